@@ -1,0 +1,1 @@
+//! The macros of `zehat`. Use them through that crate.

@@ -1,0 +1,1 @@
+//! Run kernels written in ordinary Rust on Intel GPUs.
