@@ -1,1 +1,17 @@
 //! Run kernels written in ordinary Rust on Intel GPUs.
+
+// Lets the macros name this crate from inside it.
+extern crate self as zehat;
+
+pub mod backend;
+mod error;
+mod fault;
+mod kernel;
+#[cfg(feature = "unstable-model")]
+pub mod model;
+#[cfg(not(feature = "unstable-model"))]
+#[allow(dead_code, unused_imports, reason = "parts serve only the users of `unstable-model`")]
+mod model;
+
+pub use error::{Error, ErrorKind, Result};
+pub use fault::{Fault, FaultKind};

@@ -1,0 +1,19 @@
+//! What a backend implements.
+//!
+//! A [`Backend`] lists and opens devices. A [`Driver`] allocates, compiles and waits. A [`Queue`] runs launches and
+//! copies in order. Buffer tracking, pooling, range checks and fault reports all sit above these traits.
+
+mod command;
+mod device_info;
+mod fault_slot;
+mod handles;
+mod program;
+mod traits;
+
+pub use command::{Argument, Command, Dispatch, Span};
+pub use device_info::{DeviceInfo, DeviceKind};
+pub(crate) use fault_slot::FaultSlot;
+pub use handles::{Allocation, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind};
+pub(crate) use program::HostProgram;
+pub use program::{CompiledKernel, Format, KernelStatistics, Parameter, Program};
+pub use traits::{Backend, Driver, Queue, QueueKind, QueueOptions};

@@ -1,0 +1,3 @@
+//! What kernel authors call, and the machinery behind `#[kernel]`.
+
+pub(crate) mod native;

@@ -1,0 +1,25 @@
+//! The op model: a kernel as typed, structured operations on scalars.
+//!
+//! Helpers are inlined and structs, tuples, vectors and references are taken apart before a kernel gets here, so there
+//! are no calls, aggregates or pointers. That keeps the generators, the interpreter and the proofs small.
+//!
+//! These types may change in any release. The text form is the stable face.
+#![forbid(unsafe_code)]
+#![allow(missing_docs)]
+
+mod arena;
+mod builder;
+mod kernel;
+mod op;
+pub mod passes;
+mod target;
+mod types;
+mod verify;
+
+pub use arena::{Arena, Handle};
+pub use builder::Builder;
+pub use kernel::*;
+pub use op::*;
+pub use target::{FloatAtomics, MatrixEngine, Shuffles, Target};
+pub use types::{Constant, Type};
+pub use verify::{Verified, VerifyError};

@@ -1,0 +1,54 @@
+//! What the passes and the generators need to know of a device.
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Target {
+    pub f64: bool,
+    /// Native `f16` values. Without them, conversions go through loads and stores of halves.
+    pub f16: bool,
+    pub atomics64: bool,
+    /// Which float atomics are native. The others become compare-and-exchange loops.
+    pub f32_atomics: FloatAtomics,
+    pub f64_atomics: FloatAtomics,
+    /// Whether `f32` division and square root can be built correctly rounded.
+    pub exact_divide_sqrt: bool,
+    pub shuffles: Shuffles,
+    /// The sub-group sizes that [`Self::shuffles`] works at, the preferred one first.
+    pub sub_group_sizes: Vec<u32>,
+    pub matrix_engine: Option<MatrixEngine>,
+    /// A native 8-bit dot product.
+    pub dot4: bool,
+    pub large_registers: bool,
+    /// The newest SPIR-V that the device takes, as (major, minor).
+    pub spirv_version: (u8, u8),
+    /// The API cannot offset a buffer argument, so the generated kernel takes a `U64` byte offset after each one.
+    pub explicit_offsets: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FloatAtomics {
+    pub global_add: bool,
+    pub global_min_max: bool,
+    pub local_add: bool,
+    pub local_min_max: bool,
+}
+
+/// How work-items of a sub-group exchange values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shuffles {
+    /// Through local memory.
+    #[default]
+    Emulated,
+    /// `SPV_INTEL_subgroups` or `cl_intel_subgroups`, at a required size.
+    Intel,
+    /// Inline PTX in NVIDIA's OpenCL C, on a warp or on a part of it.
+    Ptx,
+}
+
+/// Intel's XMX units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MatrixEngine {
+    /// The sub-group size that they work at: 8 or 16.
+    pub width: u32,
+    /// Whether there are 2D block loads and stores.
+    pub block_io: bool,
+}
