@@ -15,6 +15,7 @@ pub mod passes;
 mod target;
 mod types;
 mod verify;
+mod walk;
 
 pub use arena::{Arena, Handle};
 pub use builder::Builder;
@@ -23,3 +24,4 @@ pub use op::*;
 pub use target::{FloatAtomics, MatrixEngine, Shuffles, Target};
 pub use types::{Constant, Type};
 pub use verify::{Verified, VerifyError};
+pub use walk::{any_op, walk, walk_mut};
