@@ -9,6 +9,8 @@
 
 mod arena;
 mod builder;
+pub mod eval;
+pub mod format;
 mod kernel;
 mod op;
 pub mod passes;

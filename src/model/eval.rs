@@ -1,0 +1,257 @@
+//! The exact value of each pure operation. Constant folding and the interpreter both take it from here.
+//!
+//! Operands must have the types that the verifier demands.
+
+use half::f16;
+
+use super::*;
+use crate::FaultKind;
+
+/// Why an integer division or remainder has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DivisionFault {
+    ByZero,
+    Overflow,
+}
+
+impl From<DivisionFault> for FaultKind {
+    fn from(fault: DivisionFault) -> Self {
+        match fault {
+            DivisionFault::ByZero => Self::DivisionByZero,
+            DivisionFault::Overflow => Self::DivisionOverflow,
+        }
+    }
+}
+
+/// The value of `expr`, or `None` if it reads a parameter, a length, an id, a variable or an unknown operand.
+pub fn expr(expr: Expr, mut known: impl FnMut(Value) -> Option<Constant>) -> Option<Result<Constant, DivisionFault>> {
+    Some(Ok(match expr {
+        Expr::Constant(constant) => constant,
+        Expr::Param(_) | Expr::Len(_) | Expr::Builtin(_) | Expr::Get(_) => return None,
+        Expr::Unary(op, a) => unary(op, known(a)?),
+        Expr::Binary(op, a, b) => return Some(binary(op, known(a)?, known(b)?)),
+        Expr::Compare(op, a, b) => Constant::from_bool(compare(op, known(a)?, known(b)?)),
+        Expr::MulAdd(a, b, c) => mul_add(known(a)?, known(b)?, known(c)?),
+        Expr::Dot4 { a, a_signed, b, b_signed, sum } => dot4(known(a)?, a_signed, known(b)?, b_signed, known(sum)?),
+        Expr::Select { condition, then, otherwise } => {
+            let chosen = if known(condition)?.bits() != 0 { then } else { otherwise };
+            known(chosen)?
+        }
+        Expr::Cast(ty, a) => cast(ty, known(a)?),
+        Expr::Bitcast(ty, a) => Constant::from_bits(ty, known(a)?.bits()),
+    }))
+}
+
+/// Evaluates `$body` with the named constants as `f32`s or `f64`s, whichever the first one is.
+macro_rules! on_floats {
+    ($first:ident $(, $rest:ident)* => $body:expr) => {
+        if $first.ty() == Type::F32 {
+            let $first = f32::from_bits($first.bits() as u32);
+            $(let $rest = f32::from_bits($rest.bits() as u32);)*
+            Constant::from_bits(Type::F32, f32::to_bits($body) as u64)
+        } else {
+            let $first = f64::from_bits($first.bits());
+            $(let $rest = f64::from_bits($rest.bits());)*
+            Constant::from_bits(Type::F64, f64::to_bits($body))
+        }
+    };
+}
+
+pub fn unary(op: UnaryOp, a: Constant) -> Constant {
+    use UnaryOp::*;
+    let (ty, bits) = (a.ty(), a.bits());
+    match op {
+        Neg if ty.is_float() => on_floats!(a => -a),
+        Neg => Constant::from_bits(ty, bits.wrapping_neg()),
+        Not => Constant::from_bits(ty, !bits),
+        CountOnes => Constant::from_bits(ty, bits.count_ones().into()),
+        LeadingZeros => Constant::from_bits(ty, (bits.leading_zeros() - (64 - ty.bits())).into()),
+        HalfToFloat => Constant::from_bits(Type::F32, f16::from_bits(bits as u16).to_f32().to_bits().into()),
+        FloatToHalf => Constant::from_bits(Type::U16, f16::from_f32(f32::from_bits(bits as u32)).to_bits().into()),
+        Abs => on_floats!(a => a.abs()),
+        Sqrt => on_floats!(a => a.sqrt()),
+        Floor => on_floats!(a => a.floor()),
+        Ceil => on_floats!(a => a.ceil()),
+        Trunc => on_floats!(a => a.trunc()),
+        Round => on_floats!(a => a.round()),
+        RoundEven => on_floats!(a => a.round_ties_even()),
+        Cbrt => on_floats!(a => a.cbrt()),
+        Exp => on_floats!(a => a.exp()),
+        Exp2 => on_floats!(a => a.exp2()),
+        ExpM1 => on_floats!(a => a.exp_m1()),
+        Ln => on_floats!(a => a.ln()),
+        Ln1p => on_floats!(a => a.ln_1p()),
+        Log2 => on_floats!(a => a.log2()),
+        Log10 => on_floats!(a => a.log10()),
+        Sin => on_floats!(a => a.sin()),
+        Cos => on_floats!(a => a.cos()),
+        Tan => on_floats!(a => a.tan()),
+        Asin => on_floats!(a => a.asin()),
+        Acos => on_floats!(a => a.acos()),
+        Atan => on_floats!(a => a.atan()),
+        Sinh => on_floats!(a => a.sinh()),
+        Cosh => on_floats!(a => a.cosh()),
+        Tanh => on_floats!(a => a.tanh()),
+        Asinh => on_floats!(a => a.asinh()),
+        Acosh => on_floats!(a => a.acosh()),
+        Atanh => on_floats!(a => a.atanh()),
+    }
+}
+
+pub fn binary(op: BinaryOp, a: Constant, b: Constant) -> Result<Constant, DivisionFault> {
+    use BinaryOp::*;
+    let ty = a.ty();
+    let int = |bits| Constant::from_bits(ty, bits);
+    let count = || b.bits() & u64::from(ty.bits() - 1);
+    Ok(match (op, ty.is_float()) {
+        (Add, true) => on_floats!(a, b => a + b),
+        (Sub, true) => on_floats!(a, b => a - b),
+        (Mul, true) => on_floats!(a, b => a * b),
+        (Div, true) => on_floats!(a, b => a / b),
+        (Rem, true) => on_floats!(a, b => a % b),
+        (Min, true) => on_floats!(a, b => a.min(b)),
+        (Max, true) => on_floats!(a, b => a.max(b)),
+        (Pow, _) => on_floats!(a, b => a.powf(b)),
+        (Atan2, _) => on_floats!(a, b => a.atan2(b)),
+        (Hypot, _) => on_floats!(a, b => a.hypot(b)),
+        (CopySign, _) => on_floats!(a, b => a.copysign(b)),
+        (Add, false) => int(a.bits().wrapping_add(b.bits())),
+        (Sub, false) => int(a.bits().wrapping_sub(b.bits())),
+        (Mul, false) => int(a.bits().wrapping_mul(b.bits())),
+        (Div | Rem, false) if b.bits() == 0 => return Err(DivisionFault::ByZero),
+        (Div | Rem, false) if b.int() == -1 && a.int() == ty.int_range().0 => return Err(DivisionFault::Overflow),
+        (Div, false) => int((a.int() / b.int()) as u64),
+        (Rem, false) => int((a.int() % b.int()) as u64),
+        (Min, false) => int(a.int().min(b.int()) as u64),
+        (Max, false) => int(a.int().max(b.int()) as u64),
+        (And, _) => int(a.bits() & b.bits()),
+        (Or, _) => int(a.bits() | b.bits()),
+        (Xor, _) => int(a.bits() ^ b.bits()),
+        (Shl, _) => int(a.bits() << count()),
+        (Shr, _) => int((a.int() >> count()) as u64),
+        // The product of two `U64`s can wrap an `i128`, but keeps its 128 bits.
+        (MulHigh, _) => int((a.int().wrapping_mul(b.int()) >> ty.bits()) as u64),
+    })
+}
+
+pub fn compare(op: CompareOp, a: Constant, b: Constant) -> bool {
+    let order = if a.ty().is_float() { a.float().partial_cmp(&b.float()) } else { Some(a.int().cmp(&b.int())) };
+    let Some(order) = order else { return op == CompareOp::Ne };
+    match op {
+        CompareOp::Eq => order.is_eq(),
+        CompareOp::Ne => order.is_ne(),
+        CompareOp::Lt => order.is_lt(),
+        CompareOp::Le => order.is_le(),
+        CompareOp::Gt => order.is_gt(),
+        CompareOp::Ge => order.is_ge(),
+    }
+}
+
+pub fn mul_add(a: Constant, b: Constant, c: Constant) -> Constant {
+    on_floats!(a, b, c => a.mul_add(b, c))
+}
+
+pub fn dot4(a: Constant, a_signed: bool, b: Constant, b_signed: bool, sum: Constant) -> Constant {
+    let lanes = |packed: Constant, signed| {
+        (packed.bits() as u32).to_le_bytes().map(|byte| if signed { i128::from(byte as i8) } else { byte.into() })
+    };
+    let product: i128 = lanes(a, a_signed).into_iter().zip(lanes(b, b_signed)).map(|(a, b)| a * b).sum();
+    Constant::from_int(Type::I32, sum.int() + product)
+}
+
+/// `a as ty`.
+pub fn cast(ty: Type, a: Constant) -> Constant {
+    match a.ty() {
+        from if from == ty => a,
+        from if from.is_float() => Constant::from_float(ty, a.float()),
+        _ => Constant::from_int(ty, a.int()),
+    }
+}
+
+impl Combine {
+    /// The operation that combines two values.
+    pub const fn binary_op(self) -> BinaryOp {
+        match self {
+            Self::Add => BinaryOp::Add,
+            Self::Min => BinaryOp::Min,
+            Self::Max => BinaryOp::Max,
+            Self::And => BinaryOp::And,
+            Self::Or => BinaryOp::Or,
+            Self::Xor => BinaryOp::Xor,
+        }
+    }
+}
+
+pub fn combine(combine: Combine, a: Constant, b: Constant) -> Constant {
+    binary(combine.binary_op(), a, b).expect("only division faults")
+}
+
+/// What an exclusive scan gives the first work-item.
+pub fn identity(combine: Combine, ty: Type) -> Constant {
+    match combine {
+        Combine::Add | Combine::Or | Combine::Xor => Constant::from_bits(ty, 0),
+        Combine::And => Constant::from_bits(ty, u64::MAX),
+        Combine::Min if ty.is_float() => Constant::from_float(ty, f64::INFINITY),
+        Combine::Max if ty.is_float() => Constant::from_float(ty, f64::NEG_INFINITY),
+        Combine::Min => Constant::from_int(ty, ty.int_range().1),
+        Combine::Max => Constant::from_int(ty, ty.int_range().0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    macro_rules! integer_tests {
+        ($($rust:ident: $ty:ident, $wide:ident;)*) => {$(
+            #[test]
+            fn $rust() {
+                let constant = |value: $rust| Constant::from_int(Type::$ty, value as i128);
+                let bits = $rust::BITS as $rust;
+                let edges = [0, 1, 2, !0, !1, bits - 1, bits, bits + 1, $rust::MIN, $rust::MIN + 1, $rust::MAX];
+                for (a, b) in edges.into_iter().flat_map(|a| edges.map(|b| (a, b))) {
+                    let expected = [
+                        (BinaryOp::Add, Some(a.wrapping_add(b))),
+                        (BinaryOp::Sub, Some(a.wrapping_sub(b))),
+                        (BinaryOp::Mul, Some(a.wrapping_mul(b))),
+                        (BinaryOp::Div, a.checked_div(b)),
+                        (BinaryOp::Rem, a.checked_rem(b)),
+                        (BinaryOp::Min, Some(a.min(b))),
+                        (BinaryOp::Max, Some(a.max(b))),
+                        (BinaryOp::Shl, Some(a.wrapping_shl(b as u32))),
+                        (BinaryOp::Shr, Some(a.wrapping_shr(b as u32))),
+                        (BinaryOp::MulHigh, Some(((a as $wide * b as $wide) >> $rust::BITS) as $rust)),
+                    ];
+                    for (op, value) in expected {
+                        assert_eq!(binary(op, constant(a), constant(b)).ok(), value.map(constant), "{op:?} {a} {b}");
+                    }
+                    assert_eq!(compare(CompareOp::Lt, constant(a), constant(b)), a < b);
+                    assert_eq!(unary(UnaryOp::LeadingZeros, constant(a)).bits(), a.leading_zeros().into());
+                    assert_eq!(cast(Type::F32, constant(a)).bits(), (a as f32).to_bits().into());
+                }
+                for float in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -0.9, -1.5, 255.9, 3e9, 1e19] {
+                    let operand = Constant::from_bits(Type::F32, float.to_bits().into());
+                    assert_eq!(cast(Type::$ty, operand), constant(float as $rust), "{float}");
+                }
+            }
+        )*};
+    }
+
+    integer_tests! {
+        i8: I8, i128; i16: I16, i128; i32: I32, i128; i64: I64, i128;
+        u8: U8, u128; u16: U16, u128; u32: U32, u128; u64: U64, u128;
+    }
+
+    #[test]
+    fn only_inequality_holds_of_a_nan() {
+        use CompareOp::*;
+        let nan = Constant::from_float(Type::F32, f64::NAN);
+        assert_eq!([Eq, Ne, Lt, Le, Gt, Ge].map(|op| compare(op, nan, nan)), [false, true, false, false, false, false]);
+    }
+
+    #[test]
+    fn dot4_extends_each_side_by_its_own_sign() {
+        let (bytes, sum) = (Constant::from_bits(Type::U32, 0xff00_0002), Constant::from_int(Type::I32, 10));
+        assert_eq!(dot4(bytes, true, bytes, false, sum).int(), 10 + 4 - 255);
+    }
+}
