@@ -12,6 +12,7 @@ pub mod model;
 #[cfg(not(feature = "unstable-model"))]
 #[allow(dead_code, unused_imports, reason = "parts serve only the users of `unstable-model`")]
 mod model;
+mod settings;
 
 pub use error::{Error, ErrorKind, Result};
 pub use fault::{Fault, FaultKind};

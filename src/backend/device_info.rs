@@ -1,7 +1,7 @@
 //! A device's identity, limits and features.
 
 use super::Format;
-use crate::model::Target;
+use crate::model::{FloatAtomics, MatrixEngine, Shuffles, Target};
 
 /// What sort of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,8 +84,119 @@ impl DeviceInfo {
         self.format
     }
 
-    /// Whether it has [`MemoryKind::Shared`](super::MemoryKind::Shared), and its kernels reach host memory.
-    pub fn supports_shared_memory(&self) -> bool {
-        self.shared_memory
+    /// The version of its driver, as the driver spells it.
+    pub fn driver_version(&self) -> &str {
+        &self.driver_version
     }
+
+    /// The sizes of its native sub-groups, the preferred one first. With none, sub-groups are emulated.
+    pub fn sub_group_sizes(&self) -> &[u32] {
+        &self.target.sub_group_sizes
+    }
+
+    /// The sub-group size that its matrix engines work at, if it has them.
+    pub fn matrix_engine_width(&self) -> Option<u32> {
+        self.target.matrix_engine.map(|engine| engine.width)
+    }
+
+    /// Whether its matrix engines come with 2D block loads and stores.
+    pub fn supports_block_io(&self) -> bool {
+        self.target.matrix_engine.is_some_and(|engine| engine.block_io)
+    }
+
+    /// Sets [`Self::name`].
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Sets [`Self::driver_version`].
+    #[must_use]
+    pub fn with_driver_version(self, version: impl Into<String>) -> Self {
+        Self { driver_version: version.into(), ..self }
+    }
+
+    /// States that it takes `SPV_INTEL_subgroups` or `cl_intel_subgroups` at these sizes, the preferred one first.
+    #[must_use]
+    pub fn with_intel_sub_groups(mut self, sizes: &[u32]) -> Self {
+        self.target.shuffles = if sizes.is_empty() { Shuffles::Emulated } else { Shuffles::Intel };
+        self.target.sub_group_sizes = sizes.to_vec();
+        self
+    }
+
+    /// States that it takes Intel's matrix instructions at the sub-group size `width`, and perhaps 2D block IO.
+    #[must_use]
+    pub fn with_matrix_engine(mut self, width: u32, block_io: bool) -> Self {
+        self.target.matrix_engine = Some(MatrixEngine { width, block_io });
+        self
+    }
+}
+
+/// A getter and a builder for each plain field.
+macro_rules! properties {
+    ($($(#[$doc:meta])* $get:ident, $with:ident: $ty:ty = $($field:ident).+;)*) => {
+        impl DeviceInfo {$(
+            $(#[$doc])*
+            pub fn $get(&self) -> $ty {
+                self.$($field).+
+            }
+
+            #[doc = concat!("Sets [`Self::", stringify!($get), "`].")]
+            #[must_use]
+            pub fn $with(mut self, value: $ty) -> Self {
+                self.$($field).+ = value;
+                self
+            }
+        )*}
+    };
+}
+
+properties! {
+    /// The PCI vendor, or zero.
+    vendor_id, with_vendor_id: u32 = vendor_id;
+    /// An identity that is the same through every API that reaches the device.
+    uuid, with_uuid: Option<[u8; 16]> = uuid;
+    /// Its Intel GPU family, such as `dg2`, which picks tuning defaults.
+    family, with_family: Option<&'static str> = family;
+    /// How many groups it can run side by side: Xe-cores, multiprocessors or threads.
+    compute_units, with_compute_units: u32 = compute_units;
+    /// The size of its memory.
+    memory_bytes, with_memory_bytes: u64 = memory_bytes;
+    /// The size of the largest buffer.
+    max_buffer_bytes, with_max_buffer_bytes: u64 = max_buffer_bytes;
+    /// The local memory that one group may use.
+    local_memory_bytes, with_local_memory_bytes: u64 = local_memory_bytes;
+    /// The most work-items in a group. A kernel's own limit can be lower.
+    max_group_size, with_max_group_size: u32 = max_group_size;
+    /// The most work-items of a group along x, y and z.
+    max_group_dimensions, with_max_group_dimensions: [u32; 3] = max_group_dimensions;
+    /// The most groups along x, y and z.
+    max_group_count, with_max_group_count: [u32; 3] = max_group_count;
+    /// The most bytes of arguments that a kernel can take.
+    max_argument_bytes, with_max_argument_bytes: u32 = max_argument_bytes;
+    /// Whether it has [`MemoryKind::Shared`](super::MemoryKind::Shared), and its kernels reach host memory.
+    supports_shared_memory, with_shared_memory: bool = shared_memory;
+    /// Whether it has an engine that copies while kernels run.
+    has_copy_engine, with_copy_engine: bool = copy_engine;
+    /// Whether kernels may use `f64`.
+    supports_f64, with_f64: bool = target.f64;
+    /// Whether it has native `f16` values. Kernels may use `f16` either way.
+    has_native_f16, with_native_f16: bool = target.f16;
+    /// Whether kernels may use 64-bit atomics.
+    supports_atomics64, with_atomics64: bool = target.atomics64;
+    /// Whether `f32` division and square root are correctly rounded.
+    has_exact_divide_sqrt, with_exact_divide_sqrt: bool = target.exact_divide_sqrt;
+    /// Whether the 8-bit dot product is one instruction.
+    has_native_dot4, with_native_dot4: bool = target.dot4;
+    /// Whether a kernel can ask for a large register file.
+    has_large_registers, with_large_registers: bool = target.large_registers;
+    /// Which atomics on `f32` are native. Kernels may use the others too.
+    f32_atomics, with_f32_atomics: FloatAtomics = target.f32_atomics;
+    /// Which atomics on `f64` are native.
+    f64_atomics, with_f64_atomics: FloatAtomics = target.f64_atomics;
+    /// The newest SPIR-V that it takes, as (major, minor).
+    spirv_version, with_spirv_version: (u8, u8) = target.spirv_version;
+    /// Whether its API cannot offset a buffer argument, so that each buffer parameter of the generated code is
+    /// followed by a 64-bit byte offset, which the backend sets from the [`Span`](super::Span).
+    needs_explicit_offsets, with_explicit_offsets: bool = target.explicit_offsets;
 }

@@ -8,12 +8,15 @@ mod device_info;
 mod fault_slot;
 mod handles;
 mod program;
+pub(crate) mod registry;
 mod traits;
 
+pub use crate::model::FloatAtomics;
 pub use command::{Argument, Command, Dispatch, Span};
 pub use device_info::{DeviceInfo, DeviceKind};
 pub(crate) use fault_slot::FaultSlot;
 pub use handles::{Allocation, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind};
 pub(crate) use program::HostProgram;
 pub use program::{CompiledKernel, Format, KernelStatistics, Parameter, Program};
+pub use registry::register;
 pub use traits::{Backend, Driver, Queue, QueueKind, QueueOptions};

@@ -24,11 +24,16 @@ pub struct Target {
     pub explicit_offsets: bool,
 }
 
+/// Which atomics on one float type a device has as instructions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FloatAtomics {
+    /// Addition in global memory.
     pub global_add: bool,
+    /// Minimum and maximum in global memory.
     pub global_min_max: bool,
+    /// Addition in local memory.
     pub local_add: bool,
+    /// Minimum and maximum in local memory.
     pub local_min_max: bool,
 }
 

@@ -1,0 +1,63 @@
+//! The backends that device choice sees.
+
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use super::Backend;
+use crate::{Error, ErrorKind, Result};
+
+static REGISTERED: Mutex<Vec<Arc<dyn Backend>>> = Mutex::new(Vec::new());
+
+/// Of two devices that are otherwise as good, that of the earlier backend is chosen.
+fn built_in() -> &'static [Arc<dyn Backend>] {
+    static BACKENDS: OnceLock<Vec<Arc<dyn Backend>>> = OnceLock::new();
+    BACKENDS.get_or_init(|| {
+        vec![
+            // level-zero
+
+            // opencl
+
+            // cpu
+
+            // check
+        ]
+    })
+}
+
+/// Loads the libraries of `ZEHAT_PLUGINS` and gives each backend to [`register_shared`].
+fn load_plugins() -> Result<()> {
+    Ok(())
+}
+
+/// Makes a backend known to [`devices`](crate::devices), [`Accelerator::select`](crate::Accelerator::select) and
+/// `ZEHAT_DEVICE`, for the rest of the process.
+///
+/// # Errors
+///
+/// If its name is taken, or is not made of lower-case letters, digits and hyphens.
+pub fn register(backend: impl Backend) -> Result<()> {
+    register_shared(Arc::new(backend))
+}
+
+pub(crate) fn register_shared(backend: Arc<dyn Backend>) -> Result<()> {
+    let name = backend.name();
+    if name.is_empty() || !name.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'-') {
+        let message = format!("a backend is named {name:?}; name it with lower-case letters, digits and hyphens");
+        return Err(Error::new(ErrorKind::InvalidArgument, message));
+    }
+    let mut registered = REGISTERED.lock();
+    if built_in().iter().chain(&*registered).any(|known| known.name() == name) {
+        let message = format!("the backend name `{name}` is already taken; give this backend another name");
+        return Err(Error::new(ErrorKind::InvalidArgument, message));
+    }
+    registered.push(backend);
+    Ok(())
+}
+
+/// The built-in backends, then the others in the order of their registration.
+pub(crate) fn backends() -> Result<Vec<Arc<dyn Backend>>> {
+    static PLUGINS: OnceLock<Result<()>> = OnceLock::new();
+    PLUGINS.get_or_init(load_plugins).clone()?;
+    Ok(built_in().iter().chain(&*REGISTERED.lock()).cloned().collect())
+}
