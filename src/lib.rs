@@ -7,6 +7,7 @@ pub mod backend;
 mod error;
 mod fault;
 mod kernel;
+pub mod level_zero;
 #[cfg(feature = "unstable-model")]
 pub mod model;
 #[cfg(not(feature = "unstable-model"))]

@@ -1,0 +1,198 @@
+//! Contexts, device loss, and waiting in finite slices.
+
+use super::call::Handle;
+use super::exit::{self, Inside};
+use super::{Device, Driver, Error, ErrorKind, Result};
+use level_zero_sys::*;
+use std::fmt;
+use std::ptr::null_mut;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+/// An unlimited wait can miss a reset of the device, so the device's status is read this often.
+const WAIT_SLICE: Duration = Duration::from_millis(100);
+
+/// A Level Zero context, with the device on which its objects are made. Clones share it.
+#[derive(Clone)]
+pub struct Context {
+    shared: Arc<Shared>,
+    device: Device,
+    api: &'static Api,
+}
+
+struct Shared {
+    driver: Driver,
+    handle: Handle<_ze_context_handle_t>,
+    owned: bool,
+    lost: OnceLock<Error>,
+}
+
+impl Context {
+    /// Makes a context for `device`.
+    pub fn new(device: &Device) -> Result<Self> {
+        let driver = device.driver();
+        let description = tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
+        let mut handle = null_mut();
+        // SAFETY: driver and device handles live as long as the process.
+        unsafe {
+            // A device that is still being reset takes no new context.
+            call!(driver, zeDeviceGetStatus(device.as_raw()))?;
+            call!(driver, zeContextCreate(driver.as_raw(), &description, &mut handle))?;
+        }
+        exit::register();
+        Ok(Self::wrap(device, handle, true))
+    }
+
+    /// Adopts a context of another library, such as SYCL. It is not destroyed on drop.
+    ///
+    /// # Safety
+    /// `handle` is a context that covers `device`, and outlives the result and everything made from it.
+    pub unsafe fn from_raw(device: &Device, handle: ze_context_handle_t) -> Self {
+        Self::wrap(device, handle, false)
+    }
+
+    fn wrap(device: &Device, handle: ze_context_handle_t, owned: bool) -> Self {
+        let shared = Shared { driver: device.driver().clone(), handle: Handle(handle), owned, lost: OnceLock::new() };
+        Self { shared: Arc::new(shared), device: device.clone(), api: device.driver().api() }
+    }
+
+    /// The device on which this context's objects are made.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Asks the driver whether the device still works.
+    pub fn status(&self) -> Result<()> {
+        // SAFETY: device handles live as long as the process.
+        unsafe { call!(self, zeDeviceGetStatus(self.device.as_raw())) }
+    }
+
+    /// The handle, valid while this context or an object made from it lives.
+    pub fn as_raw(&self) -> ze_context_handle_t {
+        self.shared.handle.0
+    }
+
+    #[inline]
+    pub(super) fn driver(&self) -> &Driver {
+        self.device.driver()
+    }
+
+    #[inline]
+    pub(super) fn api(&self) -> &'static Api {
+        self.api
+    }
+
+    #[inline]
+    pub(crate) fn enter(&self) -> Result<Inside> {
+        match self.shared.lost.get() {
+            None => exit::enter(),
+            Some(error) => Err(error.clone()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn check(&self, call: &'static str, code: ze_result_t) -> Result<()> {
+        if code == ze_result_t::ZE_RESULT_SUCCESS { Ok(()) } else { Err(self.failure(call, code)) }
+    }
+
+    #[cold]
+    fn failure(&self, call: &'static str, code: ze_result_t) -> Error {
+        let error = self.driver().failure(call, code);
+        match error.kind() {
+            ErrorKind::DeviceLost => self.shared.lost.get_or_init(|| error).clone(),
+            _ => error,
+        }
+    }
+
+    /// Refuses an object of another context or device, which the driver would not notice.
+    pub(super) fn require_own(&self, other: &Context, object: &str) -> Result<()> {
+        if self == other {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("the {object} belongs to another context. Make it from the list's context")))
+    }
+
+    /// [`wait_within`](Self::wait_within), where running out of time is an error.
+    pub(super) fn wait(
+        &self,
+        call: &'static str,
+        limit: Option<Duration>,
+        wait: impl FnMut(u64) -> ze_result_t,
+    ) -> Result<()> {
+        let limit = limit.unwrap_or(Duration::MAX);
+        if self.wait_within(call, limit, wait)? {
+            return Ok(());
+        }
+        let message = format!("the device was still busy after {limit:?}. Wait again, or allow more time");
+        Err(Error::from_code(call, ze_result_t::ZE_RESULT_NOT_READY).explained(ErrorKind::Timeout, message))
+    }
+
+    /// Repeats `wait`, which takes nanoseconds, and tells whether it succeeded before `limit` had passed.
+    pub(super) fn wait_within(
+        &self,
+        call: &'static str,
+        limit: Duration,
+        mut wait: impl FnMut(u64) -> ze_result_t,
+    ) -> Result<bool> {
+        let (start, mut left) = (Instant::now(), limit);
+        loop {
+            let code = self.enter().map(|_inside| wait(left.min(WAIT_SLICE).as_nanos() as u64))?;
+            if code != ze_result_t::ZE_RESULT_NOT_READY {
+                return self.check(call, code).map(|()| true);
+            }
+            if !limit.is_zero() {
+                self.status()?;
+            }
+            left = limit.saturating_sub(start.elapsed());
+            if left.is_zero() {
+                return Ok(false);
+            }
+        }
+    }
+
+    /// For `drop`: whether the work behind `wait` has ended, so that what it used can be freed. Unlike
+    /// [`wait`](Self::wait), this asks the driver even after a loss, since that may have been reported in error.
+    pub(super) fn drain(&self, mut wait: impl FnMut(u64) -> ze_result_t) -> bool {
+        const PATIENCE: Duration = Duration::from_secs(10);
+        let (start, mut failures) = (Instant::now(), 0);
+        while let Some(_inside) = exit::try_enter() {
+            match wait(WAIT_SLICE.as_nanos() as u64) {
+                ze_result_t::ZE_RESULT_SUCCESS => return true,
+                ze_result_t::ZE_RESULT_NOT_READY if start.elapsed() < PATIENCE => {}
+                ze_result_t::ZE_RESULT_NOT_READY => break,
+                _ if failures == 0 => failures += 1,
+                // A reset ends all work, and recovering from it starts with destroying the context.
+                _ => {
+                    // SAFETY: the context is alive.
+                    let status = unsafe { (self.api.zeContextGetStatus)(self.as_raw()) };
+                    return status == ze_result_t::ZE_RESULT_ERROR_DEVICE_LOST;
+                }
+            }
+        }
+        false
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        if self.owned {
+            // SAFETY: every object made from the context holds a reference to it, so none is left.
+            unsafe { destroy!(self.driver, zeContextDestroy(self.handle.0)) }
+        }
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_raw() == other.as_raw() && self.device == other.device
+    }
+}
+
+impl Eq for Context {}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("handle", &self.as_raw()).field("device", &self.device).finish()
+    }
+}

@@ -1,0 +1,87 @@
+//! Keeps threads out of the driver while the process exits.
+//!
+//! The driver frees its state from exit handlers, while other threads still run. Handlers run last in, first out, so
+//! one of ours, registered after the driver's, closes a gate and waits for the calls in progress.
+
+use super::{Error, ErrorKind, Result};
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+/// Calls in progress. Threads are spread over cache lines so that they do not contend.
+#[repr(align(128))]
+struct Counter(AtomicUsize);
+
+static COUNTERS: [Counter; 64] = [const { Counter(AtomicUsize::new(0)) }; 64];
+static EXITING: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static COUNTER: Cell<Option<&'static Counter>> = const { Cell::new(None) };
+    static RUNS_EXIT_HANDLERS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Proof that the driver stays up until this is dropped.
+pub(crate) struct Inside(&'static Counter);
+
+impl Drop for Inside {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.0.fetch_sub(1, Ordering::Release);
+    }
+}
+
+#[inline]
+pub(super) fn try_enter() -> Option<Inside> {
+    let counter = COUNTER.get().unwrap_or_else(assign_counter);
+    // Sequential consistency: either the handler sees this count, or this thread sees the flag.
+    counter.0.fetch_add(1, Ordering::SeqCst);
+    let inside = Inside(counter);
+    (!EXITING.load(Ordering::SeqCst)).then_some(inside)
+}
+
+#[inline]
+pub(super) fn enter() -> Result<Inside> {
+    try_enter().ok_or_else(refuse)
+}
+
+#[cold]
+fn assign_counter() -> &'static Counter {
+    static NEXT: AtomicUsize = AtomicUsize::new(0);
+    let counter = &COUNTERS[NEXT.fetch_add(1, Ordering::Relaxed) % COUNTERS.len()];
+    COUNTER.set(Some(counter));
+    counter
+}
+
+#[cold]
+fn refuse() -> Error {
+    // The process normally ends during this pause, so a worker never gets an error to panic about. It is finite
+    // because a later exit handler may be joining that worker.
+    if !RUNS_EXIT_HANDLERS.get() {
+        std::thread::sleep(Duration::from_secs(5));
+    }
+    Error::new(ErrorKind::DeviceLost, "the process is exiting, and the Level Zero driver has shut down")
+}
+
+/// Puts our handler ahead of all that are registered now. Called after each step in which a driver may load libraries.
+pub(super) fn register() {
+    unsafe extern "C" {
+        safe fn atexit(handler: extern "C" fn()) -> c_int;
+    }
+    // The C library never shortens its list, and a driver has loaded all it needs after a few steps.
+    static REGISTERED: AtomicUsize = AtomicUsize::new(0);
+    if REGISTERED.fetch_add(1, Ordering::Relaxed) < 24 {
+        atexit(close_gate);
+    }
+}
+
+extern "C" fn close_gate() {
+    RUNS_EXIT_HANDLERS.set(true);
+    if EXITING.swap(true, Ordering::SeqCst) {
+        return;
+    }
+    let give_up = Instant::now() + Duration::from_secs(10);
+    while COUNTERS.iter().any(|counter| counter.0.load(Ordering::SeqCst) != 0) && Instant::now() < give_up {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
