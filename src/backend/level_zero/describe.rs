@@ -1,0 +1,64 @@
+//! A Level Zero device, as the runtime and the compiler see it.
+
+use super::family::{self, Family};
+use crate::backend::{DeviceInfo, DeviceKind, Format};
+use crate::level_zero::{self as ze, Device, Engine};
+use crate::model::{FloatAtomics, Shuffles, Target};
+
+pub(super) fn describe(device: &Device) -> DeviceInfo {
+    let (gpu, driver) = (device.properties(), device.driver());
+    let family = Family::identify(gpu.vendor_id(), gpu.device_id(), gpu.ip_version());
+    let build = family::build_number(gpu.vendor_id(), driver.version());
+    let recent = family.is_some() && family::has_recent_extensions(build);
+
+    // Every family has 16, and it suits most kernels.
+    let mut sub_group_sizes = gpu.sub_group_sizes().to_vec();
+    sub_group_sizes.sort_by_key(|&size| (size != 16, size));
+    let target = Target {
+        f64: gpu.has_f64(),
+        f16: gpu.has_f16(),
+        atomics64: gpu.has_i64_atomics(),
+        f32_atomics: float_atomics(gpu.f32_atomics()),
+        f64_atomics: float_atomics(gpu.f64_atomics()),
+        exact_divide_sqrt: gpu.has_rounded_divide_sqrt(),
+        shuffles: if sub_group_sizes.is_empty() { Shuffles::Emulated } else { Shuffles::Intel },
+        sub_group_sizes,
+        matrix_engine: family.and_then(|family| family.matrix_engine).filter(|_| recent),
+        dot4: gpu.has_dp4a() && recent,
+        large_registers: family.is_some_and(|family| family.large_registers),
+        // With none reported, the first build is refused by name.
+        spirv_version: gpu.spirv_version().map_or((1, 2), |(major, minor)| (major as u8, minor as u8)),
+        ..Target::default()
+    };
+
+    let kind = if gpu.is_integrated() { DeviceKind::IntegratedGpu } else { DeviceKind::DiscreteGpu };
+    let (major, minor) = driver.api_version();
+    let memory_bytes = gpu.total_memory().max(gpu.max_allocation());
+    DeviceInfo {
+        vendor_id: gpu.vendor_id(),
+        uuid: Some(gpu.uuid()),
+        family: family.map(|family| family.name),
+        driver_version: format!("{major}.{minor}.{}", build.unwrap_or(driver.version())),
+        compute_units: gpu.execution_units().max(1),
+        memory_bytes,
+        max_buffer_bytes: if driver.has_relaxed_allocation_limits() { memory_bytes } else { gpu.max_allocation() },
+        local_memory_bytes: gpu.max_local_memory().into(),
+        max_group_size: gpu.max_group_size(),
+        max_group_dimensions: gpu.max_group_shape(),
+        max_group_count: gpu.max_group_count(),
+        max_argument_bytes: gpu.max_arguments_size(),
+        shared_memory: true,
+        copy_engine: device.queue_group(Engine::Copy).is_ok_and(|group| !group.computes()),
+        target,
+        ..DeviceInfo::new(gpu.name(), kind, Format::SpirV)
+    }
+}
+
+fn float_atomics(atomics: ze::FloatAtomics) -> FloatAtomics {
+    FloatAtomics {
+        global_add: atomics.global_add(),
+        global_min_max: atomics.global_min_max(),
+        local_add: atomics.local_add(),
+        local_min_max: atomics.local_min_max(),
+    }
+}

@@ -1,0 +1,131 @@
+//! An open Level Zero device.
+
+use std::ops::Range;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::events::{Events, Slot};
+use super::program::Compiled;
+use super::queue::{LevelZeroQueue, List};
+use super::{from_handle, into_handle};
+use crate::Result;
+use crate::backend::{
+    Allocation, Command, CompiledKernel, Driver, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind,
+    Program, Queue, QueueKind, QueueOptions,
+};
+use crate::level_zero::{self as ze, Context, Encoder, Engine, Memory};
+
+pub(crate) struct LevelZeroDriver {
+    context: Context,
+    events: Arc<Events>,
+    kernels: Mutex<Vec<Arc<Compiled>>>,
+}
+
+impl LevelZeroDriver {
+    pub(super) fn new(context: Context) -> Self {
+        Self { events: Arc::new(Events::new(context.clone())), context, kernels: Mutex::default() }
+    }
+
+    pub(crate) fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Takes over memory of this driver's context, until [`Driver::free`] drops it.
+    pub(crate) fn adopt(&self, memory: Memory) -> Allocation {
+        let host = NonNull::new(memory.as_raw().cast()).filter(|_| memory.kind() != ze::MemoryKind::Device);
+        Allocation::new(MemoryHandle::from_raw(into_handle(Box::new(memory))), host)
+    }
+
+    /// # Safety
+    /// `handle` is a live allocation of this driver, and stays so while the result is used.
+    pub(crate) unsafe fn memory(&self, handle: MemoryHandle) -> &Memory {
+        // SAFETY: passed on to the caller.
+        unsafe { &*from_handle(handle.raw()) }
+    }
+}
+
+// SAFETY: host and shared allocations are mapped until they are freed, lists run in order, and a wait succeeds only
+// when the driver says that the event is signalled.
+unsafe impl Driver for LevelZeroDriver {
+    fn allocate(&self, bytes: usize, kind: MemoryKind) -> Result<Allocation> {
+        let kind = match kind {
+            MemoryKind::Device => ze::MemoryKind::Device,
+            MemoryKind::Shared => ze::MemoryKind::Shared,
+            MemoryKind::Host => ze::MemoryKind::Host,
+        };
+        Ok(self.adopt(Memory::uninitialised(&self.context, kind, bytes)?))
+    }
+
+    unsafe fn free(&self, memory: MemoryHandle) -> Result<()> {
+        // SAFETY: the handle is a box from `adopt` that nothing refers to.
+        drop(unsafe { Box::<Memory>::from_raw(from_handle(memory.raw())) });
+        Ok(())
+    }
+
+    fn compile(&self, program: &Program<'_>) -> Result<CompiledKernel> {
+        let mut compiled = Compiled::new(&self.context, program)?;
+        let mut kernels = self.kernels.lock();
+        compiled.index = kernels.len();
+        let compiled = Arc::new(compiled);
+        kernels.push(compiled.clone());
+        let handle = KernelHandle::from_raw(Arc::as_ptr(&compiled).expose_provenance() as u64);
+        Ok(CompiledKernel::new(handle, compiled.max_group_size).with_statistics(compiled.statistics))
+    }
+
+    unsafe fn machine_code(&self, kernel: KernelHandle) -> Result<Option<Vec<u8>>> {
+        // SAFETY: this driver holds its kernels for as long as it lives.
+        let compiled = unsafe { &*from_handle::<Compiled>(kernel.raw()) };
+        match compiled.module.native_binary() {
+            Err(error) if error.kind() == ze::ErrorKind::Unsupported => Ok(None),
+            binary => Ok(Some(binary?)),
+        }
+    }
+
+    fn create_queue(&self, options: &QueueOptions) -> Result<Box<dyn Queue>> {
+        let engine = match options.kind() {
+            QueueKind::Compute => Engine::Compute,
+            QueueKind::Copy => Engine::Copy,
+        };
+        let list = List::new(Encoder::immediate(&self.context, engine)?);
+        Ok(Box::new(LevelZeroQueue { list, events: self.events.clone() }))
+    }
+
+    unsafe fn wait(&self, event: EventHandle, timeout: Duration) -> Result<bool> {
+        // SAFETY: the event is live.
+        Ok(unsafe { &*from_handle::<Slot>(event.raw()) }.event.happens_within(timeout)?)
+    }
+
+    unsafe fn elapsed(&self, event: EventHandle) -> Result<Option<Range<u64>>> {
+        // SAFETY: the event is live.
+        self.events.elapsed(unsafe { &*from_handle(event.raw()) })
+    }
+
+    unsafe fn release_event(&self, event: EventHandle) -> Result<()> {
+        // SAFETY: the handle is a box from a queue, and nothing refers to it.
+        self.events.recycle(unsafe { Box::from_raw(from_handle(event.raw())) })
+    }
+
+    unsafe fn record(&self, commands: &[Command<'_>]) -> Result<Option<ListHandle>> {
+        // An older driver runs closed lists only on a queue of their own, and ordering that against the immediate list
+        // would block the host.
+        if commands.is_empty() || !Encoder::can_append_lists(&self.context) {
+            return Ok(None);
+        }
+        let mut list = List::new(Encoder::recording(&self.context, Engine::Compute)?);
+        for command in commands {
+            // SAFETY: the caller's promise is the same.
+            unsafe { list.append(command, None)? };
+        }
+        list.encoder.close()?;
+        Ok(Some(ListHandle::from_raw(into_handle(Box::new(list)))))
+    }
+
+    unsafe fn release_list(&self, list: ListHandle) -> Result<()> {
+        // SAFETY: the handle is a box from `record`, and the list is not running.
+        drop(unsafe { Box::<List>::from_raw(from_handle(list.raw())) });
+        Ok(())
+    }
+}

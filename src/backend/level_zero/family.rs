@@ -1,0 +1,84 @@
+//! What each family of Intel GPUs has that Level Zero does not report.
+
+use crate::model::MatrixEngine;
+
+const INTEL: u32 = 0x8086;
+
+/// No query lists the SPIR-V extensions that a driver knows, and one that it does not know can end the process. Intel's
+/// Triton backend draws its line within build 35096 (release 25.35), so the recent ones are used only after that.
+const FIRST_BUILD_WITH_RECENT_EXTENSIONS: u32 = 35097;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Family {
+    pub name: &'static str,
+    pub large_registers: bool,
+    pub matrix_engine: Option<MatrixEngine>,
+}
+
+const XMX_8: Option<MatrixEngine> = Some(MatrixEngine { width: 8, block_io: false });
+const XMX_16: Option<MatrixEngine> = Some(MatrixEngine { width: 16, block_io: true });
+
+impl Family {
+    /// `None` for hardware that is not listed, which then gets only what its driver reports.
+    pub(super) fn identify(vendor_id: u32, device_id: u32, ip_version: Option<u32>) -> Option<Self> {
+        let version = ip_version.map(|ip| (ip >> 22, ip >> 14 & 0xff)).or_else(|| version_of_old_device(device_id));
+        let (name, large_registers, matrix_engine) = match version.filter(|_| vendor_id == INTEL)? {
+            (12, 0..=10) => ("tgllp", false, None),
+            (12, 55..=57) => ("dg2", true, XMX_8),
+            (12, 60) => ("pvc", true, XMX_16),
+            // The variant without matrix engines.
+            (12, 61) => ("pvc", true, None),
+            // Arrow Lake (74) has matrix engines, but its compiler does not take their SPIR-V.
+            (12, 70..=74) => ("mtl", true, None),
+            (20, 1..=2) => ("bmg", true, XMX_16),
+            (20, 4) => ("lnl", true, XMX_16),
+            (30, 0..=1) => ("ptl", true, XMX_16),
+            _ => return None,
+        };
+        Some(Self { name, large_registers, matrix_engine })
+    }
+}
+
+/// For drivers too old to report the architecture, from the PCI id.
+fn version_of_old_device(device_id: u32) -> Option<(u32, u32)> {
+    match device_id {
+        0x9a40..=0x9aff | 0x4c80..=0x4c9f | 0x4600..=0x46ff | 0xa700..=0xa7ff | 0x4905..=0x4909 => Some((12, 0)),
+        0x4f80..=0x4f8f | 0x5690..=0x56cf => Some((12, 55)),
+        0x0bd0 | 0x0bd5..=0x0bdb => Some((12, 60)),
+        _ => None,
+    }
+}
+
+/// Intel's driver adds its build number to a constant.
+pub(super) fn build_number(vendor_id: u32, driver_version: u32) -> Option<u32> {
+    driver_version.checked_sub(0x0103_0000).filter(|&build| vendor_id == INTEL && build < 1 << 20)
+}
+
+/// Whether the driver takes the SPIR-V extensions for matrix engines, 2D block IO and integer dot products.
+pub(super) fn has_recent_extensions(build: Option<u32>) -> bool {
+    build.is_some_and(|build| build >= FIRST_BUILD_WITH_RECENT_EXTENSIONS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_known_intel_hardware_has_a_family() {
+        let ip = |architecture: u32, release: u32| Some(architecture << 22 | release << 14 | 7);
+        let engine = |ip| Family::identify(INTEL, 0, ip).map(|family| family.matrix_engine);
+        assert_eq!(engine(ip(12, 60)), Some(XMX_16));
+        assert_eq!(engine(ip(12, 61)), Some(None));
+        assert_eq!(engine(ip(12, 74)), Some(None));
+        assert_eq!(engine(ip(99, 0)), None);
+        assert_eq!(Family::identify(0x10de, 0x56a0, ip(12, 55)), None);
+        assert_eq!(Family::identify(INTEL, 0x56a0, None).map(|family| family.name), Some("dg2"));
+    }
+
+    #[test]
+    fn recent_extensions_need_a_recent_intel_driver() {
+        let recent = |vendor, version| has_recent_extensions(build_number(vendor, version));
+        assert!(recent(INTEL, 0x0103_0000 + 35097));
+        assert!(!recent(INTEL, 0x0103_0000 + 35096) && !recent(INTEL, 1) && !recent(0x10de, 0x0103_ffff));
+    }
+}
