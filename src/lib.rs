@@ -17,3 +17,12 @@ mod settings;
 
 pub use error::{Error, ErrorKind, Result};
 pub use fault::{Fault, FaultKind};
+pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
+pub use kernel::{Float, Int, Scalar};
+pub use {bytemuck::Pod, half::bf16, half::f16};
+
+/// What a program that writes and runs kernels needs: `use zehat::prelude::*;`.
+pub mod prelude {
+    pub use crate::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
+    pub use crate::{Float, Int, Pod, Scalar, bf16, f16};
+}

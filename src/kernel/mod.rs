@@ -1,3 +1,16 @@
 //! What kernel authors call, and the machinery behind `#[kernel]`.
 
+mod array_at;
+mod atomic;
+mod context;
+mod dot;
+mod local;
 pub(crate) mod native;
+mod number;
+
+pub use array_at::ArrayAt;
+pub use atomic::{Atomic, AtomicElement};
+pub use context::{Combine, Dim3, KernelContext};
+pub use dot::DotProduct;
+pub use local::{Local, LocalSlice};
+pub use number::{Float, Int, Scalar};

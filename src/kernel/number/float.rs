@@ -1,0 +1,62 @@
+//! The methods of generic floats.
+
+use super::{Float, Int, methods};
+
+macro_rules! shared_methods {
+    ($($implementer:tt)*) => {
+        methods! {
+            $($implementer)*
+            [abs signum recip to_degrees to_radians floor ceil trunc fract round round_ties_even] () -> Self;
+            [sqrt cbrt exp exp2 exp_m1 ln ln_1p log2 log10] () -> Self;
+            [sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh] () -> Self;
+            [copysign div_euclid rem_euclid hypot powf log atan2] (other: Self) -> Self;
+            [powi] (exponent: i32) -> Self;
+            [sin_cos] () -> (Self, Self);
+            [is_nan is_infinite is_finite is_normal is_subnormal is_sign_positive is_sign_negative] () -> bool;
+            [to_bits] () -> Self::Bits;
+        }
+    };
+}
+
+pub trait FloatMethods: Sized {
+    type Bits: Int;
+
+    const EPSILON: Self;
+    const INFINITY: Self;
+    const NEG_INFINITY: Self;
+    const NAN: Self;
+    const MIN: Self;
+    const MAX: Self;
+    const MIN_POSITIVE: Self;
+
+    shared_methods!();
+
+    fn from_bits(bits: Self::Bits) -> Self;
+}
+
+macro_rules! floats {
+    ($($ty:ty: $bits:ty),*) => {$(
+        impl Float for $ty {}
+
+        impl FloatMethods for $ty {
+            type Bits = $bits;
+
+            const EPSILON: Self = <$ty>::EPSILON;
+            const INFINITY: Self = <$ty>::INFINITY;
+            const NEG_INFINITY: Self = <$ty>::NEG_INFINITY;
+            const NAN: Self = <$ty>::NAN;
+            const MIN: Self = <$ty>::MIN;
+            const MAX: Self = <$ty>::MAX;
+            const MIN_POSITIVE: Self = <$ty>::MIN_POSITIVE;
+
+            shared_methods!(for $ty;);
+
+            #[inline]
+            fn from_bits(bits: $bits) -> Self {
+                <$ty>::from_bits(bits)
+            }
+        }
+    )*};
+}
+
+floats!(f32: u32, f64: u64);
