@@ -7,6 +7,7 @@ mod command;
 mod device_info;
 mod fault_slot;
 mod handles;
+pub(crate) mod host;
 pub(crate) mod level_zero;
 mod program;
 pub(crate) mod registry;
