@@ -4,6 +4,10 @@
 extern crate self as zehat;
 
 pub mod backend;
+#[cfg(feature = "unstable-model")]
+pub mod codegen;
+#[cfg(not(feature = "unstable-model"))]
+mod codegen;
 mod error;
 mod fault;
 mod kernel;
