@@ -1,0 +1,79 @@
+//! `#[derive(DeviceType)]`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Data, DataEnum, DeriveInput, Error, Fields, Result, parse_quote};
+
+use super::bounded;
+use crate::describe::member_name;
+use crate::{hidden, native};
+
+pub fn device_type(input: &DeriveInput) -> Result<TokenStream> {
+    let generics = bounded(&input.generics, quote!(__z::DeviceType));
+    let items = match &input.data {
+        Data::Struct(data) => of_struct(input, &generics, &data.fields),
+        Data::Enum(data) => of_enum(input, data)?,
+        Data::Union(_) => {
+            return Err(Error::new(input.ident.span(), "kernels have no unions; use `to_bits` and `from_bits`"));
+        }
+    };
+    let native = native::derive(input, &generics);
+    Ok(hidden(quote!(#items #native)))
+}
+
+fn of_struct(input: &DeriveInput, generics: &syn::Generics, fields: &Fields) -> TokenStream {
+    let (name, label) = (&input.ident, input.ident.to_string());
+    let (impl_generics, type_generics, bounds) = generics.split_for_impl();
+    let members: Vec<_> = fields.members().collect();
+    let described = fields.iter().zip(&members).map(|(field, member)| {
+        let (ty, label) = (&field.ty, member_name(member));
+        quote_spanned!(ty.span()=> __z::Field::of::<#ty>(#label, ::core::mem::offset_of!(Self, #member)))
+    });
+
+    // Under a binder, a bound that does not hold leaves the `impl` unusable instead of being an error.
+    let mut by_value = generics.clone();
+    let field_bounds = fields
+        .iter()
+        .map(|syn::Field { ty, .. }| -> syn::WherePredicate { parse_quote!(for<'__any> #ty: __z::ByValue) });
+    by_value.make_where_clause().predicates.extend(field_bounds);
+    let by_value = by_value.where_clause;
+    quote! {
+        // SAFETY: the description lists each field with its own type and offset, in the order of `scalars`.
+        unsafe impl #impl_generics __z::DeviceType for #name #type_generics #bounds {
+            type Base = Self;
+            fn describe() -> __z::Type {
+                __z::Type::record(#label, ::core::mem::size_of::<Self>(), &[#(#described),*])
+            }
+            fn scalars(&self, sink: &mut impl ::core::ops::FnMut(::core::primitive::u64)) {
+                #(__z::DeviceType::scalars(&self.#members, sink);)*
+            }
+        }
+        impl #impl_generics __z::ByValue for #name #type_generics #by_value {}
+    }
+}
+
+fn of_enum(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
+    if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit)) {
+        let message =
+            "in kernels, an enum cannot have fields; use `Option`, or a struct with a fieldless enum as its tag";
+        return Err(Error::new_spanned(&variant.fields, message));
+    }
+    let name = &input.ident;
+    let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
+    Ok(quote! {
+        // SAFETY: the one scalar is the discriminant, in a type that holds every discriminant.
+        unsafe impl __z::DeviceType for #name {
+            type Base = Self;
+            fn describe() -> __z::Type {
+                __z::Type::enumeration(&[#(Self::#variants as ::core::primitive::i128),*])
+            }
+            fn scalars(&self, sink: &mut impl ::core::ops::FnMut(::core::primitive::u64)) {
+                const DISCRIMINANTS: &[::core::primitive::i128] = &[#(#name::#variants as ::core::primitive::i128),*];
+                sink(__z::discriminant_bits(DISCRIMINANTS, match *self { #(Self::#variants => Self::#variants as _,)* }));
+            }
+        }
+        impl __z::ByValue for #name {}
+        impl __z::Comparable for #name {}
+    })
+}

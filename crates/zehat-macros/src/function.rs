@@ -1,0 +1,75 @@
+//! What kernels, helpers and methods share: a marker type that stands for one instantiation.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Error, GenericParam, Generics, Ident, Result, Signature};
+
+use crate::syntax::{Body, parse_body};
+use crate::{describe, native};
+
+pub struct Function {
+    pub name: Ident,
+    /// Those of its `impl`, then its own, with all bounds.
+    pub generics: Generics,
+    pub body: Body,
+}
+
+impl Function {
+    /// `Self` must already be spelled out.
+    pub fn parse(signature: &Signature, outer: &Generics, block: &syn::Block) -> Result<Self> {
+        if let Some(keyword) = &signature.asyncness {
+            return Err(Error::new_spanned(keyword, "kernels have no `async`; work-items wait with `kc.barrier()`"));
+        }
+        let mut generics = outer.clone();
+        generics.params.extend(signature.generics.params.iter().cloned());
+        if let Some(own) = &signature.generics.where_clause {
+            generics.make_where_clause().predicates.extend(own.predicates.iter().cloned());
+        }
+        Ok(Self { name: signature.ident.clone(), body: parse_body(signature, &generics, block)?, generics })
+    }
+
+    /// The type `__Marker<..>` of this instantiation.
+    pub fn marker(&self) -> TokenStream {
+        let arguments = generic_arguments(&self.generics);
+        quote!(__Marker<#arguments>)
+    }
+
+    /// Declares the marker, and implements the recorded and the native function for it.
+    pub fn items(&self) -> TokenStream {
+        let (impl_generics, _, bounds) = self.generics.split_for_impl();
+        let (declaration, marker) = (marker_struct(quote!(__Marker), &self.generics), self.marker());
+        let (facts, description) =
+            (describe::facts_ident(self.name.span()), describe::function(&self.name, &self.body));
+        let native = native::function(self);
+        quote! {
+            #declaration
+            impl #impl_generics __z::DeviceFn for #marker #bounds {
+                fn describe(#facts: &mut __z::Facts) -> &'static __z::tree::Function {
+                    #description
+                }
+            }
+            #native
+        }
+    }
+}
+
+/// The names of the type and const parameters.
+pub fn generic_arguments(generics: &Generics) -> TokenStream {
+    let names = generics.params.iter().filter_map(|param| match param {
+        GenericParam::Type(param) => Some(&param.ident),
+        GenericParam::Const(param) => Some(&param.ident),
+        GenericParam::Lifetime(_) => None,
+    });
+    quote!(#(#names),*)
+}
+
+/// A zero-sized struct with the type and const parameters of `generics`, and none of their bounds.
+pub fn marker_struct(name: TokenStream, generics: &Generics) -> TokenStream {
+    let params = generics.params.iter().filter_map(|param| match param {
+        GenericParam::Type(param) => Some(param.ident.to_token_stream()),
+        GenericParam::Const(syn::ConstParam { ident, ty, .. }) => Some(quote!(const #ident: #ty)),
+        GenericParam::Lifetime(_) => None,
+    });
+    let types = generics.type_params().map(|param| &param.ident);
+    quote!(pub struct #name<#(#params),*>(::core::marker::PhantomData<fn() -> (#(#types,)*)>);)
+}

@@ -1,0 +1,114 @@
+//! Small edits to the user's syntax.
+
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, ExprForLoop, Ident, Lifetime, PathArguments, Type, parse_quote};
+
+/// Spells out `Self` and its associated types, so that code from an `impl` can stand outside it.
+pub fn replace_self(tokens: TokenStream, self_type: &Type, associated: &[(Ident, Type)]) -> TokenStream {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let mut output = TokenStream::new();
+    let mut rest = tokens.as_slice();
+    while let [token, after @ ..] = rest {
+        rest = after;
+        match token {
+            TokenTree::Group(group) => {
+                let mut copy = Group::new(group.delimiter(), replace_self(group.stream(), self_type, associated));
+                copy.set_span(group.span());
+                copy.to_tokens(&mut output);
+            }
+            TokenTree::Ident(ident) if ident == "Self" => {
+                let member = match after {
+                    [TokenTree::Punct(colon), _, TokenTree::Ident(member), ..] if colon.as_char() == ':' => {
+                        associated.iter().find(|(name, _)| name == member)
+                    }
+                    _ => None,
+                };
+                match member {
+                    Some((_, ty)) => {
+                        rest = &after[3..];
+                        output.extend(replace_self(with_turbofish(ty), self_type, &[]));
+                    }
+                    None => output.extend(with_turbofish(self_type)),
+                }
+            }
+            other => other.to_tokens(&mut output),
+        }
+    }
+    output
+}
+
+/// `Name::<T>` is valid as a type, as an expression and as a pattern.
+fn with_turbofish(ty: &Type) -> TokenStream {
+    let Type::Path(path) = ungroup(ty) else { return quote!(#ty) };
+    let mut path = path.clone();
+    for segment in &mut path.path.segments {
+        if let PathArguments::AngleBracketed(arguments) = &mut segment.arguments {
+            arguments.colon2_token = Some(Default::default());
+        }
+    }
+    path.into_token_stream()
+}
+
+/// The type inside parentheses, or inside the invisible group of a `macro_rules!` fragment.
+pub fn ungroup(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => ungroup(&group.elem),
+        Type::Paren(paren) => ungroup(&paren.elem),
+        other => other,
+    }
+}
+
+/// The last name of a path type.
+pub fn type_name(ty: &Type) -> Option<&Ident> {
+    let Type::Path(path) = ungroup(ty) else { return None };
+    path.path.segments.last().map(|segment| &segment.ident)
+}
+
+/// The element of `&[T]` or `&mut [T]`, and whether it is the second.
+pub fn slice_element(ty: &Type) -> Option<(&Type, bool)> {
+    let Type::Reference(reference) = ungroup(ty) else { return None };
+    let Type::Slice(slice) = ungroup(&reference.elem) else { return None };
+    Some((&slice.elem, reference.mutability.is_some()))
+}
+
+pub fn mentions(tokens: TokenStream, name: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        _ => false,
+    })
+}
+
+/// The type with `'_` for each named lifetime.
+pub fn anonymous_lifetimes(ty: &Type) -> Type {
+    struct Anonymous;
+    impl VisitMut for Anonymous {
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            *lifetime = parse_quote!('_);
+        }
+    }
+    let mut ty = ty.clone();
+    Anonymous.visit_type_mut(&mut ty);
+    ty
+}
+
+/// Removes the attribute `name`, and tells whether it was there.
+pub fn take_attribute(attributes: &mut Vec<Attribute>, name: &str) -> bool {
+    let before = attributes.len();
+    attributes.retain(|attribute| !attribute.path().is_ident(name));
+    attributes.len() != before
+}
+
+/// Removes the attributes that only we understand.
+pub fn strip_hints(block: &mut Block) {
+    struct Strip;
+    impl VisitMut for Strip {
+        fn visit_expr_for_loop_mut(&mut self, node: &mut ExprForLoop) {
+            take_attribute(&mut node.attrs, "unroll");
+            visit_mut::visit_expr_for_loop_mut(self, node);
+        }
+    }
+    Strip.visit_block_mut(block);
+}

@@ -1,0 +1,131 @@
+//! The standard macros that kernels may use.
+
+use proc_macro2::Span;
+use quote::{ToTokens, quote_spanned};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Macro, Pat, Result, Token, parse_quote_spanned};
+
+use super::scope::{Parser, heap_message, refuse, sequence, untyped};
+use super::*;
+
+fn source_text(expr: &syn::Expr) -> String {
+    expr.to_token_stream().to_string()
+}
+
+impl Parser {
+    pub fn macro_call(&mut self, call: &Macro) -> Result<Expr> {
+        let name = call.path.segments.last().expect("a path is not empty").ident.to_string();
+        self.named_macro(&name, call, call.path.span())
+    }
+
+    fn named_macro(&mut self, name: &str, call: &Macro, span: Span) -> Result<Expr> {
+        let arguments =
+            || call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
+        let mut message = Format::default();
+        Ok(match name {
+            "cfg" | "line" | "column" => self.constant(call, span),
+            "vec" | "format" => return refuse(&call.path, heap_message(format_args!("{name}!"))),
+            "matches" => self.matches(call, span)?,
+            "dbg" => self.dbg(&arguments()?, span)?,
+            "print" | "println" | "eprint" | "eprintln" => {
+                self.format(&arguments()?, &mut message)?;
+                message.push_text(if name.ends_with("ln") { "\n" } else { "" });
+                untyped(ExprKind::Print { message, stderr: name.starts_with('e') }, span)
+            }
+            "panic" | "unreachable" | "todo" | "unimplemented" => {
+                let arguments = arguments()?;
+                message.push_text(match name {
+                    "panic" if arguments.is_empty() => "explicit panic",
+                    "panic" => "",
+                    "unreachable" => "internal error: entered unreachable code",
+                    "todo" => "not yet implemented",
+                    _ => "not implemented",
+                });
+                message.push_text(if name == "panic" || arguments.is_empty() { "" } else { ": " });
+                self.format(&arguments, &mut message)?;
+                untyped(ExprKind::Assert { condition: None, message }, span)
+            }
+            "assert" => {
+                let arguments = arguments()?;
+                let Some((condition, custom)) = arguments.split_first() else {
+                    return refuse(call, "give a condition");
+                };
+                if custom.is_empty() {
+                    message.push_text(&format!("assertion failed: {}", source_text(condition)));
+                }
+                let condition = Some(self.boxed(condition)?);
+                self.format(custom, &mut message)?;
+                untyped(ExprKind::Assert { condition, message }, span)
+            }
+            "assert_eq" => self.assert_comparison(call, &arguments()?, parse_quote_spanned!(span=> ==), span)?,
+            "assert_ne" => self.assert_comparison(call, &arguments()?, parse_quote_spanned!(span=> !=), span)?,
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                let condition = Box::new(self.constant(quote_spanned!(span=> ::core::cfg!(debug_assertions)), span));
+                let assertion = self.named_macro(&name["debug_".len()..], call, span)?;
+                let then = Box::new(sequence(vec![Statement::Expr(assertion)], None, span));
+                untyped(ExprKind::If { condition, then, otherwise: None }, span)
+            }
+            _ => {
+                let remedy = "write a `#[device] fn`, or let the macro produce the whole function";
+                return refuse(&call.path, format!("kernels cannot see inside `{name}!`; {remedy}"));
+            }
+        })
+    }
+
+    fn assert_comparison(&mut self, call: &Macro, arguments: &[syn::Expr], op: syn::BinOp, span: Span) -> Result<Expr> {
+        let [left, right, custom @ ..] = arguments else { return refuse(call, "give two values to compare") };
+        let mut statements = Vec::new();
+        let (left, right) = (self.expr(left)?, self.expr(right)?);
+        let left = self.bind_temporary("left", left, &mut statements);
+        let right = self.bind_temporary("right", right, &mut statements);
+        let local = |id| untyped(ExprKind::Local(id), span);
+
+        let mut message = Format::default();
+        message.push_text(&format!("assertion `left {} right` failed", op.to_token_stream()));
+        message.push_text(if custom.is_empty() { "" } else { ": " });
+        self.format(custom, &mut message)?;
+        for (label, id) in [("\n  left: ", left), ("\n right: ", right)] {
+            message.push_text(label);
+            message.push_debug(self.with_slot(local(id)));
+        }
+        let condition = Some(Box::new(self.binary(op, local(left), local(right))));
+        statements.push(Statement::Expr(untyped(ExprKind::Assert { condition, message }, span)));
+        Ok(sequence(statements, None, span))
+    }
+
+    fn dbg(&mut self, arguments: &[syn::Expr], span: Span) -> Result<Expr> {
+        let at = span.unwrap();
+        let place = format!("[{}:{}:{}]", at.file(), at.line(), at.column());
+        let print = |message| Statement::Expr(untyped(ExprKind::Print { message, stderr: true }, span));
+        let (mut statements, mut values) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            let value = self.expr(argument)?;
+            let local = self.bind_temporary("shown", value, &mut statements);
+            let mut message = Format::default();
+            message.push_text(&format!("{place} {} = ", source_text(argument)));
+            message.push_debug(self.typed(ExprKind::Local(local), span));
+            message.push_text("\n");
+            statements.push(print(message));
+            values.push(untyped(ExprKind::Local(local), span));
+        }
+        if arguments.is_empty() {
+            statements.push(print(Format { pieces: vec![Piece::Text(place + "\n")], args: Vec::new() }));
+        }
+        let value = if values.len() == 1 { values.remove(0) } else { untyped(ExprKind::Tuple(values), span) };
+        Ok(sequence(statements, Some(value), span))
+    }
+
+    fn matches(&mut self, call: &Macro, span: Span) -> Result<Expr> {
+        let expanded = call.parse_body_with(|input: ParseStream| {
+            let (value, _) = (input.parse::<syn::Expr>()?, input.parse::<Token![,]>()?);
+            let pattern = Pat::parse_multi_with_leading_vert(input)?;
+            let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
+            input.parse::<Option<Token![,]>>()?;
+            let guard = guard.iter();
+            Ok(parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
+        })?;
+        self.match_expr(&expanded)
+    }
+}
