@@ -1,6 +1,7 @@
 //! What every call into the driver shares.
 
 use super::Result;
+use level_zero_sys::ze_result_t;
 use std::ffi::c_char;
 use std::ptr::null_mut;
 
@@ -56,6 +57,14 @@ pub(super) fn enumerate<T: Clone>(blank: T, mut query: impl FnMut(*mut u32, *mut
         items.truncate(count as usize);
     }
     Ok(items)
+}
+
+/// For precautions that some drivers do not implement, though the API has them.
+pub(super) fn if_implemented(result: Result<()>) -> Result<()> {
+    result.or_else(|error| match error.code() {
+        Some(ze_result_t::ZE_RESULT_ERROR_UNSUPPORTED_FEATURE | ze_result_t::ZE_RESULT_ERROR_UNINITIALIZED) => Ok(()),
+        _ => Err(error),
+    })
 }
 
 /// The text in a fixed-size field, which need not be terminated.

@@ -1,6 +1,6 @@
 //! Contexts, device loss, and waiting in finite slices.
 
-use super::call::Handle;
+use super::call::{Handle, if_implemented};
 use super::exit::{self, Inside};
 use super::{Device, Driver, Error, ErrorKind, Result};
 use level_zero_sys::*;
@@ -9,7 +9,7 @@ use std::ptr::null_mut;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-/// An unlimited wait can miss a reset of the device, so the device's status is read this often.
+/// An unlimited wait can miss a reset of the device, so the context's status is read this often.
 const WAIT_SLICE: Duration = Duration::from_millis(100);
 
 /// A Level Zero context, with the device on which its objects are made. Clones share it.
@@ -36,7 +36,7 @@ impl Context {
         // SAFETY: driver and device handles live as long as the process.
         unsafe {
             // A device that is still being reset takes no new context.
-            call!(driver, zeDeviceGetStatus(device.as_raw()))?;
+            if_implemented(call!(driver, zeDeviceGetStatus(device.as_raw())))?;
             call!(driver, zeContextCreate(driver.as_raw(), &description, &mut handle))?;
         }
         exit::register();
@@ -64,8 +64,8 @@ impl Context {
 
     /// Asks the driver whether the device still works.
     pub fn status(&self) -> Result<()> {
-        // SAFETY: device handles live as long as the process.
-        unsafe { call!(self, zeDeviceGetStatus(self.device.as_raw())) }
+        // SAFETY: the context is alive, and any thread may ask.
+        if_implemented(unsafe { call!(self, zeContextGetStatus(self.as_raw())) })
     }
 
     /// The handle, valid while this context or an object made from it lives.

@@ -137,7 +137,9 @@ fn interpret(call: &str, code: ze_result_t) -> (ErrorKind, &'static str) {
             ErrorKind::Driver,
             "a library that the driver needs is missing. Install the graphics compiler (IGC) that matches the driver",
         ),
-        Code::ZE_RESULT_ERROR_UNINITIALIZED => {
+        Code::ZE_RESULT_ERROR_UNINITIALIZED
+            if matches!(call, "zeInit" | "zeInitDrivers" | "zeDriverGet" | "zeDeviceGet") =>
+        {
             (ErrorKind::NoDevice, "no driver is initialised. Check that Intel's GPU driver is installed")
         }
         Code::ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS => {

@@ -1,6 +1,6 @@
 //! Device, host and shared allocations.
 
-use super::call::Handle;
+use super::call::{Handle, if_implemented};
 use super::{Context, Error, ErrorKind, Result};
 use bytemuck::Pod;
 use level_zero_sys::*;
@@ -95,7 +95,7 @@ impl Memory {
         if kind == MemoryKind::Host {
             // Some drivers let the device fault on host memory that was never made resident.
             // SAFETY: the range is this allocation.
-            unsafe { call!(context, zeContextMakeMemoryResident(raw, gpu, pointer, len))? };
+            if_implemented(unsafe { call!(context, zeContextMakeMemoryResident(raw, gpu, pointer, len)) })?;
         }
         Ok(memory)
     }
