@@ -40,6 +40,8 @@ pub struct DeviceInfo {
     /// The most bytes of arguments that a kernel can take.
     pub(crate) max_argument_bytes: u32,
     pub(crate) shared_memory: bool,
+    /// Whether kernels may use atomics on host memory. Where they may not, one can abort the process.
+    pub(crate) host_atomics: bool,
     pub(crate) copy_engine: bool,
     pub(crate) target: Target,
 }
@@ -64,6 +66,7 @@ impl DeviceInfo {
             max_group_count: [u32::MAX; 3],
             max_argument_bytes: 1024,
             shared_memory: false,
+            host_atomics: true,
             copy_engine: false,
             target: Target { spirv_version: (1, 2), ..Target::default() },
         }

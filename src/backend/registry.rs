@@ -14,8 +14,7 @@ fn built_in() -> &'static [Arc<dyn Backend>] {
     static BACKENDS: OnceLock<Vec<Arc<dyn Backend>>> = OnceLock::new();
     BACKENDS.get_or_init(|| {
         vec![
-            // level-zero
-
+            Arc::new(super::level_zero::LevelZeroBackend::new()),
             // opencl
 
             // cpu

@@ -48,6 +48,7 @@ pub(super) fn describe(device: &Device) -> DeviceInfo {
         max_group_count: gpu.max_group_count(),
         max_argument_bytes: gpu.max_arguments_size(),
         shared_memory: true,
+        host_atomics: gpu.has_host_memory_atomics(),
         copy_engine: device.queue_group(Engine::Copy).is_ok_and(|group| !group.computes()),
         target,
         ..DeviceInfo::new(gpu.name(), kind, Format::SpirV)
@@ -60,5 +61,28 @@ fn float_atomics(atomics: ze::FloatAtomics) -> FloatAtomics {
         global_min_max: atomics.global_min_max(),
         local_add: atomics.local_add(),
         local_min_max: atomics.local_min_max(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the rig"]
+    fn rig_gpu_each_family_has_its_capabilities() {
+        let rig_target = std::env::var("ZEHAT_RIG_TARGET").unwrap();
+        let (family, engine) = match rig_target.as_str() {
+            "old" => ("dg2", None),
+            "dg2" => ("dg2", Some((8, false))),
+            family @ ("tgllp" | "mtl") => (family, None),
+            family => (family, Some((16, true))),
+        };
+        let info = describe(&Device::all().unwrap()[0]);
+        assert_eq!(info.family, Some(family));
+        assert_eq!(info.target.matrix_engine.map(|engine| (engine.width, engine.block_io)), engine);
+        assert_eq!(info.target.sub_group_sizes[0], 16);
+        assert_eq!(info.target.large_registers, family != "tgllp");
+        assert!(info.max_buffer_bytes > 4 << 30);
     }
 }
