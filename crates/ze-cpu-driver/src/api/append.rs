@@ -117,7 +117,7 @@ pub fn fill(
             "a pattern of {pattern_size} bytes is no power of two up to {most}"
         );
         require!(
-            at % pattern_size == 0 && size % pattern_size == 0,
+            at.is_multiple_of(pattern_size) && size.is_multiple_of(pattern_size),
             "the address or the size is no multiple of the pattern"
         );
         let operand = operand(state, engine, at, size)?;
