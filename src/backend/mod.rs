@@ -9,6 +9,7 @@ mod fault_slot;
 mod handles;
 pub(crate) mod host;
 pub(crate) mod level_zero;
+mod opencl;
 mod program;
 pub(crate) mod registry;
 mod traits;

@@ -15,8 +15,7 @@ fn built_in() -> &'static [Arc<dyn Backend>] {
     BACKENDS.get_or_init(|| {
         vec![
             Arc::new(super::level_zero::LevelZeroBackend::new()),
-            // opencl
-
+            Arc::new(super::opencl::OpenClBackend::new()),
             // cpu
 
             // check

@@ -9,7 +9,7 @@ const INTEL: u32 = 0x8086;
 const FIRST_BUILD_WITH_RECENT_EXTENSIONS: u32 = 35097;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Family {
+pub(crate) struct Family {
     pub name: &'static str,
     pub large_registers: bool,
     pub matrix_engine: Option<MatrixEngine>,
@@ -20,7 +20,7 @@ const XMX_16: Option<MatrixEngine> = Some(MatrixEngine { width: 16, block_io: tr
 
 impl Family {
     /// `None` for hardware that is not listed, which then gets only what its driver reports.
-    pub(super) fn identify(vendor_id: u32, device_id: u32, ip_version: Option<u32>) -> Option<Self> {
+    pub(crate) fn identify(vendor_id: u32, device_id: u32, ip_version: Option<u32>) -> Option<Self> {
         let version = ip_version.map(|ip| (ip >> 22, ip >> 14 & 0xff)).or_else(|| version_of_old_device(device_id));
         let (name, large_registers, matrix_engine) = match version.filter(|_| vendor_id == INTEL)? {
             (12, 0..=10) => ("tgllp", false, None),

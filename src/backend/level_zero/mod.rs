@@ -5,7 +5,7 @@
 mod describe;
 mod driver;
 mod events;
-mod family;
+pub(super) mod family;
 mod program;
 mod queue;
 
