@@ -9,6 +9,7 @@ pub mod codegen;
 #[cfg(not(feature = "unstable-model"))]
 mod codegen;
 mod error;
+mod exit_gate;
 mod fault;
 mod kernel;
 pub mod level_zero;

@@ -1,8 +1,8 @@
 //! Contexts, device loss, and waiting in finite slices.
 
 use super::call::{Handle, if_implemented};
-use super::exit::{self, Inside};
 use super::{Device, Driver, Error, ErrorKind, Result};
+use crate::exit_gate::{self, Inside};
 use level_zero_sys::*;
 use std::fmt;
 use std::ptr::null_mut;
@@ -11,6 +11,9 @@ use std::time::{Duration, Instant};
 
 /// An unlimited wait can miss a reset of the device, so the context's status is read this often.
 const WAIT_SLICE: Duration = Duration::from_millis(100);
+
+const NOT_RECOVERED: &str =
+    "the device has not recovered from a hang or a reset. Try again shortly; if it stays lost, restart the program";
 
 /// A Level Zero context, with the device on which its objects are made. Clones share it.
 #[derive(Clone)]
@@ -36,10 +39,14 @@ impl Context {
         // SAFETY: driver and device handles live as long as the process.
         unsafe {
             // A device that is still being reset takes no new context.
-            if_implemented(call!(driver, zeDeviceGetStatus(device.as_raw())))?;
+            if_implemented(call!(driver, zeDeviceGetStatus(device.as_raw()))).map_err(|error| match error.kind() {
+                ErrorKind::DeviceLost => error.explained(ErrorKind::DeviceLost, NOT_RECOVERED.into()),
+                _ => error,
+            })?;
             call!(driver, zeContextCreate(driver.as_raw(), &description, &mut handle))?;
         }
-        exit::register();
+        static STEP: exit_gate::Step = exit_gate::Step::new();
+        STEP.done();
         Ok(Self::wrap(device, handle, true))
     }
 
@@ -86,7 +93,7 @@ impl Context {
     #[inline]
     pub(crate) fn enter(&self) -> Result<Inside> {
         match self.shared.lost.get() {
-            None => exit::enter(),
+            None => super::call::enter(),
             Some(error) => Err(error.clone()),
         }
     }
@@ -156,18 +163,17 @@ impl Context {
     pub(super) fn drain(&self, mut wait: impl FnMut(u64) -> ze_result_t) -> bool {
         const PATIENCE: Duration = Duration::from_secs(10);
         let (start, mut failures) = (Instant::now(), 0);
-        while let Some(_inside) = exit::try_enter() {
+        // SAFETY: the context is alive, and the callers are inside the gate.
+        let is_reset =
+            || unsafe { (self.api.zeContextGetStatus)(self.as_raw()) } == ze_result_t::ZE_RESULT_ERROR_DEVICE_LOST;
+        while let Some(_inside) = exit_gate::try_enter() {
             match wait(WAIT_SLICE.as_nanos() as u64) {
                 ze_result_t::ZE_RESULT_SUCCESS => return true,
-                ze_result_t::ZE_RESULT_NOT_READY if start.elapsed() < PATIENCE => {}
+                ze_result_t::ZE_RESULT_NOT_READY if start.elapsed() < PATIENCE && !is_reset() => {}
                 ze_result_t::ZE_RESULT_NOT_READY => break,
                 _ if failures == 0 => failures += 1,
                 // A reset ends all work, and recovering from it starts with destroying the context.
-                _ => {
-                    // SAFETY: the context is alive.
-                    let status = unsafe { (self.api.zeContextGetStatus)(self.as_raw()) };
-                    return status == ze_result_t::ZE_RESULT_ERROR_DEVICE_LOST;
-                }
+                _ => return is_reset(),
             }
         }
         false

@@ -2,8 +2,8 @@
 
 use super::call::{Handle, enumerate, text};
 use super::diagnosis::System;
-use super::exit::{self, Inside};
 use super::{Error, ErrorKind, Result};
+use crate::exit_gate::{self, Inside};
 use level_zero_sys::*;
 use parking_lot::Mutex;
 use std::ffi::CStr;
@@ -31,7 +31,7 @@ impl Loader {
     fn open() -> Result<Self> {
         static API: OnceLock<Result<Api>> = OnceLock::new();
         let api = API.get_or_init(|| {
-            let path = std::env::var_os("ZEHAT_LEVEL_ZERO_LOADER").filter(|path| !path.is_empty());
+            let path = crate::settings::path("ZEHAT_LEVEL_ZERO_LOADER");
             // SAFETY: whoever set up this machine or its environment vouches that the library is the loader.
             unsafe { Api::load_from(path.unwrap_or(LOADER_NAME.into())) }.map_err(|error| {
                 Error::new(ErrorKind::NoLoader, format!("{error}. {}", System::inspect().remedy_for_no_loader()))
@@ -45,7 +45,7 @@ impl Loader {
     }
 
     fn enter(self) -> Result<Inside> {
-        exit::enter()
+        super::call::enter()
     }
 
     fn check(self, call: &'static str, code: ze_result_t) -> Result<()> {
@@ -83,7 +83,8 @@ impl Driver {
         let mut handles = HANDLES.lock();
         if handles.is_empty() {
             *handles = loader.initialise()?.into_iter().map(Handle).collect();
-            exit::register();
+            static STEP: exit_gate::Step = exit_gate::Step::new();
+            STEP.done();
         }
         Ok(handles.iter().map(|handle| Self::describe(loader, handle.0)).collect())
     }
@@ -150,7 +151,7 @@ impl Driver {
 
     #[inline]
     pub(super) fn enter(&self) -> Result<Inside> {
-        exit::enter()
+        super::call::enter()
     }
 
     #[inline]
@@ -162,7 +163,7 @@ impl Driver {
     pub(super) fn failure(&self, call: &'static str, code: ze_result_t) -> Error {
         let error = Error::from_code(call, code);
         let (Some(describe), Some(_inside)) =
-            (self.since(6, self.api().zeDriverGetLastErrorDescription), exit::try_enter())
+            (self.since(6, self.api().zeDriverGetLastErrorDescription), exit_gate::try_enter())
         else {
             return error;
         };

@@ -4,8 +4,8 @@
 //! outlives the command's execution, and is not used by the host meanwhile.
 
 use super::call::Handle;
-use super::exit::{self, Inside};
 use super::{Context, Engine, Error, ErrorKind, Event, EventPool, Kernel, QueueGroup, Result};
+use crate::exit_gate::{self, Inside};
 use level_zero_sys::*;
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -293,7 +293,7 @@ impl Encoder {
 
     /// Leaks the list and its context, which the device may still be using.
     pub(super) fn abandon(&mut self) {
-        if exit::try_enter().is_some() {
+        if exit_gate::try_enter().is_some() {
             log::warn!("a Level Zero command list did not finish; leaking it and all that it uses");
         }
         std::mem::forget((std::mem::replace(&mut self.state, State::Abandoned), self.context.clone()));

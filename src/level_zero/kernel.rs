@@ -1,10 +1,9 @@
 //! Kernels and their arguments.
 
 use super::call::Handle;
-use super::exit::Inside;
-use super::memory::NARROW_ADDRESSING_LIMIT;
 use super::spirv_interface::Parameter;
 use super::{Context, Error, KernelProperties, Memory, Module, Result};
+use crate::exit_gate::Inside;
 use bytemuck::NoUninit;
 use level_zero_sys::*;
 use std::ffi::{CString, c_void};
@@ -243,8 +242,8 @@ impl Kernel {
             Err("the memory belongs to another context")
         } else if offset >= memory.size() {
             Err("the offset is past the end of the memory")
-        } else if (memory.size() - offset) as u64 > NARROW_ADDRESSING_LIMIT && !self.object.module.0.large_buffers {
-            Err("memory of 4 GiB or more needs a module built with BuildOptions::large_buffers")
+        } else if memory.is_wide() && !self.object.module.0.large_buffers {
+            Err("an allocation of 4 GiB or more needs a module built with BuildOptions::large_buffers")
         } else {
             Ok(())
         }

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 const ALIGNMENT: usize = 128;
 
 /// What a kernel reaches in one buffer with 32-bit offsets, less the driver's padding.
-pub(crate) const NARROW_ADDRESSING_LIMIT: u64 = (1 << 32) - (64 << 10);
+const NARROW_ADDRESSING_LIMIT: u64 = (1 << 32) - (64 << 10);
 
 /// Where an allocation lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +40,7 @@ pub(super) struct Allocation {
     /// Unlike an address, never used twice.
     id: u64,
     owned: bool,
+    wide: bool,
 }
 
 impl Memory {
@@ -91,7 +92,7 @@ impl Memory {
             }
         };
         allocated.inspect_err(|_| device.release(counted))?;
-        let memory = Self::wrap(context, pointer, len, kind, true);
+        let memory = Self::wrap(context, pointer, len, kind, None);
         if kind == MemoryKind::Host {
             // Some drivers let the device fault on host memory that was never made resident.
             // SAFETY: the range is this allocation.
@@ -130,13 +131,15 @@ impl Memory {
         if len == 0 || len > room {
             return Err(Error::invalid(format!("cannot adopt {len} bytes: between 1 and {room} follow the pointer")));
         }
-        Ok(Self::wrap(context, pointer, len, kind, false))
+        Ok(Self::wrap(context, pointer, len, kind, Some(size)))
     }
 
-    fn wrap(context: &Context, pointer: *mut c_void, len: usize, kind: MemoryKind, owned: bool) -> Self {
+    /// `part_of` is the size of the foreign allocation that adopted memory lies in.
+    fn wrap(context: &Context, pointer: *mut c_void, len: usize, kind: MemoryKind, part_of: Option<usize>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Self(Arc::new(Allocation { context: context.clone(), pointer: Handle(pointer), len, kind, id, owned }))
+        let (owned, wide) = (part_of.is_none(), part_of.unwrap_or(len) as u64 > NARROW_ADDRESSING_LIMIT);
+        Self(Arc::new(Allocation { context: context.clone(), pointer: Handle(pointer), len, kind, id, owned, wide }))
     }
 
     /// The size in bytes, which is never zero.
@@ -185,6 +188,13 @@ impl Memory {
     #[inline]
     pub(crate) fn id(&self) -> u64 {
         self.0.id
+    }
+
+    /// Whether kernels need 64-bit addressing for it. Intel's driver sizes a buffer argument by its whole allocation, so
+    /// a small part of a large one does too.
+    #[inline]
+    pub(crate) fn is_wide(&self) -> bool {
+        self.0.wide
     }
 
     /// The address of `len` bytes at `offset`, if they are all inside.

@@ -42,14 +42,13 @@ mod encoder;
 mod error;
 mod event;
 mod event_pool;
-mod exit;
 mod kernel;
 mod memory;
 mod module;
 mod properties;
 mod spirv_interface;
 
-pub(crate) use {encoder::Encoder, memory::NARROW_ADDRESSING_LIMIT, spirv_interface::Parameter};
+pub(crate) use {encoder::Encoder, spirv_interface::Parameter};
 
 pub use build_options::BuildOptions;
 pub use closed_list::ClosedList;

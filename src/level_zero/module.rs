@@ -2,7 +2,8 @@
 
 use super::call::{Handle, enumerate, text};
 use super::spirv_interface::Interface;
-use super::{BuildOptions, Context, Error, ErrorKind, Kernel, Result, exit};
+use super::{BuildOptions, Context, Error, ErrorKind, FloatAtomics, Kernel, Result};
+use crate::exit_gate;
 use level_zero_sys::*;
 use rspirv::spirv::Capability;
 use std::ffi::{CStr, CString, c_void};
@@ -23,7 +24,7 @@ pub(super) struct Inner {
 }
 
 impl Module {
-    /// Compiles SPIR-V. A module that is too new for the driver, or declares a type that the device lacks, is refused
+    /// Compiles SPIR-V. A module that is too new for the driver, or declares a feature that the device lacks, is refused
     /// before the driver sees it. A failed build carries the compiler's log.
     ///
     /// # Safety
@@ -75,7 +76,8 @@ impl Module {
         let (raw, device) = (context.as_raw(), context.device().as_raw());
         // SAFETY: the caller vouches for the input, and all that the description points to outlives the call.
         let built = unsafe { call!(context, zeModuleCreate(raw, device, &description, &mut handle, &mut log)) };
-        exit::register();
+        static STEP: exit_gate::Step = exit_gate::Step::new();
+        STEP.done();
         // SAFETY: the log is null or ours, whether or not the build succeeded.
         let build_log = unsafe { take_log(context, log) };
         match built {
@@ -146,10 +148,16 @@ fn require_support(context: &Context, module: &Interface) -> Result<()> {
             "takes SPIR-V up to {major}.{minor}, and the module is {has_major}.{has_minor}. Target the older version"
         ));
     }
+    let adds = |atomics: FloatAtomics| atomics.global_add() || atomics.local_add();
+    let compares = |atomics: FloatAtomics| atomics.global_min_max() || atomics.local_min_max();
     let optional = [
         (Capability::Float64, device.has_f64()),
         (Capability::Float16, device.has_f16()),
         (Capability::Int64Atomics, device.has_i64_atomics()),
+        (Capability::AtomicFloat32AddEXT, adds(device.f32_atomics())),
+        (Capability::AtomicFloat64AddEXT, adds(device.f64_atomics())),
+        (Capability::AtomicFloat32MinMaxEXT, compares(device.f32_atomics())),
+        (Capability::AtomicFloat64MinMaxEXT, compares(device.f64_atomics())),
     ];
     match optional.into_iter().find(|&(capability, supported)| !supported && module.declares(capability)) {
         Some((capability, _)) => refuse(format!("lacks {capability:?}, which the module declares. Remove its uses")),

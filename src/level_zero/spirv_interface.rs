@@ -4,7 +4,7 @@
 //! silence, so both are checked here. This is not a validator.
 
 use super::{Error, Result};
-use rspirv::spirv::{Capability, MAGIC_NUMBER, Op, StorageClass};
+use rspirv::spirv::{AddressingModel, Capability, MAGIC_NUMBER, MemoryModel, Op, StorageClass};
 use std::collections::HashMap;
 use std::fmt;
 
@@ -54,6 +54,14 @@ impl Interface {
             rest = after;
             match (Op::from_u32(first & 0xffff), operands) {
                 (Some(Op::Capability), &[capability]) => interface.capabilities.push(capability),
+                (Some(Op::MemoryModel), &[addressing, memory])
+                    if (addressing, memory) != (AddressingModel::Physical64 as u32, MemoryModel::OpenCL as u32) =>
+                {
+                    return Err(Error::invalid(
+                        "the module is for Vulkan, OpenGL or a 32-bit device. Compile it for OpenCL with 64-bit \
+                         addresses (the target spirv64)",
+                    ));
+                }
                 (Some(Op::EntryPoint), [_, function, name @ ..]) => {
                     entries.push((*function, super::call::text(bytemuck::cast_slice(name))));
                 }
@@ -127,6 +135,22 @@ mod tests {
         assert_eq!(interface.version, (1, 2));
         assert!(interface.declares(Capability::Float64) && !interface.declares(Capability::Float16));
         assert_eq!(interface.kernels["four"], [Memory, Local, Value(2), Value(8), Unchecked]);
+    }
+
+    #[test]
+    fn modules_for_other_environments_are_refused() {
+        let read = |addressing, memory| {
+            let mut b = rspirv::dr::Builder::new();
+            b.memory_model(addressing, memory);
+            Interface::read(&b.module().assemble())
+        };
+        read(AddressingModel::Physical64, MemoryModel::OpenCL).unwrap();
+        for refused in [
+            read(AddressingModel::Logical, MemoryModel::GLSL450),
+            read(AddressingModel::Physical32, MemoryModel::OpenCL),
+        ] {
+            assert!(refused.unwrap_err().to_string().contains("spirv64"));
+        }
     }
 
     #[test]

@@ -90,6 +90,13 @@ fn rig_gpu_large_memory_needs_a_module_built_for_it() {
         ErrorKind::InvalidArgument,
         "large_buffers",
     );
+    // SAFETY: `large` outlives the part, which is never used.
+    let part = unsafe { Memory::from_raw(&context, large.as_raw(), BYTES) }.unwrap();
+    assert_refused(
+        step(&mut list, &mut kernel(&context).unwrap(), &part, 1),
+        ErrorKind::InvalidArgument,
+        "large_buffers",
+    );
     let mut wide =
         Source::default().build(&context, &BuildOptions::new().large_buffers()).unwrap().kernel("step").unwrap();
     wide.set_group_size([64, 1, 1]).unwrap();

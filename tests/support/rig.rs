@@ -128,6 +128,11 @@ pub fn isolate(variables: &[(&str, &str)], body: impl FnOnce()) {
     }
 }
 
+/// Whether this process is a child of [`isolate`], which may skip preparations that its parent has made.
+pub fn is_isolated() -> bool {
+    env::var_os(CASE).is_some()
+}
+
 /// [`isolate`], but returns how the child ended instead of judging it. In a child it returns `None`.
 #[track_caller]
 pub fn isolated(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Finished> {

@@ -39,7 +39,7 @@ pub(super) fn describe(device: &Device) -> DeviceInfo {
         uuid: Some(gpu.uuid()),
         family: family.map(|family| family.name),
         driver_version: format!("{major}.{minor}.{}", build.unwrap_or(driver.version())),
-        compute_units: gpu.execution_units().max(1),
+        compute_units: gpu.sub_slices().max(1),
         memory_bytes,
         max_buffer_bytes: if driver.has_relaxed_allocation_limits() { memory_bytes } else { gpu.max_allocation() },
         local_memory_bytes: gpu.max_local_memory().into(),

@@ -8,8 +8,9 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::events::{Events, Slot};
+use super::list::List;
 use super::program::Compiled;
-use super::queue::{LevelZeroQueue, List};
+use super::queue::LevelZeroQueue;
 use super::{from_handle, into_handle};
 use crate::Result;
 use crate::backend::{
@@ -89,8 +90,7 @@ unsafe impl Driver for LevelZeroDriver {
             QueueKind::Compute => Engine::Compute,
             QueueKind::Copy => Engine::Copy,
         };
-        let list = List::new(Encoder::immediate(&self.context, engine)?);
-        Ok(Box::new(LevelZeroQueue { list, events: self.events.clone() }))
+        Ok(Box::new(LevelZeroQueue::new(&self.context, engine, self.events.clone())?))
     }
 
     unsafe fn wait(&self, event: EventHandle, timeout: Duration) -> Result<bool> {

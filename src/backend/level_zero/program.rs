@@ -23,8 +23,7 @@ pub(super) struct Compiled {
     wide: Mutex<Wide>,
 }
 
-/// The build with 64-bit addressing. Intel's driver sizes a buffer argument by its allocation, so even a small view of
-/// a large one needs it.
+/// The build with 64-bit addressing.
 enum Wide {
     Built(Module),
     Source(Vec<u32>, BuildOptions),

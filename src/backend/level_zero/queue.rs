@@ -1,115 +1,117 @@
-//! Turning commands into appends.
+//! A queue, which is one immediate list at a time.
 
+use std::collections::VecDeque;
+use std::mem;
 use std::sync::Arc;
 
 use super::events::{Events, Slot};
-use super::program::Compiled;
+use super::list::{List, shortest};
 use super::{from_handle, into_handle};
-use crate::Result;
-use crate::backend::{Argument, Command, Dispatch, EventHandle, ListHandle, Queue, Span};
-use crate::level_zero::{Encoder, Event, Kernel, Memory, NARROW_ADDRESSING_LIMIT};
+use crate::backend::{Command, EventHandle, ListHandle, Queue};
+use crate::level_zero::{Context, Encoder, Engine, Event};
+use crate::{ErrorKind, Result};
 
-/// An immediate or recorded list, with its own handle for each kernel that it has launched.
-pub(super) struct List {
-    pub encoder: Encoder,
-    /// By the kernel's index, then narrow or wide.
-    kernels: Vec<[Option<Box<Kernel>>; 2]>,
-}
-
-impl List {
-    pub(super) fn new(encoder: Encoder) -> Self {
-        Self { encoder, kernels: Vec::new() }
-    }
-
-    /// # Safety
-    /// As for [`Queue::submit`].
-    #[inline]
-    pub(super) unsafe fn append(&mut self, command: &Command<'_>, event: Option<&mut Event>) -> Result<()> {
-        // SAFETY: the caller keeps the handles alive, and the host off the memory, until the command has run.
-        unsafe {
-            let address = |span: &Span| memory(span).address(span.offset(), span.bytes());
-            match command {
-                Command::Launch(dispatch) => self.launch(dispatch, event),
-                Command::Copy { from, to } => Ok(self.encoder.copy(address(to)?, address(from)?, to.bytes(), event)?),
-                Command::Fill { to, pattern } => Ok(self.encoder.fill(address(to)?, to.bytes(), pattern, event)?),
-            }
-        }
-    }
-
-    #[inline]
-    unsafe fn launch(&mut self, dispatch: &Dispatch<'_>, event: Option<&mut Event>) -> Result<()> {
-        // SAFETY: the caller's handles are live.
-        let compiled = unsafe { &*from_handle::<Compiled>(dispatch.kernel().raw()) };
-        let wide = dispatch.arguments().iter().any(|argument| {
-            // SAFETY: as above.
-            matches!(argument, Argument::Buffer(span) if unsafe { memory(span) }.size() as u64 > NARROW_ADDRESSING_LIMIT)
-        });
-        if self.kernels.len() <= compiled.index {
-            self.kernels.resize_with(compiled.index + 1, Default::default);
-        }
-        let kernel = match &mut self.kernels[compiled.index][usize::from(wide)] {
-            Some(kernel) => kernel,
-            empty => empty.insert(Box::new(compiled.instantiate(wide)?)),
-        };
-
-        kernel.set_group_size(dispatch.group_size())?;
-        let inside = self.encoder.context().enter()?;
-        for (index, (argument, &size)) in dispatch.arguments().iter().zip(&compiled.scalar_sizes).enumerate() {
-            match argument {
-                Argument::Buffer(span) => {
-                    // An empty span may lie at the very end, where the driver would not know the address.
-                    let offset = if span.bytes() == 0 { 0 } else { span.offset() };
-                    // SAFETY: as above.
-                    kernel.bind_memory(&inside, index, unsafe { memory(span) }, offset)?;
-                }
-                Argument::Scalar(bits) => kernel.bind_scalar(&inside, index, *bits, size.into())?,
-                Argument::Local(bytes) => kernel.bind_local(&inside, index, *bytes)?,
-            }
-        }
-        // SAFETY: the kernel is set up, and is leaked if the list does not finish. The caller vouches for the rest.
-        Ok(unsafe { self.encoder.launch(&inside, kernel, dispatch.group_count(), event) }?)
-    }
-}
-
-/// # Safety
-/// The span's handle is live.
-#[inline]
-unsafe fn memory<'a>(span: &Span) -> &'a Memory {
-    // SAFETY: passed on to the caller.
-    unsafe { &*from_handle(span.memory().raw()) }
-}
-
-impl Drop for List {
-    fn drop(&mut self) {
-        if !self.encoder.finish() {
-            std::mem::forget(std::mem::take(&mut self.kernels));
-        }
-    }
-}
+/// Intel's driver keeps a copy of each fill pattern, up to 64 KiB, until the list is synchronised or destroyed. A queue
+/// is waited for through events alone, so after this many it moves on to a new list.
+const PATTERNS_PER_LIST: u32 = 512;
 
 pub(super) struct LevelZeroQueue {
-    pub list: List,
-    pub events: Arc<Events>,
+    list: List,
+    engine: Engine,
+    patterns: u32,
+    /// Earlier lists, oldest first, each with the event that ends it and that its successor waits for.
+    retired: VecDeque<(Encoder, Box<Slot>)>,
+    /// Events that a failed call may have left in the list.
+    #[allow(clippy::vec_box, reason = "that is how events are handed out")]
+    stranded: Vec<Box<Slot>>,
+    events: Arc<Events>,
+}
+
+impl LevelZeroQueue {
+    pub(super) fn new(context: &Context, engine: Engine, events: Arc<Events>) -> Result<Self> {
+        let list = List::new(Encoder::immediate(context, engine)?);
+        Ok(Self { list, engine, patterns: 0, retired: VecDeque::new(), stranded: Vec::new(), events })
+    }
+
+    /// An event that `append` has queued the signal of.
+    fn signalled(
+        &mut self,
+        timed: bool,
+        append: impl FnOnce(&mut List, &mut Event) -> Result<()>,
+    ) -> Result<Box<Slot>> {
+        let mut slot = self.events.take(timed)?;
+        match append(&mut self.list, &mut slot.event) {
+            Ok(()) => Ok(slot),
+            Err(error) => {
+                self.stranded.extend((error.kind() == ErrorKind::DeviceLost).then_some(slot));
+                Err(error)
+            }
+        }
+    }
+
+    fn marker(&mut self) -> Result<Box<Slot>> {
+        // SAFETY: the event is kept until it has happened.
+        self.signalled(false, |list, event| Ok(unsafe { list.encoder.signal(event) }?))
+    }
+
+    #[inline]
+    fn make_room_for(&mut self, command: &Command<'_>) -> Result<()> {
+        if matches!(command, Command::Fill { pattern, .. } if shortest(pattern).len() > 1) {
+            if self.patterns == PATTERNS_PER_LIST {
+                self.renew_list()?;
+            }
+            self.patterns += 1;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn renew_list(&mut self) -> Result<()> {
+        // Once a list has ended, it no longer waits for the event of the one before.
+        while let Some((_, end)) = self.retired.get(1)
+            && end.event.is_signalled()?
+        {
+            let (_, end) = self.retired.pop_front().expect("there are two");
+            self.events.recycle(end)?;
+        }
+        let mut next = Encoder::immediate(self.list.encoder.context(), self.engine)?;
+        let end = self.marker()?;
+        // SAFETY: the event is kept until `next` has ended.
+        if let Err(error) = unsafe { next.wait_for(&end.event) } {
+            self.stranded.push(end);
+            return Err(error.into());
+        }
+        self.retired.push_back((mem::replace(&mut self.list.encoder, next), end));
+        self.patterns = 0;
+        Ok(())
+    }
+}
+
+impl Drop for LevelZeroQueue {
+    fn drop(&mut self) {
+        // The last list follows all the others.
+        if !self.list.encoder.finish() {
+            mem::forget((mem::take(&mut self.retired), mem::take(&mut self.stranded)));
+        }
+    }
 }
 
 impl Queue for LevelZeroQueue {
     unsafe fn submit(&mut self, command: &Command<'_>) -> Result<()> {
+        self.make_room_for(command)?;
         // SAFETY: the caller's promise is the same.
         unsafe { self.list.append(command, None) }
     }
 
     unsafe fn submit_timed(&mut self, command: &Command<'_>) -> Result<EventHandle> {
-        let mut slot = self.events.take(true)?;
+        self.make_room_for(command)?;
         // SAFETY: the caller's promise is the same, and the event lives until it is released.
-        unsafe { self.list.append(command, Some(&mut slot.event))? };
+        let slot = self.signalled(true, |list, event| unsafe { list.append(command, Some(event)) })?;
         Ok(EventHandle::from_raw(into_handle(slot)))
     }
 
     fn signal(&mut self) -> Result<EventHandle> {
-        let mut slot = self.events.take(false)?;
-        // SAFETY: the event lives until it is released, which is after it has happened.
-        unsafe { self.list.encoder.signal(&mut slot.event)? };
-        Ok(EventHandle::from_raw(into_handle(slot)))
+        Ok(EventHandle::from_raw(into_handle(self.marker()?)))
     }
 
     unsafe fn wait_for(&mut self, event: EventHandle) -> Result<()> {

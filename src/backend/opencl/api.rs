@@ -8,6 +8,8 @@ use opencl_sys::cl_function_types::*;
 use opencl_sys::{CL_SUCCESS, cl_int};
 
 use super::status::{Failed, check};
+use crate::exit_gate::{self, Inside};
+use crate::{Error, ErrorKind};
 
 const LOADER_NAME: &str = if cfg!(windows) {
     "OpenCL.dll"
@@ -107,6 +109,12 @@ pub(super) fn load() -> Result<&'static Api, &'static str> {
     API.get_or_init(open).as_ref().map_err(String::as_str)
 }
 
+/// Comes before the calls of each operation, so that the driver is not torn down under them.
+#[inline]
+pub(super) fn enter() -> crate::Result<Inside> {
+    exit_gate::enter().ok_or_else(|| Error::new(ErrorKind::DeviceLost, exit_gate::REFUSAL))
+}
+
 type Release = unsafe extern "C" fn(*mut c_void) -> cl_int;
 
 /// One reference to a context, queue, buffer, program or kernel.
@@ -143,6 +151,7 @@ impl Object {
 
 impl Drop for Object {
     fn drop(&mut self) {
+        let Some(_inside) = exit_gate::try_enter() else { return };
         // SAFETY: promised to `new`. OpenCL keeps an object for as long as queued commands or children need it.
         if let Err(failed) = check("releasing an object", unsafe { (self.release)(self.raw) }) {
             log::warn!("{failed}");

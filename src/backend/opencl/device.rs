@@ -11,6 +11,7 @@ use super::diagnosis;
 use super::status::{Failed, check};
 use crate::backend::level_zero::family::Family;
 use crate::backend::{DeviceInfo, DeviceKind, Format};
+use crate::exit_gate::Step;
 use crate::model::{FloatAtomics, Shuffles, Target};
 use crate::{Error, ErrorKind, Result};
 
@@ -52,6 +53,7 @@ pub(super) fn all() -> Result<&'static [Device]> {
 }
 
 fn discover() -> Result<Vec<Device>> {
+    let _inside = api::enter()?;
     let cl = api::load().map_err(|reason| Error::new(ErrorKind::NoDevice, reason))?;
     let (mut devices, mut problems) = (Vec::new(), Vec::new());
     // SAFETY: `ids` passes room for as many as it states.
@@ -64,6 +66,8 @@ fn discover() -> Result<Vec<Device>> {
     if devices.is_empty() || log::log_enabled!(log::Level::Warn) {
         problems.extend(diagnosis::broken_drivers());
     }
+    static STEP: Step = Step::new();
+    STEP.done();
     if !devices.is_empty() {
         problems.iter().for_each(|problem| log::warn!("{problem}"));
         return Ok(devices);
@@ -222,12 +226,15 @@ impl Properties {
             explicit_offsets: true,
             ..Target::default()
         };
+        // Intel counts execution units, where the others count what a group runs on.
+        let units_per_core = is_intel_gpu.then(|| self.value(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL).ok()).flatten();
         let base = DeviceInfo {
             vendor_id,
             family: family.map(|family| family.name),
             uuid: has("cl_khr_device_uuid").then(|| self.value(CL_DEVICE_UUID_KHR).ok()).flatten(),
             driver_version: self.text(CL_DRIVER_VERSION)?,
-            compute_units: self.value(CL_DEVICE_MAX_COMPUTE_UNITS)?,
+            compute_units: (self.value::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)? / units_per_core.unwrap_or(1u32).max(1))
+                .max(1),
             memory_bytes: self.value(CL_DEVICE_GLOBAL_MEM_SIZE)?,
             max_buffer_bytes: self.value(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             local_memory_bytes: self.value(CL_DEVICE_LOCAL_MEM_SIZE)?,

@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use opencl_sys::*;
 use parking_lot::Mutex;
 
-use super::api::{Api, Object, Query};
+use super::api::{Api, Object, Query, enter};
 use super::device::Device;
 use super::kernel::Kernel;
 use super::memory::Memory;
 use super::queue::OpenClQueue;
 use super::status::{Failed, check};
 use crate::backend::*;
+use crate::exit_gate::{self, Step};
 use crate::{Error, ErrorKind, Result};
 
 /// How long a wait for a GPU polls without sleeping. A sleep would add a large share to a short kernel's time.
@@ -66,6 +67,7 @@ pub(super) struct OpenClDriver {
 
 impl OpenClDriver {
     pub(super) fn open(device: &'static Device) -> Result<Self> {
+        let _inside = enter()?;
         let cl = device.cl;
         let properties = [CL_CONTEXT_PLATFORM as cl_context_properties, device.platform as cl_context_properties, 0];
         // SAFETY: a terminated property list, and one device of that platform.
@@ -75,6 +77,8 @@ impl OpenClDriver {
             })
         }?;
         let service = create_queue(device, &context, 0)?;
+        static STEP: Step = Step::new();
+        STEP.done();
         Ok(Self { kernels: Mutex::default(), context: Arc::new(Context { cl, device, service, context }) })
     }
 
@@ -101,6 +105,7 @@ impl OpenClDriver {
 // is, and a wait ends only on the status `CL_COMPLETE`.
 unsafe impl Driver for OpenClDriver {
     fn allocate(&self, bytes: usize, kind: MemoryKind) -> Result<Allocation> {
+        let _inside = enter()?;
         let name = self.context.device.name();
         let memory = match kind {
             MemoryKind::Device => Memory::on_device(&self.context, bytes).map_err(|failed| {
@@ -117,12 +122,17 @@ unsafe impl Driver for OpenClDriver {
     }
 
     unsafe fn free(&self, memory: MemoryHandle) -> Result<()> {
+        let Some(_inside) = exit_gate::try_enter() else { return Ok(()) };
         // SAFETY: the handle is live, so it is a box that nobody uses any more.
         Ok(unsafe { Box::from_raw(Memory::behind(memory)) }.release(&self.context)?)
     }
 
     fn compile(&self, program: &Program<'_>) -> Result<CompiledKernel> {
-        let kernel = Arc::new(Kernel::build(&self.context, program)?);
+        let _inside = enter()?;
+        let built = Kernel::build(&self.context, program);
+        static STEP: Step = Step::new();
+        STEP.done();
+        let kernel = Arc::new(built?);
         let handle = KernelHandle::from_raw(Arc::as_ptr(&kernel).expose_provenance() as u64);
         let compiled = CompiledKernel::new(handle, kernel.max_group_size).with_statistics(kernel.statistics);
         self.kernels.lock().push(kernel);
@@ -130,11 +140,13 @@ unsafe impl Driver for OpenClDriver {
     }
 
     unsafe fn machine_code(&self, kernel: KernelHandle) -> Result<Option<Vec<u8>>> {
+        let _inside = enter()?;
         // SAFETY: the kernel is this driver's.
         Ok(unsafe { &*kernel_of(kernel) }.binary(self.context.cl)?)
     }
 
     fn create_queue(&self, options: &QueueOptions) -> Result<Box<dyn Queue>> {
+        let _inside = enter()?;
         let properties = if options.timing { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         let queue = create_queue(self.context.device, &self.context.context, properties)?;
         Ok(Box::new(OpenClQueue { queue, context: self.context.clone() }))
@@ -145,7 +157,7 @@ unsafe impl Driver for OpenClDriver {
         let began = Instant::now();
         let spin = if self.context.device.base.kind == DeviceKind::Cpu { Duration::ZERO } else { SPIN };
         // SAFETY: the caller's promise.
-        while !unsafe { self.has_happened(event_of(event)) }.map_err(Failed::lost)? {
+        while !enter().and_then(|_inside| unsafe { self.has_happened(event_of(event)) }.map_err(Failed::lost))? {
             match began.elapsed() {
                 waited if waited >= timeout => return Ok(false),
                 waited if waited < spin => std::thread::yield_now(),
@@ -156,6 +168,7 @@ unsafe impl Driver for OpenClDriver {
     }
 
     unsafe fn elapsed(&self, event: EventHandle) -> Result<Option<Range<u64>>> {
+        let _inside = enter()?;
         let time = |name| {
             // SAFETY: the caller's promise, and `Query` passes valid places.
             let query = |room, value, size| unsafe {
@@ -171,6 +184,7 @@ unsafe impl Driver for OpenClDriver {
     }
 
     unsafe fn release_event(&self, event: EventHandle) -> Result<()> {
+        let Some(_inside) = exit_gate::try_enter() else { return Ok(()) };
         // SAFETY: the caller gives up a live event.
         Ok(check("clReleaseEvent", unsafe { (self.context.cl.clReleaseEvent)(event_of(event)) })?)
     }

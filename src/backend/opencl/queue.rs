@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 
-use super::api::Object;
+use super::api::{Object, enter};
 use super::driver::{Context, event_of, kernel_of};
 use super::memory::{Memory, Place};
 use super::status::{Failed, check};
@@ -133,11 +133,13 @@ impl OpenClQueue {
 
 impl Queue for OpenClQueue {
     unsafe fn submit(&mut self, command: &Command<'_>) -> Result<()> {
+        let _inside = enter()?;
         // SAFETY: the caller's promise is the same.
         unsafe { self.enqueue(command, null_mut()) }
     }
 
     unsafe fn submit_timed(&mut self, command: &Command<'_>) -> Result<EventHandle> {
+        let _inside = enter()?;
         let mut event = null_mut();
         // SAFETY: the caller's promise is the same.
         unsafe { self.enqueue(command, &mut event) }?;
@@ -145,6 +147,7 @@ impl Queue for OpenClQueue {
     }
 
     fn signal(&mut self) -> Result<EventHandle> {
+        let _inside = enter()?;
         let mut event = null_mut();
         // SAFETY: a live queue and a place for the event.
         check("clEnqueueMarkerWithWaitList", unsafe {
@@ -154,6 +157,7 @@ impl Queue for OpenClQueue {
     }
 
     unsafe fn wait_for(&mut self, event: EventHandle) -> Result<()> {
+        let _inside = enter()?;
         // SAFETY: a live queue, and the caller promises a live event.
         let status = unsafe {
             (self.context.cl.clEnqueueBarrierWithWaitList)(self.queue.raw(), 1, &event_of(event), null_mut())

@@ -1,13 +1,14 @@
-//! Keeps threads out of the driver while the process exits.
+//! Keeps threads out of drivers while the process exits.
 //!
-//! The driver frees its state from exit handlers, while other threads still run. Handlers run last in, first out, so
+//! A driver frees its state from exit handlers, while other threads still run. Handlers run last in, first out, so
 //! one of ours, registered after the driver's, closes a gate and waits for the calls in progress.
 
-use super::{Error, ErrorKind, Result};
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
+
+pub(crate) const REFUSAL: &str = "the process is exiting, and the device's driver has shut down";
 
 /// Calls in progress. Threads are spread over cache lines so that they do not contend.
 #[repr(align(128))]
@@ -32,7 +33,7 @@ impl Drop for Inside {
 }
 
 #[inline]
-pub(super) fn try_enter() -> Option<Inside> {
+pub(crate) fn try_enter() -> Option<Inside> {
     let counter = COUNTER.get().unwrap_or_else(assign_counter);
     // Sequential consistency: either the handler sees this count, or this thread sees the flag.
     counter.0.fetch_add(1, Ordering::SeqCst);
@@ -40,9 +41,10 @@ pub(super) fn try_enter() -> Option<Inside> {
     (!EXITING.load(Ordering::SeqCst)).then_some(inside)
 }
 
+/// For callers that report a refusal, with [`REFUSAL`].
 #[inline]
-pub(super) fn enter() -> Result<Inside> {
-    try_enter().ok_or_else(refuse)
+pub(crate) fn enter() -> Option<Inside> {
+    try_enter().or_else(pause)
 }
 
 #[cold]
@@ -53,25 +55,33 @@ fn assign_counter() -> &'static Counter {
     counter
 }
 
+/// The process normally ends during this pause, so a worker never gets an error to panic about. It is finite because a
+/// later exit handler may be joining that worker.
 #[cold]
-fn refuse() -> Error {
-    // The process normally ends during this pause, so a worker never gets an error to panic about. It is finite
-    // because a later exit handler may be joining that worker.
+fn pause() -> Option<Inside> {
     if !RUNS_EXIT_HANDLERS.get() {
         std::thread::sleep(Duration::from_secs(5));
     }
-    Error::new(ErrorKind::DeviceLost, "the process is exiting, and the Level Zero driver has shut down")
+    None
 }
 
-/// Puts our handler ahead of all that are registered now. Called after each step in which a driver may load libraries.
-pub(super) fn register() {
-    unsafe extern "C" {
-        safe fn atexit(handler: extern "C" fn()) -> c_int;
+/// A kind of step in which a driver may load libraries, and so register exit handlers.
+pub(crate) struct Step(AtomicUsize);
+
+impl Step {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicUsize::new(0))
     }
-    // The C library never shortens its list, and a driver has loaded all it needs after a few steps.
-    static REGISTERED: AtomicUsize = AtomicUsize::new(0);
-    if REGISTERED.fetch_add(1, Ordering::Relaxed) < 24 {
-        atexit(close_gate);
+
+    /// Puts our handler ahead of all that are registered now.
+    pub(crate) fn done(&self) {
+        unsafe extern "C" {
+            safe fn atexit(handler: extern "C" fn()) -> c_int;
+        }
+        // The C library never shortens its list, and a driver has loaded all it needs after a few steps of each kind.
+        if self.0.fetch_add(1, Ordering::Relaxed) < 64 {
+            atexit(close_gate);
+        }
     }
 }
 

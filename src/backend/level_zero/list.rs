@@ -1,0 +1,92 @@
+//! Turning commands into appends.
+
+use super::from_handle;
+use super::program::Compiled;
+use crate::Result;
+use crate::backend::{Argument, Command, Dispatch, Span};
+use crate::level_zero::{Encoder, Event, Kernel, Memory};
+
+/// An immediate or recorded list, with its own handle for each kernel that it has launched.
+pub(super) struct List {
+    pub encoder: Encoder,
+    /// By the kernel's index, then narrow or wide.
+    kernels: Vec<[Option<Box<Kernel>>; 2]>,
+}
+
+impl List {
+    pub(super) fn new(encoder: Encoder) -> Self {
+        Self { encoder, kernels: Vec::new() }
+    }
+
+    /// # Safety
+    /// As for [`Queue::submit`](crate::backend::Queue::submit).
+    #[inline]
+    pub(super) unsafe fn append(&mut self, command: &Command<'_>, event: Option<&mut Event>) -> Result<()> {
+        // SAFETY: the caller keeps the handles alive, and the host off the memory, until the command has run.
+        unsafe {
+            let address = |span: &Span| memory(span).address(span.offset(), span.bytes());
+            match command {
+                Command::Launch(dispatch) => self.launch(dispatch, event),
+                Command::Copy { from, to } => Ok(self.encoder.copy(address(to)?, address(from)?, to.bytes(), event)?),
+                Command::Fill { to, pattern } => {
+                    Ok(self.encoder.fill(address(to)?, to.bytes(), shortest(pattern), event)?)
+                }
+            }
+        }
+    }
+
+    #[inline]
+    unsafe fn launch(&mut self, dispatch: &Dispatch<'_>, event: Option<&mut Event>) -> Result<()> {
+        // SAFETY: the caller's handles are live.
+        let compiled = unsafe { &*from_handle::<Compiled>(dispatch.kernel().raw()) };
+        let wide = dispatch.arguments().iter().any(|argument| {
+            // SAFETY: as above.
+            matches!(argument, Argument::Buffer(span) if unsafe { memory(span) }.is_wide())
+        });
+        if self.kernels.len() <= compiled.index {
+            self.kernels.resize_with(compiled.index + 1, Default::default);
+        }
+        let kernel = match &mut self.kernels[compiled.index][usize::from(wide)] {
+            Some(kernel) => kernel,
+            empty => empty.insert(Box::new(compiled.instantiate(wide)?)),
+        };
+
+        kernel.set_group_size(dispatch.group_size())?;
+        let inside = self.encoder.context().enter()?;
+        for (index, (argument, &size)) in dispatch.arguments().iter().zip(&compiled.scalar_sizes).enumerate() {
+            match argument {
+                Argument::Buffer(span) => {
+                    // An empty span may lie at the very end, where the driver would not know the address.
+                    let offset = if span.bytes() == 0 { 0 } else { span.offset() };
+                    // SAFETY: as above.
+                    kernel.bind_memory(&inside, index, unsafe { memory(span) }, offset)?;
+                }
+                Argument::Scalar(bits) => kernel.bind_scalar(&inside, index, *bits, size.into())?,
+                Argument::Local(bytes) => kernel.bind_local(&inside, index, *bytes)?,
+            }
+        }
+        // SAFETY: the kernel is set up, and is leaked if the list does not finish. The caller vouches for the rest.
+        Ok(unsafe { self.encoder.launch(&inside, kernel, dispatch.group_count(), event) }?)
+    }
+}
+
+/// A pattern of one repeated byte as that byte, which drivers fill with fastest and keep no copy of.
+pub(super) fn shortest(pattern: &[u8]) -> &[u8] {
+    if pattern.windows(2).all(|pair| pair[0] == pair[1]) { pattern.get(..1).unwrap_or(pattern) } else { pattern }
+}
+
+/// # Safety
+/// The span's handle is live.
+#[inline]
+unsafe fn memory<'a>(span: &Span) -> &'a Memory {
+    // SAFETY: passed on to the caller.
+    unsafe { &*from_handle(span.memory().raw()) }
+}
+
+impl Drop for List {
+    fn drop(&mut self) {
+        if !self.encoder.finish() {
+            std::mem::forget(std::mem::take(&mut self.kernels));
+        }
+    }
+}
