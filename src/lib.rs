@@ -23,11 +23,22 @@ mod settings;
 pub use error::{Error, ErrorKind, Result};
 pub use fault::{Fault, FaultKind};
 pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
-pub use kernel::{Float, Int, Scalar};
+pub use kernel::{DeviceType, Element, Float, Int, Scalar};
+pub use zehat_macros::{Argument, DeviceType, Element, device, kernel};
 pub use {bytemuck::Pod, half::bf16, half::f16};
 
 /// What a program that writes and runs kernels needs: `use zehat::prelude::*;`.
 pub mod prelude {
+    pub use crate::{Argument, DeviceType, Element, device, kernel};
     pub use crate::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
     pub use crate::{Float, Int, Pod, Scalar, bf16, f16};
+}
+
+/// What the macros' output refers to. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use bytemuck::{Pod, Zeroable};
+
+    pub use crate::kernel::native::NativeEntry;
+    pub use crate::kernel::resolve::*;
 }

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use super::{Local, Scalar};
 
 /// A position or a size along the three axes of a range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, crate::DeviceType)]
 pub struct Dim3 {
     /// The axis along which neighbouring work-items lie.
     pub x: usize,
@@ -17,8 +17,10 @@ pub struct Dim3 {
     pub z: usize,
 }
 
+impl super::resolve::Comparable for Dim3 {}
+
 /// How a reduction or a scan joins two values. A kernel must give it as a constant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::DeviceType)]
 #[non_exhaustive]
 pub enum Combine {
     /// The sum. Integers wrap.

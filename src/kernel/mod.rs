@@ -7,6 +7,8 @@ mod dot;
 mod local;
 pub(crate) mod native;
 mod number;
+mod record;
+pub(crate) mod resolve;
 
 pub use array_at::ArrayAt;
 pub use atomic::{Atomic, AtomicElement};
@@ -14,3 +16,4 @@ pub use context::{Combine, Dim3, KernelContext};
 pub use dot::DotProduct;
 pub use local::{Local, LocalSlice};
 pub use number::{Float, Int, Scalar};
+pub use resolve::{DeviceType, Element};

@@ -6,11 +6,12 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{BinOp, Ident, Member, Path, UnOp};
 
+use crate::function::Function;
 use crate::syntax::*;
 use crate::witness;
 
 /// The body of `DeviceFn::describe`, whose parameter is [`facts_ident`].
-pub fn function(name: &Ident, body: &Body) -> TokenStream {
+pub fn function(Function { name, body, tracks_caller, .. }: &Function) -> TokenStream {
     let mut describer = Describer { facts: Vec::new(), line: 0 };
     let params: Vec<_> = (body.params.iter())
         .map(|param| {
@@ -30,6 +31,7 @@ pub fn function(name: &Ident, body: &Body) -> TokenStream {
             const __TREE: __z::tree::Function = __z::tree::Function {
                 name: #name,
                 file: #file,
+                tracks_caller: #tracks_caller,
                 locals: &[#(#locals),*],
                 params: &[#(#params),*],
                 output: #output,
@@ -176,7 +178,7 @@ impl Describer {
             }
             ExprKind::Slice(base, range) => node!(Slice, self.child(base), self.range(range)),
             ExprKind::Deref(pointer) => node!(Deref, self.child(pointer)),
-            ExprKind::Borrow { place, .. } => node!(Borrow, self.child(place)),
+            ExprKind::Borrow { place, mutable } => node!(Borrow, self.child(place), mutable),
             ExprKind::Tuple(items) => node!(Tuple, self.list(items)),
             ExprKind::Array(items) => node!(Array, self.list(items), self.ty(node.slot(), span)),
             ExprKind::Repeat { value, .. } => node!(Repeat, self.child(value), self.ty(node.slot(), span)),

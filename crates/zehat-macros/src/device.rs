@@ -6,8 +6,8 @@ use syn::spanned::Spanned;
 use syn::{Error, FnArg, GenericArgument, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, PathArguments, Result, Type};
 
 use crate::function::{Function, generic_arguments, marker_struct};
-use crate::rewrite::{mentions, replace_self, strip_hints};
-use crate::syntax::{is_builtin_method, method_key};
+use crate::rewrite::{mentions, replace_self, strip_hints, type_name};
+use crate::syntax::{is_builtin_method, is_primitive, method_key};
 use crate::{hidden, witness};
 
 const OPERATORS: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
@@ -42,13 +42,14 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
 fn free_function(item: &ItemFn) -> TokenStream {
     let (visibility, name) = (&item.vis, &item.sig.ident);
     let zehat = crate::zehat();
-    let function = match Function::parse(&item.sig, &Default::default(), &item.block).and_then(no_self_call) {
-        Ok(function) => function,
-        Err(error) => {
-            let error = error.into_compile_error();
-            return quote!(#error #[allow(warnings)] #visibility type #name = #zehat::__private::Refused;);
-        }
-    };
+    let function =
+        match Function::parse(&item.attrs, &item.sig, &Default::default(), &item.block).and_then(no_self_call) {
+            Ok(function) => function,
+            Err(error) => {
+                let error = error.into_compile_error();
+                return quote!(#error #[allow(warnings)] #visibility type #name = #zehat::__private::Refused;);
+            }
+        };
     let twin = witness::twin_name(item.sig.inputs.len(), name.span());
     let (generics, bounds, output) = (&item.sig.generics, &item.sig.generics.where_clause, &item.sig.output);
     let (marker, items, params) =
@@ -126,7 +127,12 @@ fn method_twins(block: &ItemImpl, method: &ImplItemFn, associated: &[(syn::Ident
         name => OPERATORS.contains(&name.strip_suffix("Assign").unwrap_or(name)),
     };
 
-    let function = Function::parse(&method.sig, &outer, &method.block)?;
+    if !is_operator && type_name(self_type).is_some_and(|name| is_primitive(&name.to_string())) {
+        let message = "kernels cannot call methods of yours on a number; write a `#[device] fn` instead";
+        return Err(Error::new_spanned(self_type, message));
+    }
+
+    let function = Function::parse(&method.attrs, &method.sig, &outer, &method.block)?;
     let lookup = match implemented.filter(|_| is_operator) {
         Some(segment) => {
             let right = match &segment.arguments {

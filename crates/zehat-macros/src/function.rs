@@ -12,11 +12,18 @@ pub struct Function {
     /// Those of its `impl`, then its own, with all bounds.
     pub generics: Generics,
     pub body: Body,
+    /// Whether it is `#[track_caller]`, so that its faults are reported at its call.
+    pub tracks_caller: bool,
 }
 
 impl Function {
     /// `Self` must already be spelled out.
-    pub fn parse(signature: &Signature, outer: &Generics, block: &syn::Block) -> Result<Self> {
+    pub fn parse(
+        attributes: &[syn::Attribute],
+        signature: &Signature,
+        outer: &Generics,
+        block: &syn::Block,
+    ) -> Result<Self> {
         if let Some(keyword) = &signature.asyncness {
             return Err(Error::new_spanned(keyword, "kernels have no `async`; work-items wait with `kc.barrier()`"));
         }
@@ -25,7 +32,9 @@ impl Function {
         if let Some(own) = &signature.generics.where_clause {
             generics.make_where_clause().predicates.extend(own.predicates.iter().cloned());
         }
-        Ok(Self { name: signature.ident.clone(), body: parse_body(signature, &generics, block)?, generics })
+        let tracks_caller = attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
+        let body = parse_body(signature, &generics, block)?;
+        Ok(Self { name: signature.ident.clone(), body, generics, tracks_caller })
     }
 
     /// The type `__Marker<..>` of this instantiation.
@@ -38,8 +47,7 @@ impl Function {
     pub fn items(&self) -> TokenStream {
         let (impl_generics, _, bounds) = self.generics.split_for_impl();
         let (declaration, marker) = (marker_struct(quote!(__Marker), &self.generics), self.marker());
-        let (facts, description) =
-            (describe::facts_ident(self.name.span()), describe::function(&self.name, &self.body));
+        let (facts, description) = (describe::facts_ident(self.name.span()), describe::function(self));
         let native = native::function(self);
         quote! {
             #declaration

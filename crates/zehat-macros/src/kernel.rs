@@ -103,7 +103,7 @@ fn definition(item: &ItemFn, options: &Options, specialized: &[bool], bindings: 
     if let ReturnType::Type(_, ty) = &item.sig.output {
         return Err(Error::new_spanned(ty, "a kernel returns nothing; write its results to a `&mut [T]` parameter"));
     }
-    let function = Function::parse(&item.sig, &Default::default(), &item.block)?;
+    let function = Function::parse(&[], &item.sig, &Default::default(), &item.block)?;
     let Options { local, sub_group, fast_math, large_registers } = options;
     let (items, marker, entry) = (function.items(), function.marker(), native::kernel(&function));
     let (impl_generics, _, bounds) = function.generics.split_for_impl();

@@ -16,6 +16,8 @@ use half::{bf16, f16};
 pub(crate) use int::IntMethods;
 pub(crate) use primitive::Primitive;
 
+use super::resolve::{ByValue, Comparable, DeviceType, Element};
+
 /// Any number of the kernel language: an integer of 8 to 64 bits, `f16`, `bf16`, `f32` or `f64`.
 ///
 /// Generic code gets the arithmetic operators, comparisons, [`cast`](Self::cast), and `min`, `max`, `clamp` and
@@ -29,6 +31,10 @@ pub(crate) use primitive::Primitive;
 /// ```
 pub trait Scalar:
     Primitive
+    + DeviceType<Base = Self>
+    + Element<Data = Self>
+    + ByValue
+    + Comparable
     + Pod
     + Send
     + Sync

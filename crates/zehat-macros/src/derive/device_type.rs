@@ -30,6 +30,8 @@ fn of_struct(input: &DeriveInput, generics: &syn::Generics, fields: &Fields) -> 
         let (ty, label) = (&field.ty, member_name(member));
         quote_spanned!(ty.span()=> __z::Field::of::<#ty>(#label, ::core::mem::offset_of!(Self, #member)))
     });
+    let counts =
+        fields.iter().map(|syn::Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as __z::DeviceType>::SCALARS));
 
     // Under a binder, a bound that does not hold leaves the `impl` unusable instead of being an error.
     let mut by_value = generics.clone();
@@ -42,6 +44,7 @@ fn of_struct(input: &DeriveInput, generics: &syn::Generics, fields: &Fields) -> 
         // SAFETY: the description lists each field with its own type and offset, in the order of `scalars`.
         unsafe impl #impl_generics __z::DeviceType for #name #type_generics #bounds {
             type Base = Self;
+            const SCALARS: ::core::primitive::usize = 0 #(+ #counts)*;
             fn describe() -> __z::Type {
                 __z::Type::record(#label, ::core::mem::size_of::<Self>(), &[#(#described),*])
             }
@@ -65,6 +68,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
         // SAFETY: the one scalar is the discriminant, in a type that holds every discriminant.
         unsafe impl __z::DeviceType for #name {
             type Base = Self;
+            const SCALARS: ::core::primitive::usize = 1;
             fn describe() -> __z::Type {
                 __z::Type::enumeration(&[#(Self::#variants as ::core::primitive::i128),*])
             }

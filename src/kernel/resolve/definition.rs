@@ -1,0 +1,76 @@
+//! One instantiation of a kernel, as the runtime sees it.
+
+use std::any::TypeId;
+
+use super::{Describe, DeviceFn};
+use crate::Result;
+use crate::kernel::native::NativeEntry;
+use crate::kernel::record;
+use crate::model::Verified;
+
+pub trait KernelFn: 'static {
+    type Body: DeviceFn;
+    const NAME: &'static str;
+    const OPTIONS: KernelOptions;
+
+    fn native() -> NativeEntry;
+}
+
+/// What `#[kernel(..)]` was given.
+pub struct KernelOptions {
+    /// No entry, or one for each dimension.
+    pub local: &'static [usize],
+    /// No entry, or one.
+    pub sub_group: &'static [usize],
+    pub fast_math: bool,
+    pub large_registers: bool,
+    /// One for each parameter.
+    pub specialized: &'static [bool],
+}
+
+struct Parts {
+    id: fn() -> TypeId,
+    name: &'static str,
+    options: KernelOptions,
+    body: Describe,
+    native: fn() -> NativeEntry,
+}
+
+#[derive(Clone, Copy)]
+pub struct Definition(&'static Parts);
+
+#[inline(always)]
+pub fn definition<K: KernelFn>() -> Definition {
+    Definition(
+        &const {
+            Parts {
+                id: TypeId::of::<K>,
+                name: K::NAME,
+                options: K::OPTIONS,
+                body: K::Body::describe,
+                native: K::native,
+            }
+        },
+    )
+}
+
+impl Definition {
+    /// Tells instantiations apart.
+    #[inline]
+    pub fn id(self) -> TypeId {
+        (self.0.id)()
+    }
+
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// Builds the op model.
+    pub fn record(self) -> Result<Verified> {
+        record::kernel(self.0.name, &self.0.options, self.0.body)
+    }
+
+    pub fn native(self) -> NativeEntry {
+        (self.0.native)()
+    }
+}

@@ -1,0 +1,20 @@
+//! How generated code hands over what rustc resolved: types, constants and callees.
+
+mod definition;
+mod device_type;
+mod element;
+mod facts;
+mod lookup;
+mod slot;
+pub mod tree;
+mod ty;
+
+pub use definition::{Definition, KernelFn, KernelOptions, definition};
+pub use device_type::{ByValue, Comparable, DeviceType, discriminant_bits};
+pub use element::{Element, require_plain_element};
+pub(crate) use facts::{Describe, Fact};
+pub use facts::{DeviceFn, Facts, Intrinsic};
+pub use lookup::{Method, Operator, Refused, TypeOf, Unmarked, UserMethod, associated, method, op};
+pub use slot::{Slot, never_called, repeat};
+pub use ty::{Field, Type};
+pub(crate) use ty::{Number, Pointing, Record, RecordKind};

@@ -1,0 +1,172 @@
+//! The types of the kernel language, as values.
+
+use std::rc::Rc;
+
+use super::DeviceType;
+use crate::model;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    /// Also a `bool` and a fieldless enum.
+    Number(Number),
+    Atomic(Number),
+    Array(Rc<Type>, usize),
+    Slice(Rc<Type>),
+    /// A reference, or a handle to local memory.
+    Pointer(Rc<Type>, Pointing),
+    Record(Rc<Record>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Number {
+    Plain(model::Type),
+    F16,
+    BF16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pointing {
+    Shared,
+    Mutable,
+    Local,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Record {
+    pub(crate) kind: RecordKind,
+    /// The size and the offsets mean something only in a buffer's element.
+    pub(crate) size: usize,
+    pub(crate) fields: Vec<Field>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordKind {
+    Struct(&'static str),
+    Tuple,
+    /// Whether it is `Some`, then the payload.
+    Option,
+    /// Whether it is `Ok`, then the two payloads.
+    Result,
+    Context,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// Empty where fields go by position.
+    pub(crate) name: &'static str,
+    pub(crate) offset: usize,
+    pub(crate) ty: Type,
+}
+
+impl Field {
+    pub fn of<T: DeviceType>(name: &'static str, offset: usize) -> Self {
+        Self { name, offset, ty: T::describe() }
+    }
+}
+
+impl Number {
+    /// The type that holds it in the op model.
+    pub(crate) fn stored(self) -> model::Type {
+        match self {
+            Self::Plain(ty) => ty,
+            Self::F16 | Self::BF16 => model::Type::U16,
+        }
+    }
+}
+
+impl Record {
+    pub(crate) fn positional(kind: RecordKind, types: impl IntoIterator<Item = Type>) -> Rc<Self> {
+        let fields = types.into_iter().map(|ty| Field { name: "", offset: 0, ty }).collect();
+        Rc::new(Self { kind, size: 0, fields })
+    }
+
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name).or_else(|| name.parse().ok())
+    }
+}
+
+/// The narrowest of the types that GPUs handle best which holds every discriminant.
+pub(super) fn discriminant_type(discriminants: &[i128]) -> model::Type {
+    let holds_all = |ty: &model::Type| {
+        let (least, greatest) = ty.int_range();
+        discriminants.iter().all(|value| (least..=greatest).contains(value))
+    };
+    [model::Type::I32, model::Type::I64].into_iter().find(holds_all).unwrap_or(model::Type::U64)
+}
+
+impl Type {
+    pub(crate) const BOOL: Self = Self::plain(model::Type::Bool);
+
+    pub(crate) const fn plain(ty: model::Type) -> Self {
+        Self::Number(Number::Plain(ty))
+    }
+
+    pub fn record(name: &'static str, size: usize, fields: &[Field]) -> Self {
+        Self::Record(Rc::new(Record { kind: RecordKind::Struct(name), size, fields: fields.to_vec() }))
+    }
+
+    pub fn enumeration(discriminants: &[i128]) -> Self {
+        Self::plain(discriminant_type(discriminants))
+    }
+
+    pub(crate) fn pointer(to: Self, pointing: Pointing) -> Self {
+        Self::Pointer(Rc::new(to), pointing)
+    }
+
+    /// How many pointers lead to something that is not one.
+    pub(crate) fn indirections(&self) -> usize {
+        if let Self::Pointer(to, _) = self { 1 + to.indirections() } else { 0 }
+    }
+
+    /// Whether it, or anything that it holds by value, passes the test.
+    pub(crate) fn contains(&self, test: fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Array(element, _) | Self::Slice(element) => element.contains(test),
+                Self::Record(record) => record.fields.iter().any(|field| field.ty.contains(test)),
+                _ => false,
+            }
+    }
+
+    pub(crate) fn holds_pointers(&self) -> bool {
+        self.contains(|ty| matches!(ty, Self::Pointer(..)))
+    }
+
+    /// Each field that is a number, at any depth, with how many of it the arrays on the way there make.
+    pub(crate) fn leaves(&self) -> Vec<(model::Type, usize)> {
+        match self {
+            Self::Number(number) | Self::Atomic(number) => vec![(number.stored(), 1)],
+            Self::Array(element, len) => {
+                element.leaves().into_iter().map(|(ty, count)| (ty, count.saturating_mul(*len))).collect()
+            }
+            Self::Record(record) => record.fields.iter().flat_map(|field| field.ty.leaves()).collect(),
+            Self::Slice(_) | Self::Pointer(..) => Vec::new(),
+        }
+    }
+
+    pub(crate) fn scalar_count(&self) -> usize {
+        self.leaves().iter().fold(0, |sum, (_, count)| sum.saturating_add(*count))
+    }
+
+    /// The type of every number in it, if they share one.
+    pub(crate) fn uniform(&self) -> Option<model::Type> {
+        let leaves = self.leaves();
+        let (first, _) = *leaves.first()?;
+        leaves.iter().all(|(ty, _)| *ty == first).then_some(first)
+    }
+
+    /// The bytes that it takes in a buffer.
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Self::Number(number) | Self::Atomic(number) => number.stored().bytes() as usize,
+            Self::Array(element, len) => element.size() * len,
+            Self::Record(record) => record.size,
+            Self::Slice(_) | Self::Pointer(..) => 0,
+        }
+    }
+
+    /// The size of its largest number, which its address in a buffer is a multiple of.
+    pub(crate) fn alignment(&self) -> usize {
+        self.leaves().iter().map(|(ty, _)| ty.bytes() as usize).max().unwrap_or(1)
+    }
+}
