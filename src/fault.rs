@@ -46,6 +46,8 @@ pub enum FaultKind {
     Divergence(String),
     /// An operation produced a NaN while the `check` backend was asked to trap them. Names the operation.
     NotANumber(String),
+    /// What would be undefined on a device, such as an unchecked access out of range. Only `check` finds it.
+    Undefined(String),
 }
 
 impl Fault {
@@ -96,6 +98,7 @@ impl fmt::Display for FaultKind {
             Self::Race(other) => write!(f, "data race: {other}"),
             Self::Divergence(other) => write!(f, "divergence: {other}"),
             Self::NotANumber(operation) => write!(f, "NaN produced by {operation}"),
+            Self::Undefined(what) => write!(f, "undefined behaviour: {what}"),
         }
     }
 }

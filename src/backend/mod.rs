@@ -3,6 +3,7 @@
 //! A [`Backend`] lists and opens devices. A [`Driver`] allocates, compiles and waits. A [`Queue`] runs launches and
 //! copies in order. Buffer tracking, pooling, range checks and fault reports all sit above these traits.
 
+mod check;
 mod command;
 mod device_info;
 mod fault_slot;
@@ -15,6 +16,9 @@ pub(crate) mod registry;
 mod traits;
 
 pub use crate::model::FloatAtomics;
+pub use check::CheckBackend;
+#[cfg(feature = "unstable-model")]
+pub use check::direct as interpret;
 pub use command::{Argument, Command, Dispatch, Span};
 pub use device_info::{DeviceInfo, DeviceKind};
 pub(crate) use fault_slot::FaultSlot;

@@ -17,8 +17,7 @@ fn built_in() -> &'static [Arc<dyn Backend>] {
             Arc::new(super::level_zero::LevelZeroBackend::new()),
             Arc::new(super::opencl::OpenClBackend::new()),
             // cpu
-
-            // check
+            Arc::new(super::CheckBackend::new()),
         ]
     })
 }

@@ -21,7 +21,7 @@ use std::fmt;
 
 pub use printer::print;
 
-use super::Kernel;
+use super::{Expr, Kernel};
 
 /// The version that is printed, and the newest that is parsed.
 pub const VERSION: u32 = 1;
@@ -46,6 +46,17 @@ pub fn parse_named(text: &str, file: &str) -> Result<Kernel, ParseError> {
         let line_so_far = text[..at.offset].rsplit(['\n', '\r']).next().unwrap_or_default();
         ParseError { line: at.line, column: line_so_far.chars().count() as u32 + 1, message }
     })
+}
+
+/// How the text spells the arithmetic of `expr`, for messages.
+pub(crate) fn operation_name(expr: Expr) -> &'static str {
+    match expr {
+        Expr::Unary(op, _) => spelling::of_unary(op),
+        Expr::Binary(op, ..) => spelling::of_binary(op),
+        Expr::MulAdd(..) => "mul_add",
+        Expr::Cast(..) => "as",
+        _ => "an operation",
+    }
 }
 
 /// What is wrong with a text, and where.
