@@ -25,5 +25,5 @@ pub(crate) use fault_slot::FaultSlot;
 pub use handles::{Allocation, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind};
 pub(crate) use program::HostProgram;
 pub use program::{CompiledKernel, Format, KernelStatistics, Parameter, Program};
-pub use registry::register;
+pub use registry::{named, register};
 pub use traits::{Backend, Driver, Queue, QueueKind, QueueOptions};

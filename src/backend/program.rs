@@ -57,9 +57,32 @@ pub(crate) struct HostProgram {
 
 impl<'a> Program<'a> {
     /// The kernel named `entry` in `code`, with exact floats and default registers.
-    pub fn new(format: Format, code: &'a [u8], entry: &'a str, parameters: &'a [Parameter]) -> Self {
+    ///
+    /// # Safety
+    ///
+    /// `code` is valid in `format`, uses only what each device that is given it supports, and `entry` takes
+    /// `parameters`. A driver's compiler runs in this process, and may crash on anything else.
+    pub unsafe fn new(format: Format, code: &'a [u8], entry: &'a str, parameters: &'a [Parameter]) -> Self {
         let (fast_math, large_registers, large_buffers) = (false, false, false);
         Self { format, code, entry, parameters, fast_math, large_registers, large_buffers, host: None }
+    }
+
+    /// Sets [`Self::fast_math`].
+    #[must_use]
+    pub fn with_fast_math(self, fast_math: bool) -> Self {
+        Self { fast_math, ..self }
+    }
+
+    /// Sets [`Self::large_registers`].
+    #[must_use]
+    pub fn with_large_registers(self, large_registers: bool) -> Self {
+        Self { large_registers, ..self }
+    }
+
+    /// Sets [`Self::large_buffers`].
+    #[must_use]
+    pub fn with_large_buffers(self, large_buffers: bool) -> Self {
+        Self { large_buffers, ..self }
     }
 
     /// The form of [`Self::code`].

@@ -52,6 +52,20 @@ pub(crate) fn register_shared(backend: Arc<dyn Backend>) -> Result<()> {
     Ok(())
 }
 
+/// The backend of this name, built in or registered, for another backend to wrap.
+///
+/// # Errors
+///
+/// If there is none. The message lists the names that there are.
+pub fn named(name: &str) -> Result<Arc<dyn Backend>> {
+    // A plugin that wraps a built-in backend asks while plugins are being loaded.
+    let known = if built_in().iter().any(|backend| backend.name() == name) { built_in() } else { &backends()? };
+    known.iter().find(|backend| backend.name() == name).cloned().ok_or_else(|| {
+        let names: Vec<&str> = known.iter().map(|backend| backend.name()).collect();
+        Error::new(ErrorKind::NoDevice, format!("no backend is named {name:?}; choose one of {}", names.join(", ")))
+    })
+}
+
 /// The built-in backends, then the others in the order of their registration.
 pub(crate) fn backends() -> Result<Vec<Arc<dyn Backend>>> {
     static PLUGINS: OnceLock<Result<()>> = OnceLock::new();

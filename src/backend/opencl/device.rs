@@ -28,6 +28,7 @@ const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: u64 = 1 << 18;
 pub(super) enum Vendor {
     Intel,
     Nvidia,
+    Pocl,
     Other,
 }
 
@@ -90,6 +91,7 @@ fn list_platform(cl: &'static Api, platform: cl_platform_id, devices: &mut Vec<D
     let vendor = match vendor {
         _ if vendor.starts_with("Intel") => Vendor::Intel,
         _ if vendor.starts_with("NVIDIA") => Vendor::Nvidia,
+        _ if name == "Portable Computing Language" => Vendor::Pocl,
         _ => Vendor::Other,
     };
     // SAFETY: a platform from the loader, and `ids` passes room for as many as it states.
@@ -137,7 +139,9 @@ impl Device {
     }
 
     pub(super) fn info(&self, forced: Option<Format>) -> DeviceInfo {
-        let format = if self.takes_spirv() { forced.unwrap_or(Format::SpirV) } else { Format::OpenClC };
+        // PoCL 6 can crash as it starts its SPIR-V translator.
+        let preferred = if self.vendor == Vendor::Pocl { Format::OpenClC } else { Format::SpirV };
+        let format = if self.takes_spirv() { forced.unwrap_or(preferred) } else { Format::OpenClC };
         DeviceInfo { format, ..self.base.clone() }
     }
 }

@@ -52,7 +52,12 @@ impl Writer<'_> {
             UnaryOp::Neg => {
                 return self.module.op(if ty.is_float() { Op::FNegate } else { Op::SNegate }, ty, &[operand]);
             }
-            UnaryOp::Not => return self.module.op(if ty.is_int() { Op::Not } else { Op::LogicalNot }, ty, &[operand]),
+            UnaryOp::Not if ty.is_int() => return self.module.op(Op::Not, ty, &[operand]),
+            // Intel's compiler of 2022 ends the process on `OpLogicalNot`.
+            UnaryOp::Not => {
+                let truth = self.module.int(Type::Bool, 1);
+                return self.module.op(Op::LogicalNotEqual, ty, &[operand, truth]);
+            }
             UnaryOp::HalfToFloat => return self.half_to_float(operand),
             UnaryOp::FloatToHalf => return self.float_to_half(operand),
             UnaryOp::CountOnes => Std::popcount,
