@@ -1,0 +1,99 @@
+//! Any text is refused with an error, or else prints and parses back, lowers, and generates code.
+#![no_main]
+
+#[path = "../../tests/model_text/random.rs"]
+mod random;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
+use zehat::codegen::{opencl_c, spirv};
+use zehat::model::passes::{ArgumentFact, LaunchFacts, Plan, Variant};
+use zehat::model::*;
+
+const EVERY_CONSTRUCT: &str = include_str!("../../tests/model_text/version1.zehat");
+
+/// One device with nothing optional but `f64`, and one with everything.
+static TARGETS: LazyLock<[Target; 2]> = LazyLock::new(|| {
+    let plain = Target { f64: true, atomics64: true, spirv_version: (1, 2), ..Target::default() };
+    let atomics = FloatAtomics { global_add: true, global_min_max: true, local_add: true, local_min_max: true };
+    let rich = Target {
+        f16: true,
+        f32_atomics: atomics,
+        f64_atomics: atomics,
+        exact_divide_sqrt: true,
+        shuffles: Shuffles::Intel,
+        sub_group_sizes: vec![16, 8, 32],
+        matrix_engine: Some(MatrixEngine { width: 16, block_io: true }),
+        dot4: true,
+        large_registers: true,
+        ..plain.clone()
+    };
+    [Target { explicit_offsets: true, ..plain }, rich]
+});
+
+fuzz_target!(|source: &str| {
+    let Ok(kernel) = text::parse(source) else { return };
+    let printed = text::print(&kernel);
+    assert_eq!(text::print(&text::parse(&printed).expect("printed text parses")), printed);
+
+    let plan = Plan::new(Verified::new(kernel).expect("parsed text verifies"));
+    if plan.require_uniform().is_err() {
+        return;
+    }
+    for (variant, target) in [Variant::default(), chosen(&plan)].iter().zip(&*TARGETS) {
+        let Ok(lowered) = plan.lower(variant, target) else { continue };
+        match spirv::generate(&lowered.kernel, target) {
+            Ok(module) => keep(&module.code),
+            Err(error) => assert!(!error.to_string().contains("lowered"), "{error}"),
+        }
+        let _ = opencl_c::generate(&lowered.kernel, target);
+    }
+});
+
+/// The variant for a small launch, in which many proofs hold.
+fn chosen(plan: &Plan) -> Variant {
+    let fact = |(_, param): (_, &ParamInfo)| match param.kind {
+        ParamKind::Scalar { ty, .. } => ArgumentFact::Scalar(16 & ty.mask()),
+        ParamKind::Memory(_) => ArgumentFact::Memory { len: 4096, offset: 0 },
+    };
+    let arguments: Vec<_> = plan.source().params.iter().map(fact).collect();
+    let local = plan.source().attributes.local.unwrap_or([64, 1, 1]);
+    let mut variant = Variant::default();
+    plan.choose(&LaunchFacts { global: local.map(u64::from), local, arguments: &arguments }, &mut variant);
+    variant
+}
+
+/// Writes a module for `spirv-val`, if a folder is named.
+fn keep(module: &[u8]) {
+    let Some(folder) = std::env::var_os("ZEHAT_FUZZ_MODULES") else { return };
+    let mut hasher = DefaultHasher::new();
+    module.hash(&mut hasher);
+    std::fs::write(Path::new(&folder).join(format!("{:016x}.spv", hasher.finish())), module).expect("a folder");
+}
+
+// Changing bytes seldom leaves a kernel that verifies, so most changes are to whole words and lines.
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let mut rng = fastrand::Rng::with_seed(seed.into());
+    let changed = match (std::str::from_utf8(&data[..size]), rng.u8(..32)) {
+        (_, 0) => text::print(&random::kernel(seed.into())),
+        (Ok(source), 1..=12) => splice(source, |letter| letter == '\n', &mut rng),
+        (Ok(source), 13..=22) => splice(source, |letter| !letter.is_alphanumeric() && letter != '_', &mut rng),
+        _ => return fuzzer_mutate(data, size, max_size),
+    };
+    let size = changed.len().min(max_size).min(data.len());
+    data[..size].copy_from_slice(&changed.as_bytes()[..size]);
+    size
+});
+
+/// Inserts, removes or replaces one of the pieces that end where `ends` says.
+fn splice(source: &str, ends: fn(char) -> bool, rng: &mut fastrand::Rng) -> String {
+    let mut pieces: Vec<_> = source.split_inclusive(ends).collect();
+    let donors: Vec<_> = if rng.bool() { pieces.clone() } else { EVERY_CONSTRUCT.split_inclusive(ends).collect() };
+    let start = rng.usize(..=pieces.len());
+    let end = rng.usize(start..=pieces.len().min(start + 1));
+    pieces.splice(start..end, rng.choice(donors).filter(|_| rng.u8(..4) > 0));
+    pieces.concat()
+}
