@@ -107,6 +107,12 @@ impl DeviceInfo {
         self.target.matrix_engine.is_some_and(|engine| engine.block_io)
     }
 
+    /// What the passes and the generators know of it.
+    #[cfg(feature = "unstable-model")]
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
     /// Sets [`Self::name`].
     #[must_use]
     pub fn with_name(self, name: impl Into<String>) -> Self {

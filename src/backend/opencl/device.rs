@@ -139,9 +139,7 @@ impl Device {
     }
 
     pub(super) fn info(&self, forced: Option<Format>) -> DeviceInfo {
-        // PoCL 6 can crash as it starts its SPIR-V translator.
-        let preferred = if self.vendor == Vendor::Pocl { Format::OpenClC } else { Format::SpirV };
-        let format = if self.takes_spirv() { forced.unwrap_or(preferred) } else { Format::OpenClC };
+        let format = if self.takes_spirv() { forced.unwrap_or(Format::SpirV) } else { Format::OpenClC };
         DeviceInfo { format, ..self.base.clone() }
     }
 }
@@ -199,6 +197,8 @@ impl Properties {
         let takes_il = version >= (2, 1)
             && self.cl.clCreateProgramWithIL.is_some()
             && shuffles != Shuffles::Ptx
+            // PoCL offers SPIR-V even when its translator is not installed, and then crashes.
+            && vendor != Vendor::Pocl
             && self.value::<u32>(CL_DEVICE_ADDRESS_BITS)? == 64;
         let languages = if takes_il { self.text(CL_DEVICE_IL_VERSION).unwrap_or_default() } else { String::new() };
         let vendor_id = self.value(CL_DEVICE_VENDOR_ID)?;
