@@ -1,7 +1,12 @@
 //! From a kernel as written to the variant that one dispatch runs.
 
+mod edit;
+mod explicit;
+mod lower;
 mod lowered;
 mod plan;
+mod simplify;
+mod uniform;
 
 pub use lowered::{ArgumentSource, FAULT_RECORD_WORDS, Lowered};
 pub use plan::{ArgumentFact, LaunchFacts, Plan, Refusal, Variant};

@@ -1,12 +1,29 @@
 //! What is known of a kernel before it meets a device.
 
-use super::Lowered;
-use crate::model::{Param, Target, Verified};
+use std::sync::OnceLock;
+
+use super::edit::{Emit, is_local, meeting, rewrite, unchecked};
+use super::lower::{self, Settings, SubGroups};
+use super::simplify::simplify;
+use super::{Lowered, explicit, uniform};
+use crate::model::*;
 
 /// A kernel with its analyses.
 #[derive(Debug)]
 pub struct Plan {
     source: Verified,
+    needs_whole_groups: bool,
+    uses_sub_groups: bool,
+    specialized: Vec<Param>,
+    /// Made at first use, which for the `check` backend is never.
+    analysis: OnceLock<Analysis>,
+}
+
+#[derive(Debug)]
+struct Analysis {
+    /// Simplified, with its checks spelled out.
+    kernel: Kernel,
+    uniform: Result<(), Refusal>,
 }
 
 /// What the host knows at a dispatch.
@@ -29,7 +46,14 @@ pub enum ArgumentFact {
 
 /// Which proofs hold and which values are specialised. One compiled kernel serves every dispatch with equal variants.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Variant {}
+pub struct Variant {
+    /// Whether the range is known to end with a group.
+    whole: bool,
+    /// The size of a group, for a kernel whose work-items cooperate.
+    local: Option<[u32; 3]>,
+    /// The bits of each specialised scalar, or nothing.
+    scalars: Vec<u64>,
+}
 
 /// Why a kernel cannot be lowered.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,51 +66,138 @@ pub enum Refusal {
 
 impl Plan {
     pub fn new(source: Verified) -> Self {
-        Self { source }
+        use Builtin::*;
+        let uses_sub_groups = any_op(&source.body, &mut |op| {
+            meeting(op) == Some(Scope::SubGroup)
+                || matches!(op, Op::Let { expr: Expr::Builtin(Lane | SubGroupId | SubGroupSize | SubGroupCount), .. })
+        });
+        let needs_whole_groups = uses_sub_groups
+            || any_op(&source.body, &mut |op| meeting(op).is_some())
+            || source.memories.iter().any(|(_, memory)| is_local(&memory.storage));
+        let is_specialized = |info: &ParamInfo| matches!(info.kind, ParamKind::Scalar { specialize: true, .. });
+        let specialized = source.params.iter().filter(|(_, info)| is_specialized(info)).map(|(it, _)| it).collect();
+        Self { source, needs_whole_groups, uses_sub_groups, specialized, analysis: OnceLock::new() }
     }
 
     pub fn source(&self) -> &Verified {
         &self.source
     }
 
+    fn analysis(&self) -> &Analysis {
+        self.analysis.get_or_init(|| {
+            let kernel = simplify(explicit::spell_out_checks(Kernel::clone(&self.source)));
+            Analysis { uniform: uniform::require(&kernel), kernel }
+        })
+    }
+
     /// The same kernel, with these scalar parameters read from read-only buffers of one element.
-    pub fn with_scalars_in_memory(&self, _params: &[Param]) -> Self {
-        todo!()
+    pub fn with_scalars_in_memory(&self, params: &[Param]) -> Self {
+        let mut kernel = Kernel::clone(&self.source);
+        let mut moved = Vec::new();
+        for &param in params {
+            let Some(&ParamInfo { ref name, kind: ParamKind::Scalar { ty, .. } }) = kernel.params.get(param) else {
+                continue;
+            };
+            let held = if ty == Type::Bool { Type::U8 } else { ty };
+            let storage = Storage::Buffer { element: Element::scalar(held), writable: false };
+            let memory = kernel.memories.push(MemoryInfo { name: name.clone(), storage });
+            kernel.params[param].kind = ParamKind::Memory(memory);
+            moved.push((param, memory, held));
+        }
+        let kernel = rewrite(kernel, |b, op| {
+            let reads = |param| matches!(op, Op::Let { expr, .. } if expr == Expr::Param(param));
+            let Some(&(_, memory, held)) = moved.iter().find(|(param, ..)| reads(*param)) else { return b.push(op) };
+            let (result, first) = (op.results()[0], b.int(Type::U32, 0));
+            if held == b.type_of(result) {
+                return b.push(Op::Load { results: vec![result], access: unchecked(memory, first) });
+            }
+            let (byte, zero) = (b.read(held, memory, first), b.int(held, 0));
+            b.push(Op::Let { result, expr: Expr::Compare(CompareOp::Ne, byte, zero) });
+        });
+        Self::new(Verified::new(kernel).expect("a load in place of a parameter breaks no rule"))
     }
 
     /// Whether it uses barriers, local memory or sub-groups, and so cannot run a partial group.
     pub fn needs_whole_groups(&self) -> bool {
-        todo!()
+        self.needs_whole_groups
     }
 
     /// Whether it uses sub-groups.
     pub fn uses_sub_groups(&self) -> bool {
-        todo!()
+        self.uses_sub_groups
     }
 
     /// Refuses a barrier or a collective that cannot be proved uniform. Every backend but `check` asks.
     pub fn require_uniform(&self) -> Result<(), Refusal> {
-        todo!()
+        self.analysis().uniform.clone()
     }
 
     /// Overwrites `variant` with the best one for a dispatch. It allocates nothing once `variant` has been used.
     /// The default variant is right for every dispatch.
-    pub fn choose(&self, _facts: &LaunchFacts<'_>, _variant: &mut Variant) {
-        todo!()
+    pub fn choose(&self, facts: &LaunchFacts<'_>, variant: &mut Variant) {
+        let ends_with_group = |(size, local): (u64, u32)| match u64::from(local) {
+            local if local.is_power_of_two() => size & (local - 1) == 0,
+            local => size.checked_rem(local) == Some(0),
+        };
+        variant.whole = facts.global.into_iter().zip(facts.local).all(ends_with_group);
+        variant.local = self.needs_whole_groups.then_some(facts.local);
+        variant.scalars.clear();
+        variant.scalars.extend(self.specialized.iter().map_while(|param| match facts.arguments.get(param.index()) {
+            Some(ArgumentFact::Scalar(bits)) => Some(*bits),
+            _ => None,
+        }));
     }
 
     /// Whether no index or range check can fail in this dispatch.
     pub fn proves_in_range(&self, _facts: &LaunchFacts<'_>) -> bool {
-        todo!()
+        false
     }
 
     /// Whether, in this dispatch, no element of a buffer is written by one group and touched by another, nor,
     /// if the kernel does not need whole groups, by two work-items at all.
     pub fn proves_disjoint(&self, _facts: &LaunchFacts<'_>) -> bool {
-        todo!()
+        false
     }
 
-    pub fn lower(&self, _variant: &Variant, _target: &Target) -> Result<Lowered, Refusal> {
-        todo!()
+    pub fn lower(&self, variant: &Variant, target: &Target) -> Result<Lowered, Refusal> {
+        self.require_uniform()?;
+        let analysis = self.analysis();
+        require_f64(&analysis.kernel, target)?;
+        let local = self.source.attributes.local.or(variant.local);
+        let settings = Settings {
+            sub_groups: SubGroups::choose(&self.source, local, self.uses_sub_groups, target)?,
+            uses_sub_groups: self.uses_sub_groups,
+            masked: !self.needs_whole_groups && !variant.whole,
+            drops_prints: any_op(&self.source.body, &mut |op| matches!(op, Op::Print { .. })),
+        };
+
+        let mut kernel = rewrite(analysis.kernel.clone(), lower::count_iterations);
+        kernel.attributes.local = local;
+        walk_mut(&mut kernel.body, &mut |statement| {
+            let Op::Let { result, expr } = &mut statement.op else { return };
+            let specialized = self.specialized.iter().zip(&variant.scalars).find(|(it, _)| *expr == Expr::Param(**it));
+            let size = (*expr == Expr::Builtin(Builtin::SubGroupSize)).then_some(settings.sub_groups.size.into());
+            if let Some(bits) = specialized.map(|(_, bits)| *bits).or(size) {
+                *expr = Expr::Constant(Constant::from_bits(kernel.values[*result].ty, bits));
+            }
+        });
+        lower::lower(simplify(kernel), &settings, target)
     }
+}
+
+fn require_f64(kernel: &Kernel, target: &Target) -> Result<(), Refusal> {
+    let mut uses = Vec::new();
+    walk(&kernel.body, &mut |Statement { op, location }| {
+        if !target.f64 && op.results().iter().any(|result| kernel.type_of(*result) == Type::F64) {
+            uses.push(*location);
+        }
+    });
+    if uses.is_empty() {
+        return Ok(());
+    }
+    let (name, place) = (&kernel.name, kernel.describe(uses.into_iter().flatten().next()));
+    Err(Refusal::Unsupported(format!(
+        "kernel `{name}` needs `f64` at {place}, which the device lacks; use `f32` (a float literal is `f64` unless \
+         something says otherwise) or another device"
+    )))
 }
