@@ -18,19 +18,26 @@ pub mod model;
 #[cfg(not(feature = "unstable-model"))]
 #[allow(dead_code, unused_imports, reason = "parts serve only the users of `unstable-model`")]
 mod model;
+mod runtime;
 mod settings;
 
 pub use error::{Error, ErrorKind, Result};
 pub use fault::{Fault, FaultKind};
 pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
 pub use kernel::{DeviceType, Element, Float, Int, Scalar};
+pub use runtime::{Accelerator, BackendStatus, Builder, ComputeContext, Device, NdRange, backends, devices};
+pub use runtime::{AsView, AsViewMut, Buffer, Placement, ReadGuard, View, ViewMut, WriteGuard};
+pub use runtime::{Launch, LaunchBuilder, Pending, Prepared, Recording, TextKernel, Variable};
+pub use runtime::{Profile, ProfileEntry, Statistics};
 pub use zehat_macros::{Argument, DeviceType, Element, device, kernel};
 pub use {bytemuck::Pod, half::bf16, half::f16};
 
 /// What a program that writes and runs kernels needs: `use zehat::prelude::*;`.
 pub mod prelude {
+    pub use crate::{Accelerator, ComputeContext, Launch, NdRange, Pending, Recording, Variable};
     pub use crate::{Argument, DeviceType, Element, device, kernel};
     pub use crate::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
+    pub use crate::{AsView, AsViewMut, Buffer, Placement, View, ViewMut};
     pub use crate::{Float, Int, Pod, Scalar, bf16, f16};
 }
 
@@ -41,4 +48,6 @@ pub mod __private {
 
     pub use crate::kernel::native::NativeEntry;
     pub use crate::kernel::resolve::*;
+    pub use crate::runtime::launch::{Arguments, bind_scalars, launch, refused_launch};
+    pub use crate::runtime::launch::{BindNumber, BindSlice, BindSliceMut, BindValue};
 }

@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Error, FnArg, GenericParam, Ident, ItemFn, Pat, Result, ReturnType, Type, parse_quote};
 
 use crate::function::{Function, generic_arguments};
-use crate::rewrite::{anonymous_lifetimes, slice_element, strip_hints, take_attribute, type_name, ungroup};
+use crate::rewrite::{anonymous_lifetimes, mentions, slice_element, strip_hints, take_attribute, type_name, ungroup};
 use crate::syntax::is_primitive;
 use crate::{hidden, native, zehat};
 
@@ -155,9 +155,13 @@ fn binding(name: &Ident, ty: &Type, generics: &syn::Generics) -> Option<Binding>
         // Only in a function pointer may a bound leave out the lifetime of a type such as `Image<'_>`.
         None => (quote!(), quote_spanned!(span=> BindValue::<fn(#ty)>)),
     };
-    let sink = sink();
-    Some(Binding {
-        declaration: quote!(#name: #prefix impl #zehat::__private::#bound),
-        bind: quote!(__z::#bound::bind(#name, #sink);),
-    })
+    // The bound above goes through `Element::Data`, from which rustc cannot infer a type parameter.
+    let infers = slice_element(&ty).filter(|&(element, mutable)| {
+        let mentions = |word: &str| mentions(quote!(#element), word);
+        mutable && !mentions("Atomic") && generics.type_params().any(|param| mentions(&param.ident.to_string()))
+    });
+    let bound_too = infers.map(|(element, _)| quote_spanned!(span=> + #zehat::AsViewMut<#element>));
+    let given = quote!(impl #zehat::__private::#bound #bound_too);
+    let (given, sink) = (if bound_too.is_some() { quote!((#given)) } else { given }, sink());
+    Some(Binding { declaration: quote!(#name: #prefix #given), bind: quote!(__z::#bound::bind(#name, #sink);) })
 }

@@ -1,0 +1,203 @@
+//! What the closure of a compute queues its work with.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use super::faults::Faults;
+use super::recorder::Recorder;
+use super::work::{Fill, Run, Transfer, Work, require_same_length};
+use crate::Result;
+use crate::runtime::kernels::{FaultArguments, Resolved, Workspace};
+use crate::runtime::launch::Origin;
+use crate::runtime::memory::{self, Claim, Initially, Right};
+use crate::runtime::queue::{StreamId, Ticket};
+use crate::runtime::{Accelerator, AsView, AsViewMut, Buffer, Device, Launch, NdRange, Placement};
+
+/// Queues the work of one [`compute`](Accelerator::compute), [`submit`](Accelerator::submit) or
+/// [`record`](Accelerator::record).
+///
+/// The work runs in the order in which it is queued. No method waits for it, and each borrow ends when the method
+/// returns.
+pub struct ComputeContext<'a> {
+    workspace: &'a mut Workspace,
+    output: Output<'a>,
+    /// Reads on this thread look at the fault record without a lock.
+    stays_on_its_thread: PhantomData<*const ()>,
+}
+
+struct Output<'a> {
+    accelerator: &'a Accelerator,
+    faults: &'a Faults,
+    may_have_faulted: bool,
+    destination: Destination<'a>,
+    last: Ticket,
+}
+
+pub(super) enum Destination<'a> {
+    Stream(StreamId),
+    Recorder(&'a mut Recorder),
+}
+
+impl<'a> ComputeContext<'a> {
+    pub(super) fn new(
+        accelerator: &'a Accelerator,
+        workspace: &'a mut Workspace,
+        faults: &'a Faults,
+        destination: Destination<'a>,
+    ) -> Self {
+        workspace.arguments.variables = matches!(destination, Destination::Recorder(_)).then(Vec::new);
+        let output = Output { accelerator, faults, may_have_faulted: false, destination, last: Ticket::default() };
+        Self { workspace, output, stays_on_its_thread: PhantomData }
+    }
+
+    /// The point after all its work.
+    pub(super) fn last_ticket(&self) -> Ticket {
+        self.output.last
+    }
+
+    pub(super) fn may_have_faulted(&self) -> bool {
+        self.output.may_have_faulted
+    }
+
+    /// The accelerator that it queues work on.
+    pub fn accelerator(&self) -> &'a Accelerator {
+        self.output.accelerator
+    }
+
+    /// That accelerator's device.
+    pub fn device(&self) -> &'a Device {
+        self.output.accelerator.device()
+    }
+
+    /// Whether the work is being recorded, so that the host cannot see its results yet.
+    pub fn is_recording(&self) -> bool {
+        matches!(self.output.destination, Destination::Recorder(_))
+    }
+
+    /// Queues a kernel over a range, compiling it first if this is its first use.
+    ///
+    /// Once a kernel of this compute has faulted, later ones do nothing.
+    ///
+    /// # Errors
+    ///
+    /// If a buffer belongs to another accelerator, the range or its groups do not suit the kernel or the device, the
+    /// kernel cannot be compiled, or the device fails. Nothing has then been queued. A fault comes from the compute.
+    #[inline]
+    pub fn dispatch(&mut self, range: NdRange, launch: impl Launch) -> Result<()> {
+        // SAFETY: the claims are used only within this function.
+        let origin = unsafe { self.workspace.arguments.bind(launch) }?;
+        self.dispatch_bound(&range, &origin)
+    }
+
+    fn dispatch_bound(&mut self, range: &NdRange, origin: &Origin) -> Result<()> {
+        let Self { workspace, output, .. } = self;
+        let Output { accelerator, faults, may_have_faulted, .. } = *output;
+        accelerator.engine().check()?;
+        workspace.require_own_buffers(accelerator)?;
+        if range.is_empty() {
+            return Ok(());
+        }
+        if let Destination::Recorder(recorder) = &mut output.destination {
+            recorder.bind_variables(accelerator, &mut workspace.arguments)?;
+        }
+        let Resolved { name, compiled, groups, given, lowered_arguments } =
+            workspace.resolve(accelerator, origin, range)?;
+        let arguments = match (&compiled.lowered, faults.record()) {
+            (Some(_), Some(record)) => {
+                let faults = FaultArguments { record, may_have_faulted };
+                compiled.lower_arguments((&given.values, &given.facts), &groups, faults, lowered_arguments);
+                lowered_arguments
+            }
+            _ => &mut given.values,
+        };
+        let mut work = Run { name, kernel: compiled.kernel.handle, arguments, groups, faults };
+        // SAFETY: the launch borrows its buffers, its arguments fit the kernel, and the kernel keeps within them.
+        unsafe { output.queue(&mut given.claims, &mut work) }?;
+        output.may_have_faulted |= compiled.may_fault;
+        if let Destination::Stream(_) = output.destination {
+            faults.note_launch(output.last, compiled.may_fault);
+        }
+        Ok(())
+    }
+
+    /// Queues the setting of every element of a buffer or a view to `value`.
+    ///
+    /// # Errors
+    ///
+    /// If it belongs to another accelerator, or the device fails.
+    pub fn fill<T: Pod>(&mut self, destination: &mut impl AsViewMut<T>, value: T) -> Result<()> {
+        let to = destination.as_view_mut().0.extent;
+        to.storage.require_owner(self.accelerator().pool())?;
+        if to.bytes == 0 {
+            return Ok(());
+        }
+        // SAFETY: the extent is borrowed mutably, and holds whole elements.
+        unsafe {
+            self.output.queue(&mut [to.overwrite()], &mut Fill { to: to.span(), element: bytemuck::bytes_of(&value) })
+        }
+    }
+
+    /// Queues a copy of one buffer or view over another.
+    ///
+    /// # Errors
+    ///
+    /// If their lengths differ, one belongs to another accelerator (see [`Buffer::copy_from`]), or the device fails.
+    pub fn copy<T: Pod>(&mut self, source: impl AsView<T>, destination: &mut impl AsViewMut<T>) -> Result<()> {
+        let (from, to) = (source.as_view(), destination.as_view_mut().0);
+        require_same_length(from.len(), to.len())?;
+        [from, to].iter().try_for_each(|view| view.extent.storage.require_owner(self.accelerator().pool()))?;
+        if to.extent.bytes == 0 {
+            return Ok(());
+        }
+        let (mut work, mut claims) = Transfer::new(from.extent, to.extent);
+        // SAFETY: both extents are borrowed, the second one mutably, so they are apart.
+        unsafe { self.output.queue(&mut claims, &mut work) }
+    }
+
+    /// A buffer for intermediate results, whose contents are unspecified. It may be dropped right after its last
+    /// dispatch, and a recording keeps it for as long as it needs it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Accelerator::buffer`].
+    pub fn scratch<T: Pod>(&mut self, len: usize) -> Result<Buffer<T>> {
+        let (accelerator, device) = (self.accelerator(), self.device());
+        Buffer::new(accelerator.pool(), len, Placement::Automatic.memory_on(device)?, Initially::Unspecified)
+    }
+
+    /// [`Self::scratch`] that starts as zeros, at each replay too.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Accelerator::buffer`].
+    pub fn scratch_zeroed<T: Pod>(&mut self, len: usize) -> Result<Buffer<T>> {
+        let mut buffer = self.scratch(len)?;
+        self.fill(&mut buffer, T::zeroed())?;
+        Ok(buffer)
+    }
+}
+
+impl Output<'_> {
+    /// # Safety
+    ///
+    /// The claims are on borrowed buffers of this accelerator, and cover all that the work touches but the fault record.
+    #[inline]
+    unsafe fn queue(&mut self, claims: &mut [Claim<'_>], work: &mut impl Work) -> Result<()> {
+        match &mut self.destination {
+            Destination::Stream(stream) => {
+                // SAFETY: the caller's promise.
+                self.last = unsafe { memory::run(self.accelerator.engine(), *stream, claims, Right::Borrowed, work) }?;
+                Ok(())
+            }
+            Destination::Recorder(recorder) => recorder.add(claims, work),
+        }
+    }
+}
+
+impl fmt::Debug for ComputeContext<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ComputeContext").field("accelerator", self.accelerator()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,199 @@
+//! The kernels of one accelerator, and their compiled variants.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use super::{Compiled, Compiler, Dump, GroupRules};
+use crate::backend::{Format, Parameter};
+use crate::kernel::native::NativeEntry;
+use crate::kernel::resolve::Definition;
+use crate::model::passes::{FAULT_RECORD_WORDS, Plan, Variant};
+use crate::model::{Op, Param, ParamKind, Storage, any_op};
+use crate::runtime::Device;
+use crate::runtime::launch::{ForeignProgram, Origin};
+use crate::runtime::queue::Engine;
+use crate::{Error, ErrorKind, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Type(TypeId),
+    Id(u64),
+}
+
+impl Key {
+    #[inline]
+    pub(super) fn of(origin: &Origin) -> Self {
+        match origin {
+            Origin::Rust(definition) => Self::Type(definition.id()),
+            Origin::Text(model) => Self::Id(model.id),
+            Origin::Foreign(program) => Self::Id(program.id),
+        }
+    }
+}
+
+pub(super) enum Code {
+    Model(Arc<Plan>, Option<NativeEntry>),
+    Foreign(Arc<ForeignProgram>),
+}
+
+/// A kernel as written, with what a dispatch needs to know of it.
+pub(super) struct Kernel {
+    pub(super) name: Arc<str>,
+    pub(super) code: Code,
+    pub(super) rules: GroupRules,
+    pub(super) parameters: usize,
+    /// The position and the element size of each local memory that a launch sizes.
+    pub(super) locals: Vec<(usize, u32)>,
+    /// Which of its buffers, counted among themselves, it uses atomics on, if those cannot be in host memory.
+    pub(super) atomic_buffers: Vec<usize>,
+    /// By variant, and by whether a buffer may be over 4 GiB.
+    variants: Mutex<HashMap<(Variant, bool), Arc<Compiled>>>,
+    twins: Mutex<HashMap<Vec<Param>, Arc<Kernel>>>,
+}
+
+impl Kernel {
+    fn new(code: Code, device: &Device) -> Self {
+        let (mut locals, mut atomic_buffers) = (Vec::new(), Vec::new());
+        let (name, rules, parameters) = match &code {
+            Code::Model(plan, _) => {
+                let (source, mut buffers) = (plan.source(), 0);
+                for (param, info) in source.params.iter() {
+                    let ParamKind::Memory(memory) = info.kind else { continue };
+                    if let Storage::LaunchLocal { element } = source.memories[memory].storage {
+                        locals.push((param.index(), element.bytes));
+                        continue;
+                    }
+                    let mut is_atomic = |op: &Op| matches!(op, Op::Atomic { access, .. } if access.memory == memory);
+                    if !device.host_atomics && any_op(&source.body, &mut is_atomic) {
+                        atomic_buffers.push(buffers);
+                    }
+                    buffers += 1;
+                }
+                (source.name.as_str(), GroupRules::of(plan, device), source.params.len())
+            }
+            Code::Foreign(program) => {
+                let positions = program.parameters.iter().enumerate();
+                locals.extend(
+                    positions.filter(|(_, kind)| **kind == Parameter::Local).map(|(position, _)| (position, 1)),
+                );
+                (program.entry.as_str(), GroupRules::new(program.local, true, device), program.parameters.len())
+            }
+        };
+        let (name, variants, twins) = (name.into(), Mutex::default(), Mutex::default());
+        Self { name, code, rules, parameters, locals, atomic_buffers, variants, twins }
+    }
+
+    /// The same kernel with these scalars read from memory, as a recording needs for its variables.
+    pub(super) fn with_scalars_in_memory(&self, params: Vec<Param>, device: &Device) -> Result<Arc<Self>> {
+        let Code::Model(plan, native) = &self.code else {
+            let message =
+                format!("kernel `{}` cannot read a `Variable` at each replay; pass the value in a buffer", self.name);
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        };
+        let twin = |params: &Vec<Param>| {
+            let twin = Self::new(Code::Model(Arc::new(plan.with_scalars_in_memory(params)), *native), device);
+            // The claims on the variables follow all the others.
+            Arc::new(Self { atomic_buffers: self.atomic_buffers.clone(), ..twin })
+        };
+        Ok(self.twins.lock().entry(params).or_insert_with_key(twin).clone())
+    }
+}
+
+pub(in crate::runtime) struct Kernels {
+    dump: Option<Dump>,
+    known: Mutex<HashMap<Key, Arc<Kernel>>>,
+    /// A kernel's tag is one more than its index.
+    compiled: Mutex<Vec<Arc<Compiled>>>,
+}
+
+impl Kernels {
+    pub(in crate::runtime) fn new(dump: Option<Dump>) -> Self {
+        Self { dump, known: Mutex::default(), compiled: Mutex::default() }
+    }
+
+    pub(super) fn kernel(&self, origin: &Origin, engine: &Engine) -> Result<Arc<Kernel>> {
+        let key = Key::of(origin);
+        if let Some(kernel) = self.known.lock().get(&key) {
+            return Ok(kernel.clone());
+        }
+        let code = match origin {
+            Origin::Rust(definition) => Code::Model(plan_of(*definition)?, Some(definition.native())),
+            Origin::Text(model) => Code::Model(model.plan.clone(), None),
+            Origin::Foreign(program) => Code::Foreign(program.clone()),
+        };
+        // The checker runs such a kernel, to show where it diverges.
+        if let (Code::Model(plan, _), false) = (&code, engine.device.backend() == "check") {
+            plan.require_uniform().map_err(|refusal| self.compiler(engine, false).refused(refusal))?;
+        }
+        let kernel = Arc::new(Kernel::new(code, &engine.device));
+        Ok(self.known.lock().entry(key).or_insert(kernel).clone())
+    }
+
+    pub(super) fn variant(
+        &self,
+        kernel: &Kernel,
+        variant: &Variant,
+        large: bool,
+        engine: &Engine,
+    ) -> Result<Arc<Compiled>> {
+        // The lock is held while compiling, so that threads which want the same variant compile it once.
+        let (mut variants, key) = (kernel.variants.lock(), (variant.clone(), large));
+        if let Some(compiled) = variants.get(&key) {
+            return Ok(compiled.clone());
+        }
+        let compiler = self.compiler(engine, large);
+        let compiled = engine.watch(match &kernel.code {
+            Code::Model(plan, native) if engine.device.format() == Format::Host => {
+                compiler.on_host(plan, *native, kernel.rules.multiple)
+            }
+            Code::Model(plan, _) => compiler.lowered(plan, variant),
+            Code::Foreign(program) => compiler.foreign(program),
+        })?;
+        if variants.is_empty() && compiled.lowered.as_ref().is_some_and(|lowered| lowered.drops_prints) {
+            log::warn!(
+                "kernel `{}` prints nothing on {}; run it with ZEHAT_DEVICE=cpu to see that",
+                kernel.name,
+                engine.device
+            );
+        }
+        let mut all = self.compiled.lock();
+        let mut compiled = compiled;
+        compiled.tag = all.len() as u32 + 1;
+        let compiled = Arc::new(compiled);
+        all.push(compiled.clone());
+        variants.insert(key, compiled.clone());
+        Ok(compiled)
+    }
+
+    fn compiler<'a>(&'a self, engine: &'a Engine, large_buffers: bool) -> Compiler<'a> {
+        Compiler { device: &engine.device, driver: engine.driver(), dump: self.dump.as_ref(), large_buffers }
+    }
+
+    pub(in crate::runtime) fn compilations(&self) -> u64 {
+        self.compiled.lock().len() as u64
+    }
+
+    /// The error in a fault record, if there is one.
+    pub(in crate::runtime) fn fault(&self, record: &[u32; FAULT_RECORD_WORDS]) -> Option<Error> {
+        let index = record[0].checked_sub(1)?;
+        let compiled = self.compiled.lock().get(index as usize).cloned();
+        Some(match compiled.as_ref().and_then(|compiled| compiled.lowered.as_ref()) {
+            Some(lowered) => lowered.fault(record).into(),
+            None => Error::new(
+                ErrorKind::Driver,
+                "the device's fault record is damaged; look for an unchecked access with ZEHAT_DEVICE=check",
+            ),
+        })
+    }
+}
+
+/// Records and analyses a Rust kernel, once in the process.
+fn plan_of(definition: Definition) -> Result<Arc<Plan>> {
+    type Slot = Arc<OnceLock<Result<Arc<Plan>>>>;
+    static PLANS: Mutex<BTreeMap<TypeId, Slot>> = Mutex::new(BTreeMap::new());
+    let slot = PLANS.lock().entry(definition.id()).or_default().clone();
+    slot.get_or_init(|| Ok(Arc::new(Plan::new(definition.record()?)))).clone()
+}

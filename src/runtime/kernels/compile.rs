@@ -1,0 +1,238 @@
+//! Lowers one variant of a kernel, generates its code, and hands that to a driver.
+
+use std::sync::Arc;
+
+use super::{Dump, Groups};
+use crate::backend::{Argument, CompiledKernel, DeviceInfo, Driver, Format, HostProgram, Parameter, Program, Span};
+use crate::codegen::{self, Output};
+use crate::kernel::native::NativeEntry;
+use crate::model::passes::{ArgumentFact, ArgumentSource, Lowered, Plan, Refusal, Variant};
+use crate::model::{self, ParamKind, Storage, text};
+use crate::runtime::launch::ForeignProgram;
+use crate::{Error, ErrorKind, Result};
+
+/// One variant of a kernel on one driver.
+pub(crate) struct Compiled {
+    pub(crate) kernel: CompiledKernel,
+    /// Absent if the driver was given the kernel as written.
+    pub(crate) lowered: Option<Lowered>,
+    pub(crate) may_fault: bool,
+    /// What its faults carry, to tell which kernel they came from. Whoever keeps the kernel sets it.
+    pub(crate) tag: u32,
+    pub(crate) max_group_size: u32,
+    /// A power of two that the work-items of a group must be a multiple of.
+    pub(crate) sub_group_size: u32,
+    /// The local memory that it uses apart from what a launch gives it, and what it uses for each work-item on top.
+    pub(crate) local_bytes: u64,
+    pub(crate) local_bytes_per_item: u64,
+    /// The source of each argument, and the bits that a scalar keeps.
+    arguments: Vec<(ArgumentSource, u64)>,
+}
+
+/// What a lowered kernel needs to report faults.
+#[derive(Clone, Copy)]
+pub(crate) struct FaultArguments {
+    pub(crate) record: Span,
+    pub(crate) may_have_faulted: bool,
+}
+
+impl Compiled {
+    fn new(kernel: CompiledKernel, may_fault: bool) -> Self {
+        let max_group_size = kernel.max_group_size;
+        let (local_bytes, local_bytes_per_item, arguments) = (0, 0, Vec::new());
+        Self {
+            kernel,
+            lowered: None,
+            may_fault,
+            tag: 0,
+            max_group_size,
+            sub_group_size: 1,
+            local_bytes,
+            local_bytes_per_item,
+            arguments,
+        }
+    }
+
+    /// Replaces `out` with the lowered kernel's arguments, made from those of the kernel as written.
+    #[inline]
+    pub(crate) fn lower_arguments(
+        &self,
+        (given, facts): (&[Argument], &[ArgumentFact]),
+        groups: &Groups,
+        faults: FaultArguments,
+        out: &mut Vec<Argument>,
+    ) {
+        out.clear();
+        out.extend(self.arguments.iter().map(|&(source, mask)| match source {
+            ArgumentSource::Given(param) => match given[param.index()] {
+                Argument::Scalar(bits) => Argument::Scalar(bits & mask),
+                memory => memory,
+            },
+            ArgumentSource::Len(param) => {
+                let (ArgumentFact::Memory { len, .. } | ArgumentFact::Scalar(len)) = facts[param.index()];
+                Argument::Scalar(len & mask)
+            }
+            ArgumentSource::GlobalSize(axis) => Argument::Scalar(groups.global[axis as usize] & mask),
+            ArgumentSource::LocalPerItem(bytes) => Argument::Local(bytes as usize * groups.items as usize),
+            ArgumentSource::FaultRecord => Argument::Buffer(faults.record),
+            ArgumentSource::FaultTag => Argument::Scalar(self.tag.into()),
+            ArgumentSource::MayHaveFaulted => Argument::Scalar(faults.may_have_faulted.into()),
+        }));
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Compiler<'a> {
+    pub(crate) device: &'a DeviceInfo,
+    pub(crate) driver: &'a dyn Driver,
+    pub(crate) dump: Option<&'a Dump>,
+    /// Whether a buffer argument may be larger than 4 GiB.
+    pub(crate) large_buffers: bool,
+}
+
+impl Compiler<'_> {
+    /// For a device whose format is not [`Format::Host`].
+    pub(crate) fn lowered(&self, plan: &Plan, variant: &Variant) -> Result<Compiled> {
+        let (source, target) = (plan.source(), &self.device.target);
+        let lowered = plan.lower(variant, target).map_err(|refusal| self.refused(refusal))?;
+        let parameters = parameters(&lowered.kernel);
+        let per_item = |source: &ArgumentSource| {
+            if let ArgumentSource::LocalPerItem(bytes) = *source { bytes.into() } else { 0u64 }
+        };
+        let local_bytes_per_item = lowered.arguments.iter().map(per_item).sum::<u64>();
+        self.require_room(&source.name, lowered.local_bytes + local_bytes_per_item, &parameters)?;
+
+        let generated = match self.device.format {
+            Format::SpirV => codegen::spirv::generate(&lowered.kernel, target),
+            Format::OpenClC => codegen::opencl_c::generate(&lowered.kernel, target),
+            _ => Ok(Output { code: text::print(&lowered.kernel).into_bytes(), entry: lowered.kernel.name.clone() }),
+        };
+        let Output { code, entry } = generated.map_err(|error| Error::wrap(ErrorKind::Compile, error))?;
+        let program = self.program(self.device.format, &code, &entry, &parameters, Some(&lowered.kernel));
+        let kernel = self.build(&program, Some(source), Some(&lowered))?;
+
+        let mask = |parameter: &Parameter| match *parameter {
+            Parameter::Scalar(bytes) => u64::MAX >> (64 - 8 * u32::from(bytes)),
+            _ => u64::MAX,
+        };
+        let room = (self.device.local_memory_bytes - lowered.local_bytes).checked_div(local_bytes_per_item);
+        let compiled = Compiled::new(kernel, lowered.may_fault);
+        Ok(Compiled {
+            max_group_size: room.unwrap_or(u64::MAX).min(kernel.max_group_size.into()) as u32,
+            sub_group_size: lowered.sub_group_size.unwrap_or(1),
+            local_bytes: lowered.local_bytes,
+            local_bytes_per_item,
+            arguments: lowered.arguments.iter().copied().zip(parameters.iter().map(mask)).collect(),
+            lowered: Some(lowered),
+            ..compiled
+        })
+    }
+
+    /// For a device whose format is [`Format::Host`].
+    pub(super) fn on_host(
+        &self,
+        plan: &Arc<Plan>,
+        native: Option<NativeEntry>,
+        sub_group_size: u32,
+    ) -> Result<Compiled> {
+        let source = plan.source();
+        let declared = source.memories.iter().map(|(_, memory)| match memory.storage {
+            Storage::Local { ty, len } => u64::from(ty.bytes()) * u64::from(len),
+            _ => 0,
+        });
+        let (local_bytes, parameters) = (declared.sum(), parameters(source));
+        self.require_room(&source.name, local_bytes, &parameters)?;
+        let host = HostProgram { plan: plan.clone(), native };
+        let program =
+            Program { host: Some(&host), ..self.program(Format::Host, &[], &source.name, &parameters, Some(source)) };
+        Ok(Compiled { local_bytes, sub_group_size, ..Compiled::new(self.build(&program, Some(source), None)?, true) })
+    }
+
+    pub(super) fn foreign(&self, foreign: &ForeignProgram) -> Result<Compiled> {
+        let ForeignProgram { format, code, entry, parameters, .. } = foreign;
+        if *format != self.device.format {
+            let why =
+                format!("kernel `{entry}` cannot run, since it comes as {format:?}; use a device that takes that");
+            return Err(self.refused(Refusal::Unsupported(why)));
+        }
+        let kernel = self.build(&self.program(*format, code, entry, parameters, None), None, None)?;
+        Ok(Compiled { local_bytes: kernel.statistics.local_bytes.unwrap_or(0), ..Compiled::new(kernel, false) })
+    }
+
+    fn program<'p>(
+        &self,
+        format: Format,
+        code: &'p [u8],
+        entry: &'p str,
+        parameters: &'p [Parameter],
+        kernel: Option<&model::Kernel>,
+    ) -> Program<'p> {
+        let model::Attributes { fast_math, large_registers, .. } =
+            kernel.map(|kernel| kernel.attributes).unwrap_or_default();
+        let (large_registers, large_buffers) =
+            (large_registers && self.device.target.large_registers, self.large_buffers);
+        Program { format, code, entry, parameters, fast_math, large_registers, large_buffers, host: None }
+    }
+
+    fn build(
+        &self,
+        program: &Program<'_>,
+        source: Option<&model::Verified>,
+        lowered: Option<&Lowered>,
+    ) -> Result<CompiledKernel> {
+        // The files come first, since they are wanted most when the driver fails.
+        let dumped = self.dump.map(|dump| dump.write(self.device, program, source, lowered));
+        let started = std::time::Instant::now();
+        let kernel = self.driver.compile(program)?;
+        log::debug!("compiled `{}` for {} in {:.1?}", program.entry, self.device.name, started.elapsed());
+        if let Some(dumped) = dumped {
+            // SAFETY: the kernel has just come from this driver.
+            match unsafe { self.driver.machine_code(kernel.handle) } {
+                Ok(code) => code.into_iter().for_each(|code| dumped.add("bin", &code)),
+                Err(error) if error.kind() == ErrorKind::DeviceLost => return Err(error),
+                Err(error) => log::warn!("cannot dump the machine code of `{}`: {error}", program.entry),
+            }
+        }
+        Ok(kernel)
+    }
+
+    fn require_room(&self, name: &str, local_bytes: u64, parameters: &[Parameter]) -> Result<()> {
+        let memory = if self.device.target.explicit_offsets { 16 } else { 8 };
+        let size =
+            |parameter: &Parameter| if let Parameter::Scalar(bytes) = *parameter { bytes.into() } else { memory };
+        let argument_bytes =
+            parameters.iter().map(size).fold(0, |sum: u64, bytes: u64| sum.next_multiple_of(bytes.min(8)) + bytes);
+        let (local_limit, argument_limit) = (self.device.local_memory_bytes, self.device.max_argument_bytes);
+        let why = if local_bytes > local_limit {
+            format!(
+                "kernel `{name}` needs {local_bytes} bytes of local memory, over the limit of {local_limit}; use less"
+            )
+        } else if argument_bytes > argument_limit.into() {
+            format!(
+                "kernel `{name}` takes {argument_bytes} bytes of arguments, over the limit of {argument_limit}; \
+                 put some in a buffer"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(self.refused(Refusal::Unsupported(why)))
+    }
+
+    pub(crate) fn refused(&self, refusal: Refusal) -> Error {
+        match refusal {
+            Refusal::Unsupported(why) => Error::new(ErrorKind::Unsupported, format!("on {}, {why}", self.device.name)),
+            Refusal::Invalid(why) => Error::new(ErrorKind::Compile, why),
+        }
+    }
+}
+
+fn parameters(kernel: &model::Kernel) -> Vec<Parameter> {
+    let parameter = |kind| match kind {
+        ParamKind::Scalar { ty, .. } => Parameter::Scalar(ty.bytes() as u8),
+        ParamKind::Memory(memory) if matches!(kernel.memories[memory].storage, Storage::Buffer { .. }) => {
+            Parameter::Buffer
+        }
+        ParamKind::Memory(_) => Parameter::Local,
+    };
+    kernel.params.iter().map(|(_, param)| parameter(param.kind)).collect()
+}

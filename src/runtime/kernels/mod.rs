@@ -1,0 +1,18 @@
+//! From a launch to a compiled kernel with its groups and arguments.
+//!
+//! There are three levels of cache. The process records each Rust kernel once. An accelerator compiles each variant
+//! once. A [`Workspace`] belongs to one compute at a time, so a warm dispatch finds its kernel with no lock.
+
+mod cache;
+mod compile;
+mod dump;
+mod groups;
+mod prepared;
+mod workspace;
+
+pub(super) use cache::Kernels;
+pub(crate) use compile::{Compiled, Compiler, FaultArguments};
+pub(crate) use dump::Dump;
+pub(crate) use groups::{GroupRules, Groups};
+pub use prepared::Prepared;
+pub(super) use workspace::{Resolved, Workspace};

@@ -1,0 +1,221 @@
+//! The warm path from a launch to what a queue is given. It takes no lock, and allocates only the first time.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::Arc;
+
+use super::cache::{Code, Kernel, Key};
+use super::{Compiled, GroupRules, Groups, Prepared};
+use crate::backend::{Argument, Format, MemoryKind};
+use crate::model::Param;
+use crate::model::passes::{ArgumentFact, LaunchFacts, Variant};
+use crate::runtime::launch::{ArgumentList, Origin};
+use crate::runtime::{Accelerator, Launch, NdRange, invalid};
+use crate::{Error, ErrorKind, Result};
+
+/// How many variants of a kernel a workspace finds without asking the accelerator.
+const RECENT_VARIANTS: usize = 16;
+
+#[derive(Default)]
+pub(in crate::runtime) struct Workspace {
+    pub(in crate::runtime) arguments: ArgumentList,
+    lowered_arguments: Vec<Argument>,
+    launchers: HashMap<Key, Launcher, BuildHasherDefault<KeyHasher>>,
+    /// For the latest kernel with variables.
+    twin: Option<Launcher>,
+}
+
+/// A launch that is ready but for its fault record.
+pub(in crate::runtime) struct Resolved<'a> {
+    pub(in crate::runtime) name: &'a Arc<str>,
+    pub(in crate::runtime) compiled: &'a Compiled,
+    pub(in crate::runtime) groups: Groups,
+    pub(in crate::runtime) given: &'a mut ArgumentList,
+    /// Room for the lowered kernel's arguments.
+    pub(in crate::runtime) lowered_arguments: &'a mut Vec<Argument>,
+}
+
+impl Workspace {
+    pub(in crate::runtime) fn prepare(
+        &mut self,
+        acc: &Accelerator,
+        range: Option<NdRange>,
+        launch: impl Launch,
+    ) -> Result<Prepared> {
+        acc.engine().check()?;
+        // SAFETY: the claims are used only within this function.
+        let origin = unsafe { self.arguments.bind(launch) }?;
+        self.require_own_buffers(acc)?;
+        let range = match range.filter(|range| !range.is_empty()) {
+            Some(range) => range,
+            None => acc.0.kernels.kernel(&origin, acc.engine())?.rules.one_group(),
+        };
+        Ok(Prepared::new(self.resolve(acc, &origin, &range)?.compiled))
+    }
+
+    #[inline]
+    pub(in crate::runtime) fn require_own_buffers(&self, acc: &Accelerator) -> Result<()> {
+        self.arguments.claims.iter().try_for_each(|claim| claim.storage.require_owner(acc.pool()))
+    }
+
+    /// Finds or compiles the kernel for the bound arguments and a range that is not empty.
+    #[inline]
+    pub(in crate::runtime) fn resolve(
+        &mut self,
+        acc: &Accelerator,
+        origin: &Origin,
+        range: &NdRange,
+    ) -> Result<Resolved<'_>> {
+        let Self { arguments, lowered_arguments, launchers, twin } = self;
+        let mut launcher = match launchers.entry(Key::of(origin)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Launcher::new(acc.0.kernels.kernel(origin, acc.engine())?)),
+        };
+        if let Some(variables) = arguments.variables.as_ref().filter(|variables| !variables.is_empty()) {
+            let params = variables.iter().map(|&(position, _)| Param::from_index(position)).collect();
+            launcher = twin.insert(Launcher::new(launcher.kernel.with_scalars_in_memory(params, acc.device())?));
+        }
+        let (groups, index) = launcher.resolve(acc, range, arguments)?;
+        let (name, compiled) = (&launcher.kernel.name, &*launcher.recent[index].compiled);
+        Ok(Resolved { name, compiled, groups, given: arguments, lowered_arguments })
+    }
+}
+
+/// What one workspace remembers of one kernel.
+struct Launcher {
+    kernel: Arc<Kernel>,
+    /// The kernel's, made stricter by what its compiled variants turned out to need.
+    rules: GroupRules,
+    last_range: Option<(NdRange, Groups)>,
+    variant: Variant,
+    recent: Vec<Recent>,
+}
+
+struct Recent {
+    variant: Variant,
+    large: bool,
+    compiled: Arc<Compiled>,
+}
+
+impl Launcher {
+    #[cold]
+    fn new(kernel: Arc<Kernel>) -> Self {
+        Self { rules: kernel.rules, kernel, last_range: None, variant: Variant::default(), recent: Vec::new() }
+    }
+
+    /// The groups, and the place of the variant among the recent ones.
+    #[inline]
+    fn resolve(&mut self, acc: &Accelerator, range: &NdRange, arguments: &mut ArgumentList) -> Result<(Groups, usize)> {
+        let device = acc.device();
+        assert_eq!(arguments.values.len(), self.kernel.parameters, "a launch gives one argument for each parameter");
+        if self.kernel.atomic_buffers.iter().any(|&index| arguments.claims[index].storage.kind() == MemoryKind::Host) {
+            let message = format!("{device} has no atomics on host memory; give that buffer another placement");
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        let lowers = device.format() != Format::Host;
+        let large = lowers && arguments.claims.iter().any(|claim| claim.storage.is_large());
+        loop {
+            let groups = match &self.last_range {
+                Some((last, groups)) if last == range => *groups,
+                _ => self.last_range.insert((*range, self.rules.fit(&self.kernel.name, range, device)?)).1,
+            };
+            if let (Code::Model(plan, _), true) = (&self.kernel.code, lowers) {
+                let facts = LaunchFacts { global: groups.global, local: groups.size, arguments: &arguments.facts };
+                plan.choose(&facts, &mut self.variant);
+            }
+            let known = self.recent.iter().position(|recent| recent.large == large && recent.variant == self.variant);
+            let index = known.map_or_else(|| self.fetch(acc, large), Ok)?;
+            let compiled = &*self.recent[index].compiled;
+            if groups.items > compiled.max_group_size || groups.items & (compiled.sub_group_size - 1) != 0 {
+                self.tighten(&groups, index)?;
+                continue;
+            }
+            if !self.kernel.locals.is_empty() {
+                self.size_local_memory(compiled, &groups, arguments, device.local_memory_bytes())?;
+            }
+            return Ok((groups, index));
+        }
+    }
+
+    #[cold]
+    fn fetch(&mut self, acc: &Accelerator, large: bool) -> Result<usize> {
+        let compiled = acc.0.kernels.variant(&self.kernel, &self.variant, large, acc.engine())?;
+        self.recent.truncate(RECENT_VARIANTS - 1);
+        self.recent.insert(0, Recent { variant: self.variant.clone(), large, compiled });
+        Ok(0)
+    }
+
+    /// Makes the next choice of groups suit a variant that the last one did not.
+    #[cold]
+    fn tighten(&mut self, groups: &Groups, index: usize) -> Result<()> {
+        let Compiled { max_group_size: limit, sub_group_size, .. } = *self.recent[index].compiled;
+        let (name, items) = (&self.kernel.name, groups.items);
+        if items > limit && (groups.fixed || limit == 0) {
+            return Err(invalid(format!(
+                "a group of {items} work-items is too large for kernel `{name}`, whose registers and local memory \
+                 allow {limit} on this device; use a smaller group"
+            )));
+        }
+        if groups.fixed {
+            return Err(invalid(format!(
+                "kernel `{name}` uses sub-groups of {sub_group_size}, which a group of {items} work-items does not \
+                 divide into; make the group a multiple of {sub_group_size}"
+            )));
+        }
+        let GroupRules { limit: old_limit, multiple, .. } = self.rules;
+        let (limit, multiple) = (limit.min(old_limit), multiple.max(sub_group_size));
+        self.rules = GroupRules { limit, multiple, whole: self.rules.whole || multiple > 1, ..self.rules };
+        self.last_range = None;
+        Ok(())
+    }
+
+    fn size_local_memory(
+        &self,
+        compiled: &Compiled,
+        groups: &Groups,
+        arguments: &mut ArgumentList,
+        limit: u64,
+    ) -> Result<()> {
+        let mut total = compiled.local_bytes + compiled.local_bytes_per_item * u64::from(groups.items);
+        for &(position, element_bytes) in &self.kernel.locals {
+            let (ArgumentFact::Memory { len, .. } | ArgumentFact::Scalar(len)) = arguments.facts[position];
+            let bytes = len.saturating_mul(element_bytes.into());
+            arguments.values[position] = Argument::Local(bytes as usize);
+            total = total.saturating_add(bytes);
+        }
+        if total > limit {
+            let name = &self.kernel.name;
+            return Err(invalid(format!(
+                "kernel `{name}` would use {total} bytes of local memory, and the device has {limit}; give it less"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// A key is a type's hash or a counter, and no stranger chooses it.
+#[derive(Default)]
+struct KeyHasher(u64);
+
+impl Hasher for KeyHasher {
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        self.0 = (self.0 ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    #[inline]
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+}

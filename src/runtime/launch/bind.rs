@@ -1,0 +1,149 @@
+//! What a `#[kernel]` function accepts for each kind of parameter.
+//!
+//! An [`Arguments`] reaches only the closure of the `unsafe` [`launch`](super::launch) and the implementations of these
+//! `unsafe` traits, which therefore answer for the borrows of what they bind.
+
+use bytemuck::Pod;
+
+use super::{Arguments, Variable};
+use crate::kernel::resolve::{ByValue, Element};
+use crate::runtime::memory::Access;
+use crate::runtime::{AsView, AsViewMut, View, ViewMut};
+use crate::{LocalSlice, Scalar};
+
+/// What may be given for a number.
+///
+/// # Safety
+///
+/// It binds one scalar of type `T`.
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes a `{T}` here, not `{Self}`",
+    note = "give a `{T}`, or a `&Variable<{T}>` to change it between replays"
+)]
+pub unsafe trait BindNumber<T> {
+    /// Adds it to the launch.
+    fn bind(self, sink: &mut Arguments<'_>);
+}
+
+// SAFETY: it binds its own bits.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Scalar> BindNumber<T> for T {
+    #[inline]
+    fn bind(self, sink: &mut Arguments<'_>) {
+        sink.scalar(self.__to_word());
+    }
+}
+
+// SAFETY: the cell only ever holds the bits of a `T`.
+unsafe impl<T: Scalar> BindNumber<T> for &Variable<T> {
+    #[inline]
+    fn bind(self, sink: &mut Arguments<'_>) {
+        sink.variable(&self.bits);
+    }
+}
+
+/// What may be given for a `&[E]`.
+///
+/// # Safety
+///
+/// It binds one buffer with the layout of `[E]`, which it borrows, mutably if `E` holds atomics.
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes a `&[{E}]` here, which `{Self}` cannot stand for",
+    note = "give `&buffer` or a view with that element type; for atomics, give `&mut buffer` of the plain numbers"
+)]
+pub unsafe trait BindSlice<E> {
+    /// Adds it to the launch.
+    fn bind(self, sink: &mut Arguments<'_>);
+}
+
+// SAFETY: a view is a borrow, and a `Pod` type holds no atomics.
+unsafe impl<E: Pod> BindSlice<E> for View<'_, E> {
+    #[inline]
+    fn bind(self, sink: &mut Arguments<'_>) {
+        // SAFETY: as above.
+        unsafe { sink.buffer(self.extent, self.len(), Access::Read) };
+    }
+}
+
+// SAFETY: as for a view.
+#[diagnostic::do_not_recommend]
+unsafe impl<E: Pod, V: AsView<E> + ?Sized> BindSlice<E> for &V {
+    #[inline]
+    fn bind(self, sink: &mut Arguments<'_>) {
+        BindSlice::<E>::bind(V::as_view(self), sink);
+    }
+}
+
+// SAFETY: it is a mutable borrow, and an element has the layout of its data.
+#[diagnostic::do_not_recommend]
+unsafe impl<E: Element, V: AsViewMut<E::Data> + ?Sized> BindSlice<E> for &mut V {
+    #[inline]
+    fn bind(self, sink: &mut Arguments<'_>) {
+        let ViewMut(view) = V::as_view_mut(self);
+        // SAFETY: as above.
+        unsafe { sink.buffer(view.extent, view.len(), if E::HOLDS_ATOMICS { Access::Write } else { Access::Read }) };
+    }
+}
+
+/// What a `&mut` may be given to for a `&mut [E]`.
+///
+/// # Safety
+///
+/// It binds one buffer with the layout of `[E]`, which it borrows mutably.
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes a `&mut [{E}]` here, which `&mut {Self}` cannot stand for",
+    note = "give `&mut buffer`, or a `&mut` of what `view_mut` gives, with that element type"
+)]
+pub unsafe trait BindSliceMut<E> {
+    /// Adds it to the launch.
+    fn bind(&mut self, sink: &mut Arguments<'_>);
+}
+
+// SAFETY: it is a mutable borrow, and an element has the layout of its data.
+#[diagnostic::do_not_recommend]
+unsafe impl<E: Element, V: AsViewMut<E::Data> + ?Sized> BindSliceMut<E> for V {
+    #[inline]
+    fn bind(&mut self, sink: &mut Arguments<'_>) {
+        let ViewMut(view) = V::as_view_mut(self);
+        // SAFETY: as above.
+        unsafe { sink.buffer(view.extent, view.len(), Access::Write) };
+    }
+}
+
+/// What may be given for any other parameter `P`, named as `fn(P)`.
+///
+/// # Safety
+///
+/// It binds each scalar and each slice of a `P`, in order, and borrows those slices' buffers as they ask.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot stand for this parameter of the kernel",
+    note = "a struct needs `#[derive(DeviceType)]`, or `#[derive(Argument)]` and its `Args` twin if it holds slices",
+    note = "for a `LocalSlice`, give its length as a `usize`"
+)]
+pub unsafe trait BindValue<Signature> {
+    /// Adds it to the launch.
+    fn bind(self, sink: &mut Arguments<'_>);
+}
+
+// SAFETY: it has only scalars.
+#[diagnostic::do_not_recommend]
+unsafe impl<P: ByValue> BindValue<fn(P)> for P {
+    #[inline]
+    fn bind(self, sink: &mut Arguments<'_>) {
+        bind_scalars(&self, sink);
+    }
+}
+
+// SAFETY: it binds one local memory.
+unsafe impl<T> BindValue<fn(LocalSlice<T>)> for usize {
+    #[inline]
+    fn bind(self, sink: &mut Arguments<'_>) {
+        sink.local(self);
+    }
+}
+
+/// Adds each scalar of `value` to the launch.
+#[inline]
+pub fn bind_scalars<P: ByValue>(value: &P, sink: &mut Arguments<'_>) {
+    value.scalars(&mut |bits| sink.scalar(bits));
+}

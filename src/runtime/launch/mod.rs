@@ -1,0 +1,93 @@
+//! A kernel together with its arguments.
+
+mod arguments;
+mod bind;
+mod builder;
+mod foreign;
+mod text;
+mod variable;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub(super) use arguments::ArgumentList;
+pub use arguments::Arguments;
+pub use bind::{BindNumber, BindSlice, BindSliceMut, BindValue, bind_scalars};
+pub use builder::LaunchBuilder;
+pub(super) use foreign::ForeignProgram;
+pub use text::TextKernel;
+pub(super) use text::TextModel;
+pub use variable::Variable;
+
+use crate::kernel::resolve::Definition;
+use crate::{Error, ErrorKind, Result};
+
+/// A kernel with its arguments, for [`ComputeContext::dispatch`](crate::ComputeContext::dispatch) or
+/// [`Accelerator::prepare`](crate::Accelerator::prepare). Calling a `#[kernel]` function makes one.
+///
+/// It borrows its buffers until it is dispatched, and no longer.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a launch",
+    note = "call a `#[kernel]` function with its arguments, as in `cc.dispatch(range, scale(&mut data, 2.0))`"
+)]
+pub trait Launch: Unpack {}
+
+/// Seals [`Launch`]. The buffers that it binds stay borrowed for as long as its type is valid.
+pub trait Unpack {
+    #[doc(hidden)]
+    fn __unpack(self, sink: &mut Arguments<'_>) -> Result<Source>;
+}
+
+/// Where the code of a launch comes from.
+pub struct Source(pub(super) Origin);
+
+#[derive(Clone)]
+pub(super) enum Origin {
+    Rust(Definition),
+    Text(Arc<TextModel>),
+    Foreign(Arc<ForeignProgram>),
+}
+
+/// Tells apart the kernels that have no type of their own.
+fn next_kernel_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+struct Call<F>(Definition, F);
+
+impl<F: FnOnce(&mut Arguments<'_>)> Launch for Call<F> {}
+
+impl<F: FnOnce(&mut Arguments<'_>)> Unpack for Call<F> {
+    #[inline]
+    fn __unpack(self, sink: &mut Arguments<'_>) -> Result<Source> {
+        self.1(sink);
+        Ok(Source(Origin::Rust(self.0)))
+    }
+}
+
+/// What a `#[kernel]` function returns.
+///
+/// # Safety
+///
+/// `bind` gives one argument of the right kind and type for each parameter of the definition, and every buffer that it
+/// binds is one that it borrows, rather than owns.
+#[inline]
+pub unsafe fn launch<F: FnOnce(&mut Arguments<'_>)>(definition: Definition, bind: F) -> impl Launch {
+    Call(definition, bind)
+}
+
+struct Refused;
+
+impl Launch for Refused {}
+
+impl Unpack for Refused {
+    fn __unpack(self, _: &mut Arguments<'_>) -> Result<Source> {
+        Err(Error::new(ErrorKind::Compile, "this kernel did not compile; fix the error that rustc shows for it"))
+    }
+}
+
+/// Stands in for the launch of a kernel that has a compile error, so that the error is the only one.
+pub fn refused_launch() -> impl Launch {
+    Refused
+}
