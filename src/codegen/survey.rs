@@ -92,6 +92,9 @@ impl<'a> Survey<'a> {
                     used.written |= !matches!(op, Op::Load { .. });
                     widen(&mut used.span);
                 }
+                Op::Tile { op: TileOp::Load(memory, _), .. } => {
+                    self.uses[memory.index()].types.extend(self.kernel.memories[*memory].storage.scalar_type());
+                }
                 Op::Barrier => widen(barriers),
                 Op::Loop { body, .. } | Op::For { body, .. } if outer_loop.is_none() => {
                     walk(body, &mut |_| span.end += 1);
@@ -150,6 +153,11 @@ impl<'a> Survey<'a> {
                 (!has_sub_groups).then_some("an emulated shuffle")
             }
             Op::Collective { .. } => Some("a collective other than a shuffle of `u32`"),
+            Op::Tile { op, .. } => {
+                let engine = self.target.matrix_engine.filter(|engine| Some(engine.width) == self.native_sub_group());
+                let native = engine.is_some_and(|engine| engine.block_io || matches!(op, TileOp::MulAdd(_)));
+                (!native).then_some("a matrix instruction that the target lacks")
+            }
             Op::Atomic { result, op, access, .. } => {
                 (!self.has_atomic(*op, type_of(result), access.memory)).then_some("an atomic that the target lacks")
             }

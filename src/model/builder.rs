@@ -182,6 +182,26 @@ impl Builder {
         self.push(Op::Store { access: Access { memory, index, checked: true, align: 1 }, values: vec![value] });
     }
 
+    /// `sum + left * right`, of the three tiles in `operands`.
+    pub fn tile_mul_add(&mut self, factor: Factor, operands: Vec<Value>) -> Vec<Value> {
+        let results: Vec<_> = (0..TILE_VALUES).map(|_| self.value(factor.sum_type())).collect();
+        self.push(Op::Tile { results: results.clone(), op: TileOp::MulAdd(factor), operands });
+        results
+    }
+
+    /// Whether the load was taken, and then `words` values of tiles.
+    pub fn tile_load(
+        &mut self,
+        memory: Memory,
+        layout: TileLayout,
+        words: usize,
+        place: TilePlace<Value>,
+    ) -> Vec<Value> {
+        let results: Vec<_> = (0..=words).map(|at| self.value(if at == 0 { Type::Bool } else { Type::U32 })).collect();
+        self.push(Op::Tile { results: results.clone(), op: TileOp::Load(memory, layout), operands: place.operands() });
+        results
+    }
+
     pub fn collective(&mut self, op: Collective, value: Value) -> Value {
         let result = self.value(if op == Collective::Ballot { Type::U64 } else { self.type_of(value) });
         self.push(Op::Collective { result, op, value });

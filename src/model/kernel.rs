@@ -72,6 +72,16 @@ pub enum Storage {
     Table { ty: Type, values: Vec<Constant> },
 }
 
+impl Storage {
+    /// The type of all its scalars, unless it holds structs of several.
+    pub const fn scalar_type(&self) -> Option<Type> {
+        match *self {
+            Self::Buffer { element, .. } | Self::LaunchLocal { element } => element.ty,
+            Self::Local { ty, .. } | Self::Private { ty, .. } | Self::Table { ty, .. } => Some(ty),
+        }
+    }
+}
+
 /// The element of a memory that is given at launch. Never `Bool`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Element {

@@ -1,6 +1,6 @@
 //! The operations. Each means what the same Rust means in a release build.
 
-use super::{Constant, Label, Location, Memory, Param, Type, Value, Variable};
+use super::{Constant, Label, Location, Memory, Param, TileOp, Type, Value, Variable};
 
 pub type Block = Vec<Statement>;
 
@@ -50,6 +50,12 @@ pub enum Op {
         result: Value,
         op: Collective,
         value: Value,
+    },
+    /// The whole sub-group must reach it together, and the kernel must fix its size at 8 or 16.
+    Tile {
+        results: Vec<Value>,
+        op: TileOp,
+        operands: Vec<Value>,
     },
     /// Writes to the host's standard output or error, on backends that can. The message brings its own newline.
     Print {

@@ -78,6 +78,7 @@ impl Op {
                     visit(*lane);
                 }
             }
+            Self::Tile { operands, .. } => operands.iter().copied().for_each(visit),
             Self::Print { message, .. } => message.values().for_each(visit),
             Self::For { start, end, step, .. } => [*start, *end, *step].into_iter().for_each(visit),
             Self::Barrier | Self::Block { .. } | Self::Loop { .. } => {}
@@ -118,6 +119,7 @@ impl Op {
                     visit(lane);
                 }
             }
+            Self::Tile { operands, .. } => operands.iter_mut().for_each(visit),
             Self::Print { message, .. } => message.values_mut().for_each(visit),
             Self::For { start, end, step, .. } => [start, end, step].into_iter().for_each(visit),
             Self::Barrier | Self::Block { .. } | Self::Loop { .. } => {}
@@ -132,7 +134,7 @@ impl Op {
                 slice::from_ref(result)
             }
             Self::For { index, .. } => slice::from_ref(index),
-            Self::Load { results, .. } => results,
+            Self::Load { results, .. } | Self::Tile { results, .. } => results,
             _ => &[],
         }
     }
@@ -143,7 +145,7 @@ impl Op {
                 slice::from_mut(result)
             }
             Self::For { index, .. } => slice::from_mut(index),
-            Self::Load { results, .. } => results,
+            Self::Load { results, .. } | Self::Tile { results, .. } => results,
             _ => &mut [],
         }
     }

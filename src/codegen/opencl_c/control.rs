@@ -114,7 +114,9 @@ impl<'a> Writer<'a> {
             Op::Break(label) => self.jump(Jump::Break(*label), flow),
             Op::Continue(label) => self.jump(Jump::Continue(*label), flow),
             Op::Return => self.jump(Jump::Return, flow),
-            Op::Check { .. } | Op::Print { .. } | Op::Collective { .. } => unreachable!("the survey refuses these"),
+            Op::Check { .. } | Op::Print { .. } | Op::Collective { .. } | Op::Tile { .. } => {
+                unreachable!("the survey refuses these")
+            }
         }
     }
 

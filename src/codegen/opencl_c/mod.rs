@@ -20,6 +20,8 @@ use crate::model::{Memory, Param, Target, Type, Value, Variable, Verified};
 
 /// Translates a kernel that was lowered for `target`.
 pub fn generate(kernel: &Verified, target: &Target) -> Result<Output, Error> {
+    // Only SPIR-V reaches the matrix engines.
+    let target = &Target { matrix_engine: None, ..target.clone() };
     let survey = Survey::new(kernel, target)?;
     let mut writer = Writer {
         survey: &survey,

@@ -42,6 +42,7 @@ impl Writer<'_> {
                 let id = self.module.op(spirv::Op::SubgroupShuffleINTEL, Type::U32, &[self.id(*value), lane]);
                 self.define(*result, id);
             }
+            Op::Tile { results, op, operands } => self.tile(results, *op, operands),
             Op::If { condition, then, otherwise } => self.branch(*condition, then, otherwise),
             Op::Block { label, body } => {
                 self.block(body);

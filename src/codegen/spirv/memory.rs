@@ -38,7 +38,7 @@ impl Writer<'_> {
     }
 
     /// A pointer to the first scalar of an access.
-    fn address(&mut self, access: &Access, ty: Type) -> Word {
+    pub(super) fn address(&mut self, access: &Access, ty: Type) -> Word {
         let (class, declared) = (self.storage_class(access.memory), self.survey.declared_type(access.memory));
         let start = self.cast_pointer(self.memories[&access.memory], class, declared, ty);
         // An access chain would take a `U32` as signed.
@@ -61,7 +61,7 @@ impl Writer<'_> {
         (shape, pointers)
     }
 
-    fn vector(&mut self, ty: Type, lanes: usize) -> Shape {
+    pub(super) fn vector(&mut self, ty: Type, lanes: usize) -> Shape {
         Shape::Vector(self.module.ty(ty), lanes)
     }
 
@@ -102,23 +102,28 @@ impl Writer<'_> {
         }
     }
 
-    fn unpack(&mut self, results: &[Value], piece: Word) {
+    pub(super) fn unpack(&mut self, results: &[Value], piece: Word) {
         for (lane, &result) in results.iter().enumerate() {
             let id = if results.len() == 1 { piece } else { self.lane(self.type_of(result), piece, lane) };
             self.define(result, id);
         }
     }
 
-    /// Inserts lane by lane, since older drivers take `OpCompositeConstruct` of constants only.
     fn pack(&mut self, values: &[Value]) -> Word {
         if let [scalar] = values {
             return self.id(*scalar);
         }
-        let shape = self.vector(self.type_of(values[0]), values.len());
+        let lanes: Vec<Word> = values.iter().map(|&value| self.id(value)).collect();
+        self.build_vector(self.type_of(values[0]), &lanes)
+    }
+
+    /// Inserts lane by lane, since older drivers take `OpCompositeConstruct` of constants only.
+    pub(super) fn build_vector(&mut self, ty: Type, values: &[Word]) -> Word {
+        let shape = self.vector(ty, values.len());
         let ty = self.module.ty(shape.clone());
         let blank = self.module.global(Op::Undef, Some(ty), vec![]);
         values.iter().zip(0..).fold(blank, |vector, (&value, lane)| {
-            let operands = vec![Operand::IdRef(self.id(value)), Operand::IdRef(vector), Operand::LiteralBit32(lane)];
+            let operands = vec![Operand::IdRef(value), Operand::IdRef(vector), Operand::LiteralBit32(lane)];
             self.module.op_with(Op::CompositeInsert, shape.clone(), operands)
         })
     }

@@ -237,7 +237,7 @@ pub(super) fn meeting(op: &Op) -> Option<Scope> {
     match op {
         Op::Barrier => Some(Scope::Group),
         Op::Collective { op: Collective::Reduce(scope, _) | Collective::Scan { scope, .. }, .. } => Some(*scope),
-        Op::Collective { .. } => Some(Scope::SubGroup),
+        Op::Collective { .. } | Op::Tile { .. } => Some(Scope::SubGroup),
         _ => None,
     }
 }

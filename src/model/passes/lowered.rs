@@ -37,6 +37,8 @@ pub(super) struct Site {
 ///   shuffles. Then `attributes.sub_group` is set. `Lane` and `SubGroupId` appear only under the same conditions;
 ///   `SubGroupSize` and `SubGroupCount` never.
 /// - An atomic on floats is an `Add`, `Min` or `Max` that the target has; `Dot4` appears only if the target has it.
+/// - A `Tile` appears only if the matrix engine works at the sub-group size. A load is then taken, and keeps the rules
+///   of [`block_io`](crate::model::block_io).
 /// - A `For` has a step of at least one, and adding it to the index cannot wrap.
 #[derive(Clone, Debug)]
 pub struct Lowered {

@@ -1,5 +1,6 @@
 //! From a kernel as written to the variant that one dispatch runs.
 
+mod block_loads;
 mod edit;
 mod explicit;
 mod lower;

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::block_loads::BlockLoads;
 use super::edit::{Emit, is_local, meeting, rewrite, unchecked};
 use super::lower::{self, Settings, SubGroups};
 use super::simplify::simplify;
@@ -24,6 +25,7 @@ struct Analysis {
     /// Simplified, with its checks spelled out.
     kernel: Kernel,
     uniform: Result<(), Refusal>,
+    block_loads: BlockLoads,
 }
 
 /// What the host knows at a dispatch.
@@ -53,6 +55,8 @@ pub struct Variant {
     local: Option<[u32; 3]>,
     /// The bits of each specialised scalar, or nothing.
     scalars: Vec<u64>,
+    /// A bit for each buffer whose tiles suit block loads.
+    block_loads: u64,
 }
 
 /// Why a kernel cannot be lowered.
@@ -86,7 +90,7 @@ impl Plan {
     fn analysis(&self) -> &Analysis {
         self.analysis.get_or_init(|| {
             let kernel = simplify(explicit::spell_out_checks(Kernel::clone(&self.source)));
-            Analysis { uniform: uniform::require(&kernel), kernel }
+            Analysis { block_loads: BlockLoads::of(&kernel), uniform: uniform::require(&kernel), kernel }
         })
     }
 
@@ -141,6 +145,7 @@ impl Plan {
         };
         variant.whole = facts.global.into_iter().zip(facts.local).all(ends_with_group);
         variant.local = self.needs_whole_groups.then_some(facts.local);
+        variant.block_loads = self.analysis().block_loads.choose(facts);
         variant.scalars.clear();
         variant.scalars.extend(self.specialized.iter().map_while(|param| match facts.arguments.get(param.index()) {
             Some(ArgumentFact::Scalar(bits)) => Some(*bits),
@@ -181,6 +186,9 @@ impl Plan {
                 *expr = Expr::Constant(Constant::from_bits(kernel.values[*result].ty, bits));
             }
         });
+        let engine = settings.sub_groups.matrix_engine(target);
+        let block_io = engine.is_some_and(|engine| engine.block_io && engine.width == block_io::LANES);
+        let kernel = analysis.block_loads.settle(kernel, if block_io { variant.block_loads } else { 0 });
         lower::lower(simplify(kernel), &settings, target)
     }
 }

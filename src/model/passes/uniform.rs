@@ -21,6 +21,8 @@ pub(super) struct Uniformity {
     pub missed: Option<Missed>,
     /// Whether some jump out of a statement with a meeting is taken by only part of those who met.
     pub ragged: bool,
+    /// The first results of the block loads whose lanes may name different places.
+    pub scattered: HashSet<Value>,
 }
 
 #[derive(Debug)]
@@ -119,6 +121,9 @@ impl<'a> Analysis<'a> {
     fn statement(&mut self, Statement { op, location }: &'a Statement, control: Control) -> Vec<(&'a Op, Control)> {
         let mut operands = Varies::ByGroup;
         op.for_each_operand(|value| operands = operands.max(self.values[value.index()]));
+        if let (Op::Tile { op: TileOp::Load(..), results, .. }, Varies::ByItem) = (op, operands) {
+            self.result.scattered.insert(results[0]);
+        }
         let varies = self.result_of(op, operands);
         op.results().iter().for_each(|result| self.values[result.index()] = varies);
         if let (Some(scope), Some(most), None) = (meeting(op), self.tolerance(op), &self.result.missed)
@@ -176,7 +181,7 @@ impl<'a> Analysis<'a> {
             }
             Op::Load { ref results, .. } if self.racy.contains(&results[0]) => Varies::ByItem,
             Op::Load { access, .. } => operands.max(self.arrays[access.memory.index()]),
-            Op::Atomic { .. } | Op::Collective { op: Scan { .. }, .. } => Varies::ByItem,
+            Op::Atomic { .. } | Op::Tile { .. } | Op::Collective { op: Scan { .. }, .. } => Varies::ByItem,
             Op::Collective { op: Reduce(Scope::Group, _), .. } => Varies::ByGroup,
             Op::Collective { op: Shuffle(lane) | Broadcast(lane), value, .. } => {
                 self.values[value.index()].min(self.values[lane.index()].max(Varies::BySubGroup))

@@ -59,6 +59,27 @@ impl<'a> Parser<'a> {
         self.emit_expr(at, expr)
     }
 
+    /// The operation `word`, whose results get `count` names.
+    pub fn tile(&mut self, word: &str, count: usize) -> Parsed<Vec<Value>> {
+        let at = self.at;
+        self.advance()?;
+        if let Some(factor) = word.strip_prefix("tile.mul_add.").and_then(spelling::factor) {
+            let ty = |at| if at < 2 * TILE_VALUES { Type::U32 } else { factor.sum_type() };
+            let operands: [Value; 3 * TILE_VALUES] = self.operands(std::array::from_fn(ty))?;
+            if count != TILE_VALUES {
+                return Err(at.mistake(format!("a product of tiles gives {TILE_VALUES} values, not {count}")));
+            }
+            return self.begin_statement(at).map(|_| self.builder.tile_mul_add(factor, operands.into()));
+        }
+        let layout = word.strip_prefix("tile.load.").and_then(spelling::layout);
+        let layout = layout.ok_or_else(|| at.mistake(format!("there is no operation `{word}`")))?;
+        let memory = self.expect("(").and_then(|()| self.memory_name())?;
+        let place = (0..TilePlace::<Value>::OPERANDS).map(|_| self.expect(",").and_then(|()| self.value(None)));
+        let place = TilePlace::from_operands(&place.collect::<Parsed<Vec<_>>>()?);
+        self.expect(")")?;
+        self.begin_statement(at).map(|_| self.builder.tile_load(memory, layout, count - 1, place))
+    }
+
     fn arguments<const N: usize>(&mut self) -> Parsed<[Operand<'a>; N]> {
         let at = self.at;
         self.expect("(")?;

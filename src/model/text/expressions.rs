@@ -173,10 +173,7 @@ impl<'a> Parser<'a> {
     /// `memory[index, options]`, with the type of what is there if the options or the memory give one.
     pub fn place(&mut self) -> Parsed<(Access, Option<Type>)> {
         let memory = self.memory_name()?;
-        let mut ty = match self.builder.kernel().memories[memory].storage {
-            Storage::Buffer { element, .. } | Storage::LaunchLocal { element } => element.ty,
-            Storage::Local { ty, .. } | Storage::Private { ty, .. } | Storage::Table { ty, .. } => Some(ty),
-        };
+        let mut ty = self.builder.kernel().memories[memory].storage.scalar_type();
         self.expect("[")?;
         let mut access = Access { memory, index: self.value(None)?, checked: true, align: 1 };
         while self.eat(",")? {

@@ -186,6 +186,15 @@ impl<'a> Printer<'a> {
                 let ty = op.results().first().map_or("", |&result| kernel.type_of(result).name());
                 format!("let {}: {ty} = {}", self.list(op.results()), self.definition(op).0)
             }
+            Op::Tile { results, op, operands } => {
+                let name = match *op {
+                    TileOp::MulAdd(factor) => format!("mul_add.{}(", spelling::of_factor(factor)),
+                    TileOp::Load(memory, layout) => {
+                        format!("load.{}({}, ", spelling::of_layout(layout), self.memories[memory.index()])
+                    }
+                };
+                format!("let {} = tile.{name}{})", self.list(results), self.list(operands))
+            }
             Op::Set { variable, value } => format!("{} = {}", self.variables[variable.index()], self.list(&[*value])),
             Op::Store { access, values } => format!("{} = {}", self.place(access, values), self.list(values)),
             Op::Check { condition, assumed } => {
@@ -251,11 +260,7 @@ impl<'a> Printer<'a> {
     }
 
     fn place(&self, access: &Access, values: &[Value]) -> String {
-        let untyped = matches!(
-            self.kernel.memories[access.memory].storage,
-            Storage::Buffer { element: Element { ty: None, .. }, .. }
-                | Storage::LaunchLocal { element: Element { ty: None, .. } }
-        );
+        let untyped = self.kernel.memories[access.memory].storage.scalar_type().is_none();
         let parts = [
             Some(self.list(&[access.index])),
             values.first().filter(|_| untyped).map(|&value| self.kernel.type_of(value).to_string()),

@@ -5,8 +5,8 @@ use super::parser::{Binding, Enclosing, Origin, Parser};
 use super::{Parsed, Position};
 use crate::model::*;
 
-/// The most scalars of one access.
-const WIDEST: usize = 16;
+/// The most values of one statement, which are those of a load of four tiles.
+const WIDEST: usize = 1 + 4 * TILE_VALUES;
 
 impl<'a> Parser<'a> {
     pub fn block(&mut self) -> Parsed<Block> {
@@ -100,7 +100,11 @@ impl<'a> Parser<'a> {
         let stated = if self.eat(":")? { Some(self.ty()?) } else { None };
         self.expect("=")?;
         let (at, older) = (self.at, self.builder.kernel().values.len());
-        let values = if names.len() == 1 { vec![self.value(stated)?] } else { self.load(names.len())? };
+        let values = match self.token {
+            Token::Word(word) if word.starts_with("tile.") => self.tile(word, names.len())?,
+            _ if names.len() == 1 => vec![self.value(stated)?],
+            _ => self.load(names.len())?,
+        };
         for (name, value) in names.into_iter().zip(values) {
             let info = &mut self.builder.kernel_mut().values[value];
             if let Some(stated) = stated.filter(|&stated| stated != info.ty) {
@@ -143,7 +147,7 @@ impl<'a> Parser<'a> {
         let mut items = vec![item(self)?];
         while self.eat(",")? {
             if items.len() == WIDEST {
-                return Err(self.at.mistake(format!("an access moves at most {WIDEST} scalars")));
+                return Err(self.at.mistake(format!("a statement moves at most {WIDEST} values")));
             }
             items.push(item(self)?);
         }

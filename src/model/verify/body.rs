@@ -5,6 +5,8 @@ use super::{Site, Verdict, VerifyError, declared, limits};
 use crate::model::format::Spec;
 use crate::model::*;
 
+const TILES_NEED_SUB_GROUP: &str = "matrix tiles need a kernel whose `sub_group` is 8 or 16";
+
 pub(super) fn verify(kernel: &Kernel) -> Result<(), VerifyError> {
     let mut verifier = Verifier {
         kernel,
@@ -118,6 +120,7 @@ impl Verifier<'_> {
                 op.operands().into_iter().try_for_each(|value| self.expect(value, Type::U64, "an index or a length"))
             }
             Op::Collective { result, op, value } => self.collective(*result, *op, *value),
+            Op::Tile { results, op, operands } => self.tile(results, *op, operands),
             Op::Print { message, .. } => self.message(message),
             Op::If { condition, .. } => self.expect(*condition, Type::Bool, "a condition"),
             Op::For { index, start, end, step, .. } => {
@@ -190,6 +193,36 @@ impl Verifier<'_> {
             }
         };
         self.expect(result, produced?, "the result")
+    }
+
+    fn tile(&self, results: &[Value], op: TileOp, operands: &[Value]) -> Verdict {
+        require!(matches!(self.kernel.attributes.sub_group, Some(8 | 16)), "{TILES_NEED_SUB_GROUP}");
+        let all = |values: &[Value], ty, what| values.iter().try_for_each(|&value| self.expect(value, ty, what));
+        match op {
+            TileOp::MulAdd(factor) => {
+                let whole = (results.len(), operands.len()) == (TILE_VALUES, 3 * TILE_VALUES);
+                require!(whole, "a product takes three tiles and gives one, each of {TILE_VALUES} values");
+                let (factors, sum) = operands.split_at(2 * TILE_VALUES);
+                all(factors, Type::U32, "a value of a left or right tile")?;
+                all(&[sum, results].concat(), factor.sum_type(), "a value of the sum")
+            }
+            TileOp::Load(memory, layout) => {
+                let MemoryInfo { name, storage } = declared(&self.kernel.memories, memory, "memory")?;
+                let read_only = matches!(storage, Storage::Buffer { writable: false, .. });
+                let factors = matches!(storage.scalar_type(), Some(Type::U16 | Type::I8));
+                require!(
+                    read_only && factors,
+                    "tiles load from a read-only buffer of u16 or i8, which `{name}` is not"
+                );
+                require!(operands.len() == TilePlace::<Value>::OPERANDS, "a load of tiles has six operands");
+                let counts = layout.counts();
+                let whole = counts.iter().any(|count| results.len() == 1 + count * TILE_VALUES);
+                require!(whole, "this load gives a bool, then {TILE_VALUES} values for each of {counts:?} tiles");
+                all(operands, Type::U64, "the place of a tile")?;
+                self.expect(results[0], Type::Bool, "the first result")?;
+                all(&results[1..], Type::U32, "a value of a tile")
+            }
+        }
     }
 
     fn message(&self, message: &Message) -> Verdict {

@@ -55,6 +55,7 @@ impl<'a> Machine<'a> {
                 self.clock.pass_barrier();
             }
             Op::Collective { result, op, value } => self.collective(*result, *op, *value, items)?,
+            Op::Tile { results, op, operands } => self.tile(results, *op, operands, items)?,
             Op::Print { message, stderr } => each!(item in items => {
                 let text = message.render(|value| self.constant(value, item));
                 (self.output)(&text, *stderr);

@@ -32,6 +32,7 @@ mod memory;
 mod races;
 mod registers;
 mod report;
+mod tile;
 
 use memory::Region;
 use races::Clock;
@@ -179,7 +180,7 @@ impl Shape {
                 matches!(builtin, Builtin::Lane | Builtin::SubGroupId | Builtin::SubGroupSize | Builtin::SubGroupCount)
             }
             Op::Collective { op, .. } => collective::scope(*op) == Scope::SubGroup,
-            _ => false,
+            _ => matches!(op, Op::Tile { .. }),
         };
         let whole_sub_groups = sub_group.is_power_of_two() && self.group_size() % sub_group as usize == 0;
         let remedy = if !(1..=MAX_GROUP_SIZE).contains(&self.group_size()) {

@@ -16,6 +16,9 @@ pub(super) fn lower(mut kernel: Kernel, additions: &Additions) -> (Kernel, Vec<A
     let mut wanted = BTreeMap::new();
     walk(&kernel.body, &mut |Statement { op, .. }| {
         accessed.extend(op.access().map(|access| access.memory));
+        if let Op::Tile { op: TileOp::Load(memory, _), .. } = *op {
+            accessed.insert(memory);
+        }
         if !matches!(op, Op::Let { expr: Expr::Cast(Type::U32, _), .. }) {
             op.for_each_operand(|value| _ = read_whole.insert(value));
         }

@@ -6,6 +6,7 @@ mod converge;
 mod faults;
 mod interface;
 mod memory;
+mod tiles;
 mod votes;
 mod zeroing;
 
@@ -58,6 +59,11 @@ impl SubGroups {
         };
         Ok(Self { size, native })
     }
+
+    /// The target's matrix engine, if it works on these sub-groups.
+    pub fn matrix_engine(self, target: &Target) -> Option<MatrixEngine> {
+        target.matrix_engine.filter(|engine| self.native && engine.width == self.size)
+    }
 }
 
 /// The parameters that lowering adds.
@@ -92,6 +98,9 @@ pub(super) struct Settings {
 /// Takes a simplified kernel whose loops cannot wrap.
 pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) -> Result<Lowered, Refusal> {
     let (sub_groups, mut additions) = (settings.sub_groups, Additions::default());
+    if sub_groups.matrix_engine(target).is_none() {
+        kernel = tiles::lower(kernel);
+    }
     let zeroed = zeroing::needed(&kernel);
     let uniformity = uniform::analyse(&kernel, !sub_groups.native);
     let may_fault = any_op(&kernel.body, &mut |op| matches!(op, Op::Check { .. }));

@@ -87,7 +87,7 @@ impl Sweep {
                 live[variable.index()] |= is_used;
                 is_used
             }
-            Op::Let { .. } | Op::Load { .. } => is_used,
+            Op::Let { .. } | Op::Load { .. } | Op::Tile { .. } => is_used,
             Op::Set { variable, .. } => {
                 take(&mut live[variable.index()]) && !self.unread.contains(&Carrier::Variable(*variable))
             }

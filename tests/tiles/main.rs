@@ -1,0 +1,3 @@
+//! Matrix tiles, through every layer.
+
+mod model;
