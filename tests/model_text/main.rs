@@ -33,6 +33,15 @@ fn a_file_of_version_1_keeps_its_meaning() {
 }
 
 #[test]
+fn tiles_of_version_1_keep_their_meaning() {
+    let kernel = Verified::new(text::parse(include_str!("version1_tiles.zehat")).unwrap()).unwrap();
+    let arguments = vec![Given::buffer(&[0i8; 4096]), Given::buffer(&[0i32; 32]), Given::Scalar(64)];
+    let mut run = Run::new([16, 1, 1], [16, 1, 1], arguments);
+    run.source(&kernel).unwrap();
+    assert_eq!(run.arguments[1].to_vec::<[i32; 2]>(), [[1 + 32, 16 * 4 + 8 * 4]; 16]);
+}
+
+#[test]
 fn files_open_as_people_save_them() {
     let kernel = text::parse(VERSION_1).unwrap();
     for saved in [
