@@ -217,7 +217,9 @@ fn statement(node: &Statement) -> TokenStream {
         (None, slot) => quote!(let #bound #annotation = #slot.any();),
         (Some(value), None) => quote!(let #bound = (#value) #(else { #otherwise })*;),
         (Some(value), Some(slot)) => {
-            quote!(let _ #annotation = #slot.any(); let #bound #annotation = (#value) #(else { #otherwise })*;)
+            // The annotation may have holes, which only the value fills.
+            let typed = Ident::new("typed", Span::mixed_site());
+            quote!(let #typed #annotation = #value; let #bound = #slot.is(#typed) #(else { #otherwise })*;)
         }
     }
 }

@@ -34,6 +34,15 @@ unsafe impl<T: Scalar> BindNumber<T> for T {
     }
 }
 
+// SAFETY: it binds its own bit.
+#[diagnostic::do_not_recommend]
+unsafe impl BindNumber<bool> for bool {
+    #[inline]
+    fn bind(self, sink: &mut Arguments<'_>) {
+        sink.scalar(self.into());
+    }
+}
+
 // SAFETY: the cell only ever holds the bits of a `T`.
 unsafe impl<T: Scalar> BindNumber<T> for &Variable<T> {
     #[inline]

@@ -29,6 +29,8 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
         return Err(Error::new_spanned(&input.generics, "an element with atomic fields cannot be generic"));
     }
     let twin = twin_struct(input, &twin_name, |syn::Field { ty, .. }| parse_quote!(<#ty as #zehat::Element>::Data));
+    // Deriving `Element` for the twin would find the word `Atomic` in its fields again, and never end.
+    let (twin_described, twin_plain) = (device_type(&twin)?, plain(&twin, struct_fields(&twin, "Element")?)?);
     let documentation = format!("The host's form of [`{name}`], with plain numbers for its atomics.");
     // SAFETY (of the generated `impl`): each field of the twin has the layout of the original's, under the same `repr`.
     let link = hidden(quote! {
@@ -40,9 +42,11 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
     Ok(quote! {
         #described
         #[doc = #documentation]
-        #[derive(::core::clone::Clone, ::core::marker::Copy, #zehat::Element)]
+        #[derive(::core::clone::Clone, ::core::marker::Copy)]
         #(#representations)*
         #twin
+        #twin_described
+        #twin_plain
         #link
     })
 }
