@@ -24,7 +24,7 @@ mod settings;
 pub use error::{Error, ErrorKind, Result};
 pub use fault::{Fault, FaultKind};
 pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
-pub use kernel::{DeviceType, Element, Float, Int, Scalar};
+pub use kernel::{DeviceType, Element, Float, Int, Scalar, Vector};
 pub use runtime::{Accelerator, BackendStatus, Builder, ComputeContext, Device, NdRange, backends, devices};
 pub use runtime::{AsView, AsViewMut, Buffer, Placement, ReadGuard, View, ViewMut, WriteGuard};
 pub use runtime::{Launch, LaunchBuilder, Pending, Prepared, Recording, TextKernel, Variable};
@@ -38,7 +38,7 @@ pub mod prelude {
     pub use crate::{Argument, DeviceType, Element, device, kernel};
     pub use crate::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
     pub use crate::{AsView, AsViewMut, Buffer, Placement, View, ViewMut};
-    pub use crate::{Float, Int, Pod, Scalar, bf16, f16};
+    pub use crate::{Float, Int, Pod, Scalar, Vector, bf16, f16};
 }
 
 /// What the macros' output refers to. It may change in any release.

@@ -9,6 +9,7 @@ pub(crate) mod native;
 mod number;
 mod record;
 pub(crate) mod resolve;
+mod vector;
 
 pub use array_at::ArrayAt;
 pub use atomic::{Atomic, AtomicElement};
@@ -17,3 +18,4 @@ pub use dot::DotProduct;
 pub use local::{Local, LocalSlice};
 pub use number::{Float, Int, Scalar};
 pub use resolve::{DeviceType, Element};
+pub use vector::Vector;

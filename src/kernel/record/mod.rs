@@ -1,9 +1,69 @@
 //! Turns a kernel's syntax tree into the op model.
+//!
+//! It walks the tree as an interpreter would, but on symbols: helpers are inlined, structs, tuples and references are
+//! taken apart into scalars, and whatever is constant is folded on the way. The passes tidy up the rest.
+#![forbid(unsafe_code)]
+
+mod address;
+mod call;
+mod conditions;
+mod constant;
+mod emitter;
+mod expression;
+mod flow;
+mod frame;
+mod loops;
+mod message;
+mod methods;
+mod operators;
+mod parameters;
+mod pattern;
+mod place;
+mod pointer_slot;
+mod sequence;
+mod storage;
+mod term;
+mod value;
+
+use emitter::{Emitter, Flow, Stop};
+use frame::Frame;
 
 use super::resolve::{Describe, KernelOptions};
-use crate::Result;
-use crate::model::Verified;
+use crate::model::{Attributes, Verified};
+use crate::{Error, ErrorKind, Result};
 
-pub(super) fn kernel(_name: &str, _options: &KernelOptions, _body: Describe) -> Result<Verified> {
-    todo!()
+/// Inlining recurses as deeply as the helpers nest, which the caller's stack may have no room for.
+const STACK_BYTES: usize = 64 << 20;
+
+pub(super) fn kernel(name: &str, options: &KernelOptions, body: Describe) -> Result<Verified> {
+    let recorded = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().name("zehat-record".to_owned()).stack_size(STACK_BYTES);
+        match thread.spawn_scoped(scope, || record(name, options, body)) {
+            // Only a constant of the user's can panic, and it has said why.
+            Ok(thread) => thread.join().unwrap_or_else(|_| Err("a constant in it panicked; correct that".to_owned())),
+            Err(error) => Err(format!("no thread could be started ({error}); free some memory or threads")),
+        }
+    });
+    recorded.map_err(|cause| Error::new(ErrorKind::Compile, format!("kernel `{name}` cannot be compiled: {cause}")))
+}
+
+fn record(name: &str, options: &KernelOptions, body: Describe) -> Result<Verified, String> {
+    let (emitter, attributes) = (Emitter::new(name), attributes(options)?);
+    if let Err(Stop::Refused(cause)) = Frame::new(&emitter, body, None).run_kernel(options.specialized) {
+        return Err(cause);
+    }
+    let mut kernel = emitter.finish();
+    kernel.attributes = attributes;
+    Verified::new(kernel).map_err(|error| error.to_string())
+}
+
+fn attributes(options: &KernelOptions) -> Result<Attributes, String> {
+    let size = |size: &usize| u32::try_from(*size).map_err(|_| format!("no device has groups of {size}; use fewer"));
+    let side = |axis: usize| options.local.get(axis).map_or(Ok(1), size);
+    Ok(Attributes {
+        local: if options.local.is_empty() { None } else { Some([side(0)?, side(1)?, side(2)?]) },
+        sub_group: options.sub_group.first().map(size).transpose()?,
+        fast_math: options.fast_math,
+        large_registers: options.large_registers,
+    })
 }

@@ -73,7 +73,8 @@ fn plain(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
         }
         TokenStream::new()
     };
-    let generics = bounded(&input.generics, quote!(__z::Element + __z::Pod));
+    let generics =
+        bounded(&input.generics, quote!(__z::Element + __z::Pod + ::core::marker::Send + ::core::marker::Sync));
     let (impl_generics, type_generics, bounds) = generics.split_for_impl();
     let checks = types.iter().map(|ty| quote_spanned!(ty.span()=> __z::require_plain_element::<#ty>();));
     Ok(hidden(quote! {

@@ -1,0 +1,70 @@
+//! The built-in methods and functions, spelled out in the op model.
+
+mod cooperation;
+mod float;
+pub(super) mod half;
+mod int;
+mod number;
+mod option;
+mod slice;
+
+use super::place::Place;
+use super::value::Val;
+use super::{Emitter, Flow, Frame};
+use crate::kernel::resolve::tree::List;
+use crate::kernel::resolve::{RecordKind, Type};
+
+impl<'e> Frame<'e> {
+    pub(super) fn builtin_method(
+        &self,
+        receiver: &Place<'e>,
+        name: &str,
+        arguments: List,
+        output: &Type,
+    ) -> Flow<Val<'e>> {
+        let e = self.e;
+        if name == "clone" {
+            return receiver.through(e, output.indirections())?.read(e);
+        }
+        let base = receiver.through(e, 0)?;
+        match base.ty() {
+            Type::Number(_) => {
+                let receiver = base.read(e)?;
+                e.builtin_function(name, &[vec![receiver], self.values(arguments)?].concat(), output)
+            }
+            Type::Atomic(_) => e.atomic_method(&base, name, &self.values(arguments)?, output),
+            Type::Record(record) if record.kind == RecordKind::Context => {
+                e.context_method(name, &self.values(arguments)?, output)
+            }
+            Type::Record(_) => e.option_method(&base.read(e)?, name, &self.values(arguments)?),
+            // It takes its receiver by value, before the arguments can change it.
+            _ if name == "dot4" => e.dot4(&base.read(e)?, &self.values(arguments)?),
+            _ => e.slice_method(base, name, &self.values(arguments)?, output),
+        }
+    }
+}
+
+impl Emitter {
+    pub(super) fn builtin_function<'e>(&'e self, name: &str, arguments: &[Val<'e>], output: &Type) -> Flow<Val<'e>> {
+        match (name, arguments) {
+            ("mem::swap", [Val::Pointer(left), Val::Pointer(right)]) => self.swap(left, right),
+            ("mem::replace", [Val::Pointer(place), new]) => {
+                let old = place.read(self)?;
+                place.write(self, new.clone()).map(|()| old)
+            }
+            // `min` and `max` of two references give a reference.
+            _ => Ok((0..output.indirections())
+                .fold(self.number_function(name, arguments, output)?, |value, _| Val::pointer(Place::Fixed(value)))),
+        }
+    }
+
+    fn swap<'e>(&'e self, left: &Place<'e>, right: &Place<'e>) -> Flow<Val<'e>> {
+        let (first, second) = (left.read(self)?, right.read(self)?);
+        left.write(self, second)?;
+        right.write(self, first).map(|()| Val::unit())
+    }
+
+    fn no_method<T>(&self, name: &str) -> Flow<T> {
+        self.unsupported(format_args!("`{name}` on this type"))
+    }
+}
