@@ -202,6 +202,12 @@ impl Op {
         }
     }
 
+    /// Whether it takes something on trust that, if false, is undefined behaviour.
+    pub fn is_promise(&self) -> bool {
+        self.access().is_some_and(|access| !access.checked || access.align > 1)
+            || matches!(self, Self::Check { assumed: true, .. } | Self::Tile { op: TileOp::Load(..), .. })
+    }
+
     /// Whether it is a `Break`, a `Continue` or a `Return`.
     pub fn is_jump(&self) -> bool {
         matches!(self, Self::Break(_) | Self::Continue(_) | Self::Return)

@@ -199,6 +199,12 @@ impl Accelerator {
         Ok(profiler.take())
     }
 
+    /// The sub-group size of the device's matrix engines, if it has any and they have passed their test.
+    pub(crate) fn working_matrix_engine_width(&self) -> Result<Option<u32>> {
+        let works = self.0.kernels.matrix_engine_works(self.engine())?;
+        Ok(self.device().matrix_engine_width().filter(|_| works))
+    }
+
     #[inline]
     pub(super) fn pool(&self) -> &Arc<Pool> {
         &self.0.pool

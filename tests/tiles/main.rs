@@ -1,3 +1,7 @@
 //! Matrix tiles, through every layer.
 
 mod model;
+mod self_test;
+
+#[path = "../support/rig.rs"]
+mod rig;

@@ -4,7 +4,7 @@ use zehat::backend::interpret::{Given, Run};
 use zehat::model::passes::Plan;
 use zehat::model::*;
 
-fn list(count: usize, item: impl Fn(usize) -> String) -> String {
+pub fn list(count: usize, item: impl Fn(usize) -> String) -> String {
     (0..count).map(item).collect::<Vec<_>>().join(", ")
 }
 

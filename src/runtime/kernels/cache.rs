@@ -172,6 +172,10 @@ impl Kernels {
         Compiler { device: &engine.device, driver: engine.driver(), dump: self.dump.as_ref(), large_buffers }
     }
 
+    pub(in crate::runtime) fn matrix_engine_works(&self, engine: &Engine) -> Result<bool> {
+        engine.watch(self.compiler(engine, false).matrix_engine_works())
+    }
+
     pub(in crate::runtime) fn compilations(&self) -> u64 {
         self.compiled.lock().len() as u64
     }

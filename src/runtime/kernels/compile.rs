@@ -7,7 +7,7 @@ use crate::backend::{Argument, CompiledKernel, DeviceInfo, Driver, Format, HostP
 use crate::codegen::{self, Output};
 use crate::kernel::native::NativeEntry;
 use crate::model::passes::{ArgumentFact, ArgumentSource, Lowered, Plan, Refusal, Variant};
-use crate::model::{self, ParamKind, Storage, text};
+use crate::model::{self, Op, ParamKind, Storage, Target, any_op, text};
 use crate::runtime::launch::ForeignProgram;
 use crate::{Error, ErrorKind, Result};
 
@@ -93,8 +93,19 @@ pub(crate) struct Compiler<'a> {
 impl Compiler<'_> {
     /// For a device whose format is not [`Format::Host`].
     pub(crate) fn lowered(&self, plan: &Plan, variant: &Variant) -> Result<Compiled> {
+        let mut lowered = self.lower(plan, variant, &self.device.target)?;
+        if any_op(&lowered.kernel.body, &mut |op| matches!(op, Op::Tile { .. })) && !self.matrix_engine_works()? {
+            lowered = self.lower(plan, variant, &Target { matrix_engine: None, ..self.device.target.clone() })?;
+        }
+        self.compile(plan, lowered)
+    }
+
+    pub(super) fn lower(&self, plan: &Plan, variant: &Variant, target: &Target) -> Result<Lowered> {
+        plan.lower(variant, target).map_err(|refusal| self.refused(refusal))
+    }
+
+    pub(super) fn compile(&self, plan: &Plan, lowered: Lowered) -> Result<Compiled> {
         let (source, target) = (plan.source(), &self.device.target);
-        let lowered = plan.lower(variant, target).map_err(|refusal| self.refused(refusal))?;
         let parameters = parameters(&lowered.kernel);
         let per_item = |source: &ArgumentSource| {
             if let ArgumentSource::LocalPerItem(bytes) = *source { bytes.into() } else { 0u64 }

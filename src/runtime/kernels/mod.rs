@@ -7,6 +7,7 @@ mod cache;
 mod compile;
 mod dump;
 mod groups;
+mod matrix_engine;
 mod prepared;
 mod workspace;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::LaunchBuilder;
 use crate::model::passes::Plan;
-use crate::model::{Op, Verified, text, walk};
+use crate::model::{Verified, text, walk};
 use crate::{Error, ErrorKind, Result};
 
 pub(in crate::runtime) struct TextModel {
@@ -26,13 +26,12 @@ impl TextKernel {
     /// # Errors
     ///
     /// With the line of the first mistake, or of the first promise that nothing checks: an unchecked access, an
-    /// alignment or an assumption.
+    /// alignment, an assumption or a block load.
     pub fn parse(text: &str) -> Result<Self> {
         let kernel = read(text)?;
         let mut promise = None;
         walk(&kernel.body, &mut |statement| {
-            let unchecked = statement.op.access().is_some_and(|access| !access.checked || access.align > 1);
-            if unchecked || matches!(statement.op, Op::Check { assumed: true, .. }) {
+            if statement.op.is_promise() {
                 promise.get_or_insert(statement.location);
             }
         });

@@ -28,6 +28,18 @@ pub(crate) struct Engine {
     lost: OnceLock<Error>,
 }
 
+/// The loss of a device with work outside its streams that may still run. What that uses is leaked, the driver too.
+#[derive(Debug)]
+pub(crate) struct Abandoned(pub(crate) Error);
+
+impl std::fmt::Display for Abandoned {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Abandoned {}
+
 /// Counts as a user of its stream until it is dropped.
 pub(crate) struct EnteredStream<'a>(&'a Stream, StreamId);
 
@@ -284,7 +296,8 @@ impl Engine {
 impl Drop for Engine {
     /// The pool has waited for the device. If that failed, what the device may still use is leaked.
     fn drop(&mut self) {
-        let idle = StreamId::first(STREAMS).all(|id| self.backlog(id) == 0);
+        let abandoned = self.lost.get().is_some_and(|error| error.downcast_ref::<Abandoned>().is_some());
+        let idle = !abandoned && StreamId::first(STREAMS).all(|id| self.backlog(id) == 0);
         let queues = self.streams.iter_mut().filter_map(|stream| stream.state.get_mut().queue.take());
         if idle {
             queues.for_each(drop);

@@ -5,7 +5,7 @@ mod stream;
 mod uses;
 mod waker;
 
-pub(crate) use engine::{Engine, EnteredStream};
+pub(crate) use engine::{Abandoned, Engine, EnteredStream};
 pub(crate) use stream::{Activity, OpenStream, StreamId, Ticket};
 pub(crate) use uses::Uses;
 pub(crate) use waker::{WakeRequest, Wakers};

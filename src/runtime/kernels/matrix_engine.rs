@@ -1,0 +1,200 @@
+//! Tries a device's matrix engines on a small product before any kernel relies on them.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::{Compiled, Compiler, FaultArguments, Groups};
+use crate::backend::*;
+use crate::model::passes::{ArgumentFact, FAULT_RECORD_WORDS, LaunchFacts, Plan, Variant};
+use crate::model::{TILE_DEPTH_BYTES, TILE_VALUES, Target, Verified, text};
+use crate::runtime::queue::Abandoned;
+use crate::{Error, ErrorKind, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+// The factors are one matrix, whose edges cut through the tiles. After it lies a copy with zeros beyond those edges.
+const ROWS: usize = 27;
+const COLUMNS: usize = 72;
+const PITCH: usize = 128;
+const SCALARS: usize = 32 * PITCH;
+const LEFT_COLUMN: usize = 4;
+const RIGHT_COLUMN: usize = 52;
+
+/// Three sums of 16 lanes.
+const RESULT_BYTES: usize = 3 * 16 * TILE_VALUES * 4;
+
+impl Compiler<'_> {
+    /// Whether the device has matrix engines that agree with plain code. The first call for a device finds out.
+    pub(crate) fn matrix_engine_works(&self) -> Result<bool> {
+        type Identity = (String, Option<[u8; 16]>, String);
+        static VERDICTS: Mutex<BTreeMap<Identity, bool>> = Mutex::new(BTreeMap::new());
+
+        let device = self.device;
+        let Some(engine) = device.target.matrix_engine else { return Ok(false) };
+        if device.format == Format::Host {
+            return Ok(true);
+        }
+        let (mut verdicts, identity) =
+            (VERDICTS.lock(), (device.name.clone(), device.uuid, device.driver_version.clone()));
+        if let Some(&works) = verdicts.get(&identity) {
+            return Ok(works);
+        }
+        let complaint = match (Compiler { dump: None, large_buffers: false, ..*self }).engine_agrees(engine.width) {
+            Ok(agrees) => (!agrees).then(|| "they got a test product wrong".to_owned()),
+            Err(error) if error.kind() == ErrorKind::Compile => Some(format!("their code does not build ({error})")),
+            Err(error) => return Err(error),
+        };
+        if let Some(complaint) = &complaint {
+            let name = &device.name;
+            log::warn!("slower code stands in for the matrix engines of {name}, since {complaint}; update its driver");
+        }
+        Ok(*verdicts.entry(identity).or_insert(complaint.is_none()))
+    }
+
+    fn engine_agrees(&self, lanes: u32) -> Result<bool> {
+        let source =
+            text::parse(&test_product(lanes as usize)).map_err(|error| Error::wrap(ErrorKind::Compile, error))?;
+        let plan = Plan::new(Verified::new(source).map_err(|error| Error::wrap(ErrorKind::Compile, error))?);
+        let facts =
+            [2 * SCALARS, 2 * SCALARS, RESULT_BYTES / 4].map(|len| ArgumentFact::Memory { len: len as u64, offset: 0 });
+        let groups =
+            Groups { global: [lanes.into(), 1, 1], size: [lanes, 1, 1], count: [1; 3], items: lanes, fixed: true };
+        let mut variant = Variant::default();
+        plan.choose(&LaunchFacts { global: groups.global, local: groups.size, arguments: &facts }, &mut variant);
+        let plain = Target { matrix_engine: None, ..self.device.target.clone() };
+        let compile = |target| self.compile(&plan, self.lower(&plan, &variant, target)?);
+        let kernels = [compile(&self.device.target)?, compile(&plain)?];
+
+        // Both `f16` and `bf16` read these bits as small numbers whose products add up exactly.
+        let halves = factors(|random| 0x4000 | (random & 0x8180));
+        let bytes = factors(|random| random as u8);
+        let mut image = [bytemuck::cast_slice(&halves), &bytes[..]].concat();
+        let inputs = image.len();
+        image.resize(inputs + 2 * RESULT_BYTES + 4 * FAULT_RECORD_WORDS, 0);
+        let launch = |queue: &mut dyn Queue, memory, kernel: &Compiled, results| {
+            let span = |offset, bytes| Span::new(memory, offset, bytes);
+            let given = [span(0, 4 * SCALARS), span(4 * SCALARS, 2 * SCALARS), span(results, RESULT_BYTES)];
+            let record = span(inputs + 2 * RESULT_BYTES, 4 * FAULT_RECORD_WORDS);
+            let (faults, mut arguments) = (FaultArguments { record, may_have_faulted: false }, Vec::new());
+            kernel.lower_arguments((&given.map(Argument::Buffer), &facts), &groups, faults, &mut arguments);
+            let dispatch = Dispatch::new(kernel.kernel.handle, &arguments, groups.size, groups.count);
+            // SAFETY: the spans lie within the image and have the lengths that the kernel was lowered for.
+            unsafe { queue.submit(&Command::Launch(dispatch)) }
+        };
+        run_on_image(self.driver, &mut image, |queue, memory| {
+            launch(queue, memory, &kernels[0], inputs)?;
+            launch(queue, memory, &kernels[1], inputs + RESULT_BYTES)
+        })?;
+        Ok(image[inputs..][..RESULT_BYTES] == image[inputs + RESULT_BYTES..][..RESULT_BYTES])
+    }
+}
+
+fn factors<T: Default>(value: impl Fn(u16) -> T) -> Vec<T> {
+    let element = |at: usize| {
+        let (row, column) = (at % SCALARS / PITCH, at % PITCH);
+        let random = ((at % SCALARS) as u32).wrapping_pow(3).wrapping_mul(0x9e37_79b9) >> 16;
+        if at < SCALARS || (row < ROWS && column < COLUMNS) { value(random as u16) } else { T::default() }
+    };
+    (0..2 * SCALARS).map(element).collect()
+}
+
+/// A kernel that uses each kind of factor and of load. Where a load is not taken, it reads the copy.
+fn test_product(lanes: usize) -> String {
+    let names = |tile: &str, first: usize, count: usize| {
+        (first * TILE_VALUES..(first + count) * TILE_VALUES)
+            .map(|at| format!("{tile}{at}"))
+            .collect::<Vec<_>>()
+            .join(",")
+    };
+    let mut code = format!(
+        "zehat 1 kernel matrix_engine_test(halves: &[u16], bytes: &[i8], out: &mut [u32])
+         local({lanes}) sub_group({lanes}) {{ let lane = sub_group.lane;"
+    );
+    for (number, (factor, memory, size)) in
+        [("f16", "halves", 2), ("bf16", "halves", 2), ("i8", "bytes", 1)].into_iter().enumerate()
+    {
+        let (per_lane, per_word) = (TILE_DEPTH_BYTES / lanes / size, 4 / size);
+        for (layout, tiles, column) in
+            [("left", 4, LEFT_COLUMN), ("right", 2, RIGHT_COLUMN), ("right_transposed", 1, 0)]
+        {
+            let words = names(layout, 0, tiles);
+            code += &format!(
+                "let taken, {words} = tile.load.{layout}({memory}, 0, {ROWS}, {COLUMNS}, {PITCH}, 0, {column});"
+            );
+            for word in 0..tiles * TILE_VALUES {
+                let (tile, depth) = (word / TILE_VALUES, word % TILE_VALUES * per_word);
+                // The first factor of lane zero, the way to the next lane's, and the way to the next factor.
+                let (first, next_lane, next, count) = match layout {
+                    "left" => (word * PITCH, per_lane, 1, per_lane),
+                    "right" => (depth * PITCH + tile * lanes, 1, PITCH, per_word),
+                    _ => (depth, PITCH, 1, per_word),
+                };
+                let part = |part| {
+                    let (at, bits) = (SCALARS + column + first + part * next, 8 * size);
+                    format!("{memory}[lane * {next_lane} + {at}, unchecked] as u{bits} as u32 << {}", part * bits)
+                };
+                let packed = (0..count).map(part).collect::<Vec<_>>().join(" | ");
+                code += &format!("let {layout}{word} = select(taken, {layout}{word}, {packed});\n");
+            }
+        }
+        let (sums, mut before) = (names("sum", 0, 1), "1, 2, 3, 4, 5, 6, 7, 8".to_owned());
+        for (left, right) in
+            [names("right", 0, 1), names("right_transposed", 0, 1), names("right", 0, 1), names("right", 1, 1)]
+                .iter()
+                .enumerate()
+        {
+            code += &format!("let {sums} = tile.mul_add.{factor}({}, {right}, {before});\n", names("left", left, 1));
+            before.clone_from(&sums);
+        }
+        for row in 0..TILE_VALUES {
+            code += &format!("out[{} + lane, unchecked] = bitcast.u32(sum{row});", (number * TILE_VALUES + row) * 16);
+        }
+    }
+    code + "}"
+}
+
+/// Copies `image` to the device, runs what `work` queues, and copies it back.
+fn run_on_image(
+    driver: &dyn Driver,
+    image: &mut [u8],
+    work: impl FnOnce(&mut dyn Queue, MemoryHandle) -> Result<()>,
+) -> Result<()> {
+    let mut queue = driver.create_queue(&QueueOptions::new(QueueKind::Compute, false))?;
+    let host = driver.allocate(image.len(), MemoryKind::Host)?;
+    // SAFETY: nothing has used it.
+    let device =
+        driver.allocate(image.len(), MemoryKind::Device).inspect_err(|_| _ = unsafe { driver.free(host.handle()) })?;
+    let address = host.host().expect("host memory has an address").as_ptr();
+    let [near, far] = [host, device].map(|memory| Span::new(memory.handle(), 0, image.len()));
+    // SAFETY: both allocations are live, of the image's size, and known to nothing else. The host touches its one before
+    // the first command and after the event, and they are freed only once the event has happened.
+    unsafe {
+        address.copy_from_nonoverlapping(image.as_ptr(), image.len());
+        let queued = (queue.submit(&Command::Copy { from: near, to: far }))
+            .and_then(|()| work(&mut *queue, device.handle()))
+            .and_then(|()| queue.submit(&Command::Copy { from: far, to: near }));
+        let finished = queue.signal().and_then(|event| {
+            let started = Instant::now();
+            while !driver.wait(event, Duration::from_millis(100))? {
+                if started.elapsed() > TIME_LIMIT {
+                    let message = "the test of the device's matrix engines hangs; update its driver";
+                    return Err(Error::new(ErrorKind::DeviceLost, message));
+                }
+            }
+            Ok(event)
+        });
+        let event = match finished {
+            Ok(event) => event,
+            Err(error) => {
+                std::mem::forget(queue);
+                return Err(Error::wrap(ErrorKind::DeviceLost, Abandoned(error)));
+            }
+        };
+        address.copy_to_nonoverlapping(image.as_mut_ptr(), image.len());
+        let released = driver.release_event(event);
+        drop(queue);
+        queued.and(released).and(driver.free(host.handle())).and(driver.free(device.handle()))
+    }
+}
