@@ -78,7 +78,7 @@ pub unsafe trait Driver: Any + Send + Sync {
     /// # Safety
     ///
     /// `event` is a live event of this driver. It has happened, and so has a later event of each queue that was told
-    /// to wait for it.
+    /// to wait for it; or else every queue [has stopped](Queue::has_stopped).
     unsafe fn release_event(&self, event: EventHandle) -> Result<()>;
 
     /// Encodes commands once, for [`Queue::replay`]. With `None`, they are submitted one by one at each replay.
@@ -144,6 +144,12 @@ pub trait Queue: Send {
             ErrorKind::Driver,
             "the backend implements `record` but not `replay`; implement both or neither",
         ))
+    }
+
+    /// After the device is lost: whether none of its commands is running or will run, so that their memory can be freed
+    /// rather than leaked. It may wait for some seconds to find out.
+    fn has_stopped(&mut self) -> bool {
+        false
     }
 }
 

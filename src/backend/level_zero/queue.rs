@@ -119,6 +119,10 @@ impl Queue for LevelZeroQueue {
         Ok(unsafe { self.list.encoder.wait_for(&(*from_handle::<Slot>(event.raw())).event) }?)
     }
 
+    fn has_stopped(&mut self) -> bool {
+        self.list.encoder.finish()
+    }
+
     unsafe fn replay(&mut self, list: ListHandle) -> Result<()> {
         // SAFETY: the list is live, closed and not running.
         Ok(unsafe { self.list.encoder.append_list(&(*from_handle::<List>(list.raw())).encoder) }?)

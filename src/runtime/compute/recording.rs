@@ -153,7 +153,7 @@ impl Drop for Recording {
     fn drop(&mut self) {
         let (engine, Some(list)) = (self.accelerator.engine(), self.script.list) else { return };
         let last = self.state.get_mut().last;
-        if engine.has_reached(last) || engine.clean_up(engine.wait(last)).is_some() {
+        if engine.has_reached(last) || engine.clean_up(engine.wait(last)).is_some() || engine.has_stopped() {
             // SAFETY: the list is this recording's, and its last replay has finished.
             engine.clean_up(unsafe { engine.driver().release_list(list) });
         } else {

@@ -75,7 +75,6 @@ impl Pool {
     }
 
     /// Wraps memory that belongs to someone else. Dropping the block waits for its uses.
-    #[allow(dead_code)]
     pub(crate) fn adopt(self: &Arc<Self>, allocation: Allocation, bytes: usize, kind: MemoryKind) -> Block {
         Block::new(RawBlock { allocation, bytes, kind, adopted: true, uses: Uses::default() }, self.clone())
     }
@@ -171,7 +170,8 @@ impl Pool {
 
     pub(super) fn put_back(&self, block: RawBlock) {
         if block.adopted {
-            if self.engine.clean_up(self.engine.wait_for_uses(&block.uses, true)).is_some() {
+            if self.engine.clean_up(self.engine.wait_for_uses(&block.uses, true)).is_some() || self.engine.has_stopped()
+            {
                 self.free(block);
             }
             return;
@@ -251,8 +251,8 @@ impl Drop for Pool {
             _ => self.engine.drain(),
         });
         self.engine.clean_up(drained);
-        let cache = std::mem::take(&mut self.state.get_mut().cache);
-        let idle = cache.into_values().flatten().filter(|cached| self.engine.is_idle(&cached.block.uses));
+        let (cache, stopped) = (std::mem::take(&mut self.state.get_mut().cache), self.engine.has_stopped());
+        let idle = cache.into_values().flatten().filter(|cached| stopped || self.engine.is_idle(&cached.block.uses));
         idle.for_each(|cached| self.free(cached.block));
     }
 }

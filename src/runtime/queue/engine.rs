@@ -231,6 +231,12 @@ impl Engine {
         ends.filter(|&ticket| !self.has_reached(ticket)).try_for_each(|ticket| self.wait(ticket))
     }
 
+    /// Whether the device is lost, and its queues know that the work they left will never run.
+    pub(crate) fn has_stopped(&self) -> bool {
+        let stopped = |stream: &Stream| stream.state.lock().queue.as_mut().is_none_or(|queue| queue.has_stopped());
+        self.lost.get().is_some() && self.streams.iter().all(stopped)
+    }
+
     fn wait_once(&self, ticket: Ticket, timeout: Duration) -> Result<bool> {
         let Some((marker, event)) = self.pin(ticket)? else { return Ok(true) };
         // SAFETY: the pin keeps the event alive.
@@ -297,10 +303,14 @@ impl Drop for Engine {
     /// The pool has waited for the device. If that failed, what the device may still use is leaked.
     fn drop(&mut self) {
         let abandoned = self.lost.get().is_some_and(|error| error.downcast_ref::<Abandoned>().is_some());
-        let idle = !abandoned && StreamId::first(STREAMS).all(|id| self.backlog(id) == 0);
+        let idle = self.has_stopped() || !abandoned && StreamId::first(STREAMS).all(|id| self.backlog(id) == 0);
         let queues = self.streams.iter_mut().filter_map(|stream| stream.state.get_mut().queue.take());
         if idle {
             queues.for_each(drop);
+            for event in self.streams.iter_mut().flat_map(|stream| stream.state.get_mut().events()) {
+                // SAFETY: no queue is left to refer to it. Only a loss leaves any, and that has been reported.
+                let _ = unsafe { self.driver.release_event(event) };
+            }
             // SAFETY: nothing uses the field afterwards.
             unsafe { ManuallyDrop::drop(&mut self.driver) };
         } else {

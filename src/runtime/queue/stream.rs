@@ -118,6 +118,13 @@ pub(super) struct State {
     pub(super) counts: Statistics,
 }
 
+impl State {
+    /// The events that it has not given back.
+    pub(super) fn events(&self) -> impl Iterator<Item = EventHandle> {
+        self.markers.iter().map(|marker| marker.event).chain(self.timed.iter().map(|timed| timed.event))
+    }
+}
+
 pub(super) struct Marker {
     pub(super) position: u64,
     pub(super) event: EventHandle,
