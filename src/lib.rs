@@ -27,7 +27,7 @@ pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, Kern
 pub use kernel::{DeviceType, Element, Float, Int, Scalar, Vector};
 pub use runtime::{Accelerator, BackendStatus, Builder, ComputeContext, Device, NdRange, backends, devices};
 pub use runtime::{AsView, AsViewMut, Buffer, Placement, ReadGuard, View, ViewMut, WriteGuard};
-pub use runtime::{Launch, LaunchBuilder, Pending, Prepared, Recording, TextKernel, Variable};
+pub use runtime::{Launch, LaunchBuilder, Pending, Prepared, Recording, SpirvKernel, TextKernel, Variable};
 pub use runtime::{Profile, ProfileEntry, Statistics};
 pub use zehat_macros::{Argument, DeviceType, Element, device, kernel};
 pub use {bytemuck::Pod, half::bf16, half::f16};

@@ -48,7 +48,7 @@ mod module;
 mod properties;
 mod spirv_interface;
 
-pub(crate) use {encoder::Encoder, spirv_interface::Parameter};
+pub(crate) use {encoder::Encoder, spirv_interface::Interface, spirv_interface::Parameter};
 
 pub use build_options::BuildOptions;
 pub use closed_list::ClosedList;

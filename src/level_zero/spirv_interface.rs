@@ -4,7 +4,7 @@
 //! silence, so both are checked here. This is not a validator.
 
 use super::{Error, Result};
-use rspirv::spirv::{AddressingModel, Capability, MAGIC_NUMBER, MemoryModel, Op, StorageClass};
+use rspirv::spirv::{AddressingModel, Capability, ExecutionMode, MAGIC_NUMBER, MemoryModel, Op, StorageClass};
 use std::collections::HashMap;
 use std::fmt;
 
@@ -30,10 +30,12 @@ impl fmt::Display for Parameter {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Interface {
+pub(crate) struct Interface {
     pub version: (u16, u16),
     capabilities: Vec<u32>,
     pub kernels: HashMap<String, Vec<Parameter>>,
+    /// Of the kernels that fix one.
+    pub group_sizes: HashMap<String, [u32; 3]>,
 }
 
 impl Interface {
@@ -64,6 +66,10 @@ impl Interface {
                 }
                 (Some(Op::EntryPoint), [_, function, name @ ..]) => {
                     entries.push((*function, super::call::text(bytemuck::cast_slice(name))));
+                }
+                (Some(Op::ExecutionMode), &[id, mode, x, y, z]) if mode == ExecutionMode::LocalSize as u32 => {
+                    let named = entries.iter().filter(|(function, _)| *function == id);
+                    interface.group_sizes.extend(named.map(|(_, name): &(u32, String)| (name.clone(), [x, y, z])));
                 }
                 (Some(Op::TypeInt | Op::TypeFloat), &[id, bits, ..]) => {
                     types.insert(id, Parameter::Value(bits as usize / 8));

@@ -161,9 +161,8 @@ impl Compiler<'_> {
 
     pub(super) fn foreign(&self, foreign: &ForeignProgram) -> Result<Compiled> {
         let ForeignProgram { format, code, entry, parameters, .. } = foreign;
-        if *format != self.device.format {
-            let why =
-                format!("kernel `{entry}` cannot run, since it comes as {format:?}; use a device that takes that");
+        if *format != self.device.format || self.device.target.explicit_offsets {
+            let why = format!("kernel `{entry}` cannot run, since it comes as SPIR-V; use the `level-zero` backend");
             return Err(self.refused(Refusal::Unsupported(why)));
         }
         let kernel = self.build(&self.program(*format, code, entry, parameters, None), None, None)?;

@@ -63,7 +63,6 @@ impl<'a> LaunchBuilder<'a> {
     ///
     /// With the arguments and the range that it will be given, the program stays within its buffers, and writes only
     /// those given to [`Self::buffer_mut`].
-    #[allow(dead_code)]
     pub(in crate::runtime) unsafe fn foreign(program: Arc<ForeignProgram>) -> Self {
         Self { origin: Origin::Foreign(program), arguments: Vec::new() }
     }

@@ -17,7 +17,6 @@ impl ForeignProgram {
     /// # Safety
     ///
     /// The code is valid, and takes `parameters`.
-    #[allow(dead_code)]
     pub(in crate::runtime) unsafe fn new(
         format: Format,
         code: Vec<u8>,

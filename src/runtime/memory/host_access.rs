@@ -113,7 +113,6 @@ impl Storage {
     /// # Safety
     ///
     /// The buffer is borrowed mutably.
-    #[allow(dead_code)]
     pub(crate) unsafe fn settle(&self) -> Result<()> {
         self.lock_for_host(true)?.on_any_stream(Access::Write)?;
         self.home.block.wait_idle()

@@ -91,7 +91,6 @@ impl Storage {
     }
 
     /// Over a block that already has the contents.
-    #[allow(dead_code)]
     pub(crate) fn adopt(block: Block, bytes: usize, align: usize) -> Arc<Self> {
         Self::with_home(Region { block, offset: 0 }, bytes, align, false)
     }

@@ -303,7 +303,7 @@ impl Drop for Engine {
     /// The pool has waited for the device. If that failed, what the device may still use is leaked.
     fn drop(&mut self) {
         let abandoned = self.lost.get().is_some_and(|error| error.downcast_ref::<Abandoned>().is_some());
-        let idle = self.has_stopped() || !abandoned && StreamId::first(STREAMS).all(|id| self.backlog(id) == 0);
+        let idle = !abandoned && (self.has_stopped() || StreamId::first(STREAMS).all(|id| self.backlog(id) == 0));
         let queues = self.streams.iter_mut().filter_map(|stream| stream.state.get_mut().queue.take());
         if idle {
             queues.for_each(drop);
