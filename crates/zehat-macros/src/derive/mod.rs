@@ -42,7 +42,8 @@ fn holds_atomics(field: &Field) -> bool {
 
 /// A struct like `input` under another name, with the field types that `retype` gives.
 fn twin_struct(input: &DeriveInput, name: &syn::Ident, retype: impl Fn(&Field) -> syn::Type) -> DeriveInput {
-    let mut twin = DeriveInput { ident: name.clone(), attrs: Vec::new(), ..input.clone() };
+    let attrs = vec![parse_quote!(#[allow(missing_debug_implementations, missing_copy_implementations)])];
+    let mut twin = DeriveInput { ident: name.clone(), attrs, ..input.clone() };
     if let Data::Struct(data) = &mut twin.data {
         for field in &mut data.fields {
             field.ty = retype(field);

@@ -1,0 +1,59 @@
+//! The cases.
+
+mod arguments;
+mod atomics;
+mod collectives;
+mod control;
+mod faults;
+mod floats;
+mod functions;
+mod integers;
+mod iterators;
+mod local_memory;
+mod patterns;
+mod ranges;
+mod stopping;
+mod structs;
+mod vectors;
+
+use zehat::device;
+
+use crate::harness::Case;
+
+/// The simplest come first, since their failures explain those of the others.
+pub(crate) fn all() -> impl Iterator<Item = &'static Case> {
+    const GROUPS: &[&[Case]] = &[
+        ranges::CASES,
+        arguments::CASES,
+        integers::CASES,
+        floats::CASES,
+        control::CASES,
+        patterns::CASES,
+        iterators::CASES,
+        functions::CASES,
+        structs::CASES,
+        vectors::CASES,
+        local_memory::CASES,
+        atomics::CASES,
+        collectives::CASES,
+        faults::CASES,
+        stopping::CASES,
+    ];
+    GROUPS.iter().copied().flatten()
+}
+
+/// Adds a value to a digest, in which order matters.
+#[device]
+fn mix(digest: u32, value: u32) -> u32 {
+    digest.wrapping_mul(1_000_003).wrapping_add(value).wrapping_add(1)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_are_distinct_and_can_be_filtered() {
+        let names: Vec<_> = super::all().map(|case| case.name).collect();
+        assert_eq!(std::collections::BTreeSet::from_iter(&names).len(), names.len());
+        assert!(names.iter().all(|name| *name == name.to_lowercase()));
+    }
+}

@@ -1,0 +1,42 @@
+//! Helpers, types and kernels from another crate, which depends on zehat under another name.
+
+use zehat::prelude::*;
+use zehat_renamed_fixture::{self as library, HistogramArgs, Interval, step};
+
+#[device]
+fn widened(item: usize) -> Interval<f32> {
+    Interval::between(step(item) as f32, 0.0) + library::Interval::<f32>::between(0.5, library::step(0) as f32)
+}
+
+#[kernel]
+fn widen(kc: &KernelContext, intervals: &mut [Interval<f32>]) {
+    intervals[kc.global_id().x] = widened(kc.global_id().x);
+}
+
+fn works_on(device: &str) -> zehat::Result<()> {
+    let accelerator = crate::named(device);
+    let (mut intervals, mut bins) = (accelerator.buffer(5)?, accelerator.buffer::<u32>(3)?);
+    accelerator.compute(|cc| {
+        cc.dispatch(NdRange::d1(4), widen(&mut intervals))?;
+        let histogram = HistogramArgs { scale: 500.0, bins: bins.as_view_mut() };
+        cc.dispatch(NdRange::d1(4), library::count_widths(&intervals, histogram))
+    })?;
+    assert_eq!(intervals.to_vec()?[..4], [0, 1, 2, 3].map(widened));
+    assert_eq!(bins.to_vec()?, [3, 0, 1]);
+
+    let error = accelerator.compute(|cc| cc.dispatch(NdRange::d1(5), widen(&mut intervals))).unwrap_err();
+    let source = include_str!("../renamed/src/lib.rs");
+    let line = source.lines().position(|line| line.contains("STEPS[at]")).unwrap() as u32 + 1;
+    assert_eq!(error.fault().map(|fault| (fault.file(), fault.line())), Some((library::FILE, line)));
+    Ok(())
+}
+
+#[test]
+fn cpu() {
+    works_on("cpu").unwrap();
+}
+
+#[test]
+fn check() {
+    works_on("check").unwrap();
+}
