@@ -18,8 +18,10 @@ pub mod model;
 #[cfg(not(feature = "unstable-model"))]
 #[allow(dead_code, unused_imports, reason = "parts serve only the users of `unstable-model`")]
 mod model;
+pub mod ops;
 mod runtime;
 mod settings;
+mod tuning;
 
 pub use error::{Error, ErrorKind, Result};
 pub use fault::{Fault, FaultKind};

@@ -12,6 +12,7 @@ use super::queue::{Engine, Wakers};
 use super::{Buffer, Builder, ComputeContext, Device, Launch, NdRange, Pending, Placement, Prepared, Profile};
 use super::{Recording, Statistics};
 use crate::backend::{Backend, MemoryKind};
+use crate::tuning::Tuning;
 use crate::{Error, ErrorKind, Result};
 
 /// An open device, with its memory and its compiled kernels.
@@ -28,6 +29,7 @@ pub(super) struct Parts {
     pool: Arc<Pool>,
     /// Where automatic placement puts a buffer.
     memory: MemoryKind,
+    tuning: Tuning,
 }
 
 impl Accelerator {
@@ -64,9 +66,13 @@ impl Accelerator {
         Builder::default()
     }
 
-    pub(super) fn from_parts(pool: Arc<Pool>, kernels: Kernels, memory: MemoryKind) -> Self {
+    pub(super) fn from_parts(pool: Arc<Pool>, kernels: Kernels, memory: MemoryKind, tuning: Tuning) -> Self {
         let (wakers, lanes, kernels) = (Wakers::default(), Lanes::default(), Arc::new(kernels));
-        Self(Arc::new(Parts { wakers, lanes, kernels, pool, memory }))
+        Self(Arc::new(Parts { wakers, lanes, kernels, pool, memory, tuning }))
+    }
+
+    pub(crate) fn tuning(&self) -> &Tuning {
+        &self.0.tuning
     }
 
     /// The device, with its name, limits and features.

@@ -11,6 +11,7 @@ use super::profile::Profiler;
 use super::queue::{Engine, MAX_COMPUTE_STREAMS};
 use super::{Accelerator, Device, Placement, device};
 use crate::backend::{Backend, registry};
+use crate::tuning::Tuning;
 use crate::{Error, ErrorKind, Result, settings};
 
 const DEFAULT_STREAMS: usize = 4;
@@ -50,6 +51,7 @@ pub struct Builder<'a> {
     dump: Option<PathBuf>,
     profile: Option<bool>,
     trace: Option<PathBuf>,
+    tuning: Option<PathBuf>,
 }
 
 impl<'a> Builder<'a> {
@@ -105,6 +107,11 @@ impl<'a> Builder<'a> {
         Self { trace: Some(file.into()), ..self }
     }
 
+    /// The folder of the [tuner](crate::ops::Tuner)'s files: by default `zehat` in the user's cache. `ZEHAT_TUNING`.
+    pub fn tuning(self, folder: impl Into<PathBuf>) -> Self {
+        Self { tuning: Some(folder.into()), ..self }
+    }
+
     /// Chooses the device and opens it.
     ///
     /// # Errors
@@ -126,8 +133,9 @@ impl<'a> Builder<'a> {
         let cache_limit = cache_limit.unwrap_or((device.memory_bytes() / 4).min(MAX_DEFAULT_CACHE));
         let prints = profile && self.profile.is_none();
         let profiler = (profile || trace.is_some()).then(|| Profiler::new(&device, prints, trace.as_deref()));
+        let tuning = Tuning::new(self.tuning.or_else(|| settings::path("ZEHAT_TUNING")), device.backend(), &device);
         let engine = Engine::new(device, streams, time_limit, profiler.transpose()?)?;
-        Ok(Accelerator::from_parts(Pool::new(Arc::new(engine), cache_limit), Kernels::new(dump), memory))
+        Ok(Accelerator::from_parts(Pool::new(Arc::new(engine), cache_limit), Kernels::new(dump), memory, tuning))
     }
 
     fn stream_count(&self) -> Result<usize> {

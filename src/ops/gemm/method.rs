@@ -1,0 +1,98 @@
+//! The ways to compute a product, and which one suits a device.
+
+use super::options::Problem;
+use super::{Buffers, packed, plain, tiled};
+use crate::Result;
+use crate::backend::{DeviceInfo, Format};
+use crate::ops::is_cpu;
+use crate::prelude::*;
+
+const INTEL: u32 = 0x8086;
+const NVIDIA: u32 = 0x10de;
+
+/// The numbers are the edge of a group's tile and the block of a work-item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Method {
+    Tiled128By16x8,
+    Tiled128By8x8,
+    Tiled64By8x4,
+    Tiled64By4x4,
+    PackedAcrossLanes,
+    PackedAlone,
+    Plain,
+}
+
+impl Method {
+    /// The tuner's candidates. Tuning files hold these names, so they never change.
+    pub const NAMED: [(&str, Self); 6] = [
+        ("tiled-128-16x8", Self::Tiled128By16x8),
+        ("tiled-128-8x8", Self::Tiled128By8x8),
+        ("tiled-64-8x4", Self::Tiled64By8x4),
+        ("tiled-64-4x4", Self::Tiled64By4x4),
+        ("packed-lanes", Self::PackedAcrossLanes),
+        ("packed-alone", Self::PackedAlone),
+    ];
+
+    pub fn choose<S>(acc: &Accelerator, element: &str, problem: &Problem<S>) -> Self {
+        let Problem { m, n, k, batches, .. } = *problem;
+        if k == 0 || m * n < 256 {
+            return Self::Plain;
+        }
+        let (device, size) = (acc.device(), (m * n * batches).isqrt());
+        let tuned = acc.tuning().find("gemm", element, size, &Self::NAMED).filter(|method| method.fits::<S>(device));
+        match tuned.unwrap_or_else(|| Self::default_for::<S>(device, [m, n, batches])) {
+            // The panels would be mostly filling.
+            Self::PackedAcrossLanes | Self::PackedAlone if m < 4 || n < 8 => Self::Plain,
+            method => method,
+        }
+    }
+
+    pub fn default_for<S>(device: &DeviceInfo, [m, n, batches]: [usize; 3]) -> Self {
+        let large_tiles = m.div_ceil(128) * n.div_ceil(128) * batches;
+        let fills_device = m.min(n) > 64 && large_tiles >= device.compute_units() as usize * 3 / 2;
+        let is_narrow = size_of::<S>() <= 4;
+        let preferred = match (is_cpu(device), device.vendor_id(), device.family()) {
+            // Intel's OpenCL compiler makes vectors across work-items; rustc and PoCL make them within one.
+            (true, ..) if device.format() != Format::Host && !device.sub_group_sizes().is_empty() => {
+                Self::PackedAcrossLanes
+            }
+            (true, ..) => Self::PackedAlone,
+            // Before Xe, local memory is a part of the last cache, and no faster than it.
+            (_, INTEL, None) => Self::PackedAcrossLanes,
+            (_, NVIDIA, _) if fills_device && is_narrow => Self::Tiled128By16x8,
+            (_, NVIDIA, _) if fills_device => Self::Tiled128By8x8,
+            (_, NVIDIA, _) => Self::Tiled64By8x4,
+            _ if fills_device && is_narrow => Self::Tiled128By8x8,
+            _ if is_narrow => Self::Tiled64By8x4,
+            _ => Self::Tiled64By4x4,
+        };
+        [preferred, Self::PackedAcrossLanes].into_iter().find(|method| method.fits::<S>(device)).unwrap_or(Self::Plain)
+    }
+
+    pub fn fits<S>(self, device: &DeviceInfo) -> bool {
+        let (group, local_bytes) = match self {
+            Self::Tiled128By16x8 | Self::Tiled64By8x4 => (128, tiled::local_bytes::<S>()),
+            Self::Tiled128By8x8 | Self::Tiled64By4x4 => (256, tiled::local_bytes::<S>()),
+            Self::PackedAcrossLanes => (16, 0),
+            Self::PackedAlone | Self::Plain => (1, 0),
+        };
+        group <= device.max_group_size() && local_bytes as u64 <= device.local_memory_bytes()
+    }
+
+    pub fn run<T: Scalar, S: Scalar>(
+        self,
+        cc: &mut ComputeContext<'_>,
+        buffers: Buffers<'_, T, S>,
+        problem: &Problem<S>,
+    ) -> Result<()> {
+        match self {
+            Self::Tiled128By16x8 => tiled::run::<T, S, 128, 16, 8>(cc, buffers, problem),
+            Self::Tiled128By8x8 => tiled::run::<T, S, 128, 8, 8>(cc, buffers, problem),
+            Self::Tiled64By8x4 => tiled::run::<T, S, 64, 8, 4>(cc, buffers, problem),
+            Self::Tiled64By4x4 => tiled::run::<T, S, 64, 4, 4>(cc, buffers, problem),
+            Self::PackedAcrossLanes => packed::run::<T, S, 8, 2, 16>(cc, buffers, problem),
+            Self::PackedAlone => packed::run::<T, S, 6, 16, 1>(cc, buffers, problem),
+            Self::Plain => plain::run(cc, buffers, problem),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Matrix products.
+//!
+//! Every kernel here adds the terms of an element in the order of `k` with fused multiply-adds, so the choice among
+//! them changes the speed and not the result.
+
+mod method;
+mod options;
+mod packed;
+mod plain;
+mod tiled;
+mod tuner;
+
+pub use options::{Factor, Gemm};
+pub use tuner::{Tuner, Winner, tuning_file};
+
+use self::method::Method;
+use self::options::Problem;
+use crate::Result;
+use crate::prelude::*;
+
+/// `c = a b`, where `a` is `m` by `k`, `b` is `k` by `n` and `c` is `m` by `n`.
+pub fn matmul<T: Factor>(
+    cc: &mut ComputeContext<'_>,
+    a: impl AsView<T>,
+    b: impl AsView<T>,
+    c: &mut impl AsViewMut<T::Product>,
+    m: usize,
+    n: usize,
+    k: usize,
+) -> Result<()> {
+    run(cc, "matmul", a.as_view(), b.as_view(), c.as_view_mut(), Gemm::new(m, n, k), None)
+}
+
+/// `c = alpha a b + beta c`, with the transposes, strides and batches of `options`.
+pub fn gemm<T: Factor>(
+    cc: &mut ComputeContext<'_>,
+    a: impl AsView<T>,
+    b: impl AsView<T>,
+    c: &mut impl AsViewMut<T::Product>,
+    options: Gemm<T::Product>,
+) -> Result<()> {
+    run(cc, "gemm", a.as_view(), b.as_view(), c.as_view_mut(), options, None)
+}
+
+/// The buffers of a [`Problem`], cut to its extents.
+struct Buffers<'a, T, S> {
+    a: View<'a, T>,
+    b: View<'a, T>,
+    c: ViewMut<'a, S>,
+}
+
+fn run<T: Factor>(
+    cc: &mut ComputeContext<'_>,
+    operation: &str,
+    a: View<'_, T>,
+    b: View<'_, T>,
+    mut c: ViewMut<'_, T::Product>,
+    options: Gemm<T::Product>,
+    forced: Option<Method>,
+) -> Result<()> {
+    let Some(problem) = options.check(operation, [a.len(), b.len(), c.len()])? else { return Ok(()) };
+    let Problem { extents: [in_a, in_b, in_c], .. } = problem;
+    let buffers = Buffers { a: a.view(..in_a)?, b: b.view(..in_b)?, c: c.view_mut(..in_c)? };
+    let method = forced.unwrap_or_else(|| Method::choose(cc.accelerator(), T::__NAME, &problem));
+    method.run(cc, buffers, &problem)
+}

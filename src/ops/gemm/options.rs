@@ -1,0 +1,176 @@
+//! What a caller can ask of a matrix product, and the checked form that the kernels get.
+
+use crate::Result;
+use crate::ops::invalid;
+use crate::ops::matrix::Matrix;
+use crate::prelude::*;
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// An element type of the factors in a [`gemm`](crate::ops::gemm) or a [`gemv`](crate::ops::gemv).
+pub trait Factor: Scalar + sealed::Sealed {
+    /// The type of the sums and of the result: `f32` for `f16` and `bf16`, `i32` for `i8`, and otherwise `Self`.
+    type Product: Scalar;
+
+    /// The name of the type in tuning files.
+    #[doc(hidden)]
+    const __NAME: &str;
+}
+
+macro_rules! factors {
+    ($($factor:ident => $product:ty),*) => {$(
+        impl sealed::Sealed for $factor {}
+        impl Factor for $factor {
+            type Product = $product;
+            const __NAME: &str = stringify!($factor);
+        }
+    )*};
+}
+
+factors!(f32 => f32, f64 => f64, f16 => f32, bf16 => f32, i8 => i32, i32 => i32, u32 => u32, i64 => i64, u64 => u64);
+
+/// The sizes and options of a [`gemm`](crate::ops::gemm). Strides count elements.
+///
+/// ```
+/// // Eight products of one transposed `a` with eight different `b`, added to `c`.
+/// let options = zehat::ops::Gemm::new(64, 32, 16).transpose_a().beta(1.0f32).batches(8).batch_strides(0, 512, 2048);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Gemm<S> {
+    sizes: [usize; 3],
+    transposed: [bool; 2],
+    alpha: S,
+    beta: S,
+    row_strides: [Option<usize>; 3],
+    batches: usize,
+    batch_strides: [Option<usize>; 3],
+}
+
+impl<S: Scalar> Gemm<S> {
+    /// `c = a b`, where `a` is `m` by `k`, `b` is `k` by `n` and `c` is `m` by `n`.
+    pub fn new(m: usize, n: usize, k: usize) -> Self {
+        let (row_strides, batch_strides) = ([None; 3], [None; 3]);
+        let transposed = [false; 2];
+        Self { sizes: [m, n, k], transposed, alpha: S::ONE, beta: S::ZERO, row_strides, batches: 1, batch_strides }
+    }
+
+    /// `a` is stored as `k` by `m`.
+    pub fn transpose_a(self) -> Self {
+        Self { transposed: [true, self.transposed[1]], ..self }
+    }
+
+    /// `b` is stored as `n` by `k`.
+    pub fn transpose_b(self) -> Self {
+        Self { transposed: [self.transposed[0], true], ..self }
+    }
+
+    /// Scales the product. At zero, `a` and `b` are not read.
+    pub fn alpha(self, alpha: S) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// Adds this multiple of the old `c`. At zero, the default, `c` is not read.
+    pub fn beta(self, beta: S) -> Self {
+        Self { beta, ..self }
+    }
+
+    /// The distances between the starts of stored rows, which BLAS calls leading dimensions.
+    pub fn row_strides(self, a: usize, b: usize, c: usize) -> Self {
+        Self { row_strides: [a, b, c].map(Some), ..self }
+    }
+
+    /// Computes `count` independent products. Without [`Self::batch_strides`] their matrices follow one another.
+    pub fn batches(self, count: usize) -> Self {
+        Self { batches: count, ..self }
+    }
+
+    /// The distances between the starts of the batches. A factor with stride zero is shared by all of them.
+    pub fn batch_strides(self, a: usize, b: usize, c: usize) -> Self {
+        Self { batch_strides: [a, b, c].map(Some), ..self }
+    }
+
+    /// Checks the options against the lengths of `a`, `b` and `c`. There is no problem to solve if `c` is empty.
+    pub(super) fn check(&self, operation: &str, lens: [usize; 3]) -> Result<Option<Problem<S>>> {
+        let Self { sizes: [m, n, k], transposed, alpha, beta, batches, .. } = *self;
+        let shapes = [if transposed[0] { (k, m) } else { (m, k) }, if transposed[1] { (n, k) } else { (k, n) }, (m, n)];
+        let [a, b, c] = [0, 1, 2]
+            .map(|i| Matrix::new(shapes[i].0, shapes[i].1, self.row_strides[i], batches, self.batch_strides[i]));
+        let extents = [
+            a.extent(operation, "a", lens[0])?,
+            b.extent(operation, "b", lens[1])?,
+            c.extent(operation, "c", lens[2])?,
+        ];
+        if extents[2] == 0 {
+            return Ok(None);
+        }
+        if !c.batches_are_disjoint() {
+            let problem = format!("the batches of `c` overlap at a batch stride of {}; widen it", c.batch_stride);
+            return Err(invalid(operation, problem));
+        }
+        let a = Operand { matrix: a, along_depth: !transposed[0] };
+        let b = Operand { matrix: b, along_depth: transposed[1] };
+        let k = if alpha == S::ZERO { 0 } else { k };
+        Ok(Some(Problem { m, n, k, batches, a, b, c, extents, alpha, beta }))
+    }
+}
+
+/// A product that fits its buffers and whose result is not empty.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Problem<S> {
+    pub m: usize,
+    pub n: usize,
+    pub k: usize,
+    pub batches: usize,
+    pub a: Operand,
+    pub b: Operand,
+    pub c: Matrix,
+    /// How many elements of `a`, `b` and `c` it spans.
+    pub extents: [usize; 3],
+    pub alpha: S,
+    pub beta: S,
+}
+
+/// A factor, seen as lines of `k` terms: the rows of `a`, or the columns of `b`. Depth counts along a line.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Operand {
+    pub matrix: Matrix,
+    /// Whether the terms of a line are neighbours in memory. If not, the lines are.
+    pub along_depth: bool,
+}
+
+/// The distances between elements of an [`Operand`].
+#[derive(Clone, Copy, DeviceType)]
+pub(super) struct Steps {
+    pub line: usize,
+    pub depth: usize,
+    pub batch: usize,
+}
+
+impl Operand {
+    pub fn steps(&self) -> Steps {
+        let Matrix { row_stride, batch_stride: batch, .. } = self.matrix;
+        if self.along_depth {
+            Steps { line: row_stride, depth: 1, batch }
+        } else {
+            Steps { line: 1, depth: row_stride, batch }
+        }
+    }
+}
+
+/// The size of `c` and the distances within it.
+#[derive(Clone, Copy, DeviceType)]
+pub(super) struct Output {
+    pub rows: usize,
+    pub columns: usize,
+    pub row_stride: usize,
+    pub batch_stride: usize,
+}
+
+impl<S> Problem<S> {
+    pub fn output(&self) -> Output {
+        Output { rows: self.m, columns: self.n, row_stride: self.c.row_stride, batch_stride: self.c.batch_stride }
+    }
+}

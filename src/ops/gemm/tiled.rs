@@ -1,0 +1,244 @@
+//! Products through local memory, for GPUs.
+//!
+//! A group computes a square tile of `c`. It walks along `k` in slabs, and fetches the next slab of each factor into
+//! registers while it multiplies the one in local memory.
+//!
+//! No load has a guard, since a branch there costs a fifth of the speed. Indices are clamped to the buffer instead:
+//! what lies past the edge of a matrix only reaches elements that are never stored. The terms that do not fill a slab
+//! come first, so that they can be masked outside the loop.
+
+use super::Buffers;
+use super::options::{Output, Problem, Steps};
+use crate::Result;
+use crate::prelude::*;
+
+/// The elements of a slab: the tile's edge times its depth.
+const SLAB: usize = 1024;
+/// A slab in local memory, with four spare elements at each depth against bank conflicts.
+const SIDE: usize = SLAB + 4 * 16;
+/// The work-items across a tile.
+const ACROSS: usize = 16;
+
+pub(super) fn local_bytes<S>() -> usize {
+    4 * SIDE * size_of::<S>()
+}
+
+/// Each work-item computes `ROWS` by `COLUMNS` elements, in blocks of four by four.
+pub(super) fn run<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const COLUMNS: usize>(
+    cc: &mut ComputeContext<'_>,
+    Buffers { a, b, mut c }: Buffers<'_, T, S>,
+    problem: &Problem<S>,
+) -> Result<()> {
+    const { assert!(TILE == ACROSS * COLUMNS && TILE >= 64 && TILE / ROWS >= 8 && TILE / ROWS <= 16) };
+    let Problem { m, n, k, batches, alpha, beta, .. } = *problem;
+    let launch = gemm_tiled::<T, S, TILE, ROWS, COLUMNS>(
+        a,
+        b,
+        &mut c,
+        problem.a.steps(),
+        problem.b.steps(),
+        problem.output(),
+        k,
+        alpha,
+        beta,
+        problem.a.along_depth,
+        problem.a.matrix.is_made_of_quads(),
+        problem.b.along_depth,
+        problem.b.matrix.is_made_of_quads(),
+        problem.c.is_made_of_quads(),
+        beta != S::ZERO,
+    );
+    cc.dispatch(NdRange::d3(n.div_ceil(TILE) * (TILE / ROWS * ACROSS), m.div_ceil(TILE), batches), launch)
+}
+
+/// The runs of four neighbours in memory that a work-item moves for one slab. Larger groups use only the first.
+type Quads<T> = [[T; 4]; 2];
+
+/// One work-item's part in moving a factor.
+#[derive(Clone, Copy, DeviceType)]
+struct Mover {
+    id: usize,
+    /// Where the group's first line starts.
+    origin: usize,
+    steps: Steps,
+    along_depth: bool,
+    is_wide: bool,
+}
+
+#[device]
+impl Mover {
+    /// The line and the depth in a slab at which a quad starts.
+    fn place<const TILE: usize, const ROWS: usize>(&self, round: usize) -> (usize, usize) {
+        let quad = self.id + round * (TILE / ROWS * ACROSS);
+        if self.along_depth {
+            // Pairs fill a 32-byte sector, and consecutive pairs go to different banks.
+            (quad / 2 % TILE, (quad % 2 + quad / (2 * TILE) * 2) * 4)
+        } else {
+            (quad % (TILE / 4) * 4, quad / (TILE / 4))
+        }
+    }
+
+    fn fetch<T: Scalar, const TILE: usize, const ROWS: usize>(&self, matrix: &[T], start: usize) -> Quads<T> {
+        let mut quads = [[T::ZERO; 4]; 2];
+        #[unroll]
+        for round in 0..SLAB / 4 / (TILE / ROWS * ACROSS) {
+            let (line, depth) = self.place::<TILE, ROWS>(round);
+            let at = if self.along_depth {
+                self.origin + line * self.steps.line + depth + start
+            } else {
+                self.origin + line + depth * self.steps.depth + start * self.steps.depth
+            };
+            if self.is_wide {
+                quads[round] = *matrix.array_at::<4>((at / 4).min(matrix.len() / 4 - 1) * 4);
+            } else {
+                #[unroll]
+                for j in 0..4 {
+                    quads[round][j] = matrix[(at + j).min(matrix.len() - 1)];
+                }
+            }
+        }
+        quads
+    }
+
+    /// The first slab, with zeros from `terms` on.
+    fn fetch_first<T: Scalar, const TILE: usize, const ROWS: usize>(&self, matrix: &[T], terms: usize) -> Quads<T> {
+        let mut quads = self.fetch::<T, TILE, ROWS>(matrix, 0);
+        #[unroll]
+        for round in 0..2 {
+            let (_, depth) = self.place::<TILE, ROWS>(round);
+            #[unroll]
+            for j in 0..4 {
+                let term = if self.along_depth { depth + j } else { depth };
+                quads[round][j] = if term < terms { quads[round][j] } else { T::ZERO };
+            }
+        }
+        quads
+    }
+
+    fn stage<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize>(
+        &self,
+        quads: Quads<T>,
+        slabs: &mut Local<S, { 2 * SIDE }>,
+        side: usize,
+    ) {
+        #[unroll]
+        for round in 0..SLAB / 4 / (TILE / ROWS * ACROSS) {
+            let (line, depth) = self.place::<TILE, ROWS>(round);
+            let (at, quad) = (side + depth * (TILE + 4) + line, quads[round]);
+            let quad = [quad[0].cast::<S>(), quad[1].cast::<S>(), quad[2].cast::<S>(), quad[3].cast::<S>()];
+            if self.along_depth {
+                #[unroll]
+                for j in 0..4 {
+                    slabs[at + j * (TILE + 4)] = quad[j];
+                }
+            } else {
+                *slabs.array_at_mut::<4>(at) = quad;
+            }
+        }
+    }
+}
+
+/// `N` elements in runs of four, spread evenly over a tile's edge.
+#[device]
+fn spread<S: Scalar, const TILE: usize, const N: usize>(slabs: &Local<S, { 2 * SIDE }>, start: usize) -> [S; N] {
+    let mut values = [S::ZERO; N];
+    #[unroll]
+    for run in 0..N / 4 {
+        let quad = *slabs.array_at::<4>(start + run * (TILE / N * 4));
+        #[unroll]
+        for j in 0..4 {
+            values[run * 4 + j] = quad[j];
+        }
+    }
+    values
+}
+
+#[kernel(local = [TILE / ROWS * ACROSS, 1, 1])]
+fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const COLUMNS: usize>(
+    kc: &KernelContext,
+    a: &[T],
+    b: &[T],
+    c: &mut [S],
+    a_steps: Steps,
+    b_steps: Steps,
+    out: Output,
+    k: usize,
+    alpha: S,
+    beta: S,
+    #[specialize] a_along_depth: bool,
+    #[specialize] a_is_wide: bool,
+    #[specialize] b_along_depth: bool,
+    #[specialize] b_is_wide: bool,
+    #[specialize] c_is_wide: bool,
+    #[specialize] reads_c: bool,
+) {
+    let mut a_slabs = kc.local::<S, { 2 * SIDE }>();
+    let mut b_slabs = kc.local::<S, { 2 * SIDE }>();
+    let (id, batch) = (kc.local_id().x, kc.group_id().z);
+    let (top, left) = (kc.group_id().y * TILE, kc.group_id().x * TILE);
+    let origin = batch * a_steps.batch + top * a_steps.line;
+    let a_mover = Mover { id, origin, steps: a_steps, along_depth: a_along_depth, is_wide: a_is_wide };
+    let origin = batch * b_steps.batch + left * b_steps.line;
+    let b_mover = Mover { id, origin, steps: b_steps, along_depth: b_along_depth, is_wide: b_is_wide };
+    // Each 32 work-items cover 4 by 8 blocks, and neighbours share a column, so that local reads are broadcasts.
+    let down = (id / 64 * 4 + id / 16 % 2 * 2 + id % 2) * 4;
+    let across = (id / 32 % 2 * 8 + id / 2 % 8) * 4;
+
+    let first_terms = (k - 1) % (SLAB / TILE) + 1;
+    let mut a_quads = a_mover.fetch_first::<T, TILE, ROWS>(a, first_terms);
+    let mut b_quads = b_mover.fetch_first::<T, TILE, ROWS>(b, first_terms);
+    let mut sums = [[S::ZERO; COLUMNS]; ROWS];
+    for slab in 0..(k - 1) / (SLAB / TILE) + 1 {
+        let (side, next) = (slab % 2 * SIDE, first_terms + slab * (SLAB / TILE));
+        a_mover.stage::<T, S, TILE, ROWS>(a_quads, &mut a_slabs, side);
+        b_mover.stage::<T, S, TILE, ROWS>(b_quads, &mut b_slabs, side);
+        a_quads = a_mover.fetch::<T, TILE, ROWS>(a, next);
+        b_quads = b_mover.fetch::<T, TILE, ROWS>(b, next);
+        kc.barrier();
+        #[unroll]
+        for depth in 0..SLAB / TILE {
+            let x = spread::<S, TILE, ROWS>(&a_slabs, side + down + depth * (TILE + 4));
+            let y = spread::<S, TILE, COLUMNS>(&b_slabs, side + across + depth * (TILE + 4));
+            #[unroll]
+            for i in 0..ROWS {
+                #[unroll]
+                for j in 0..COLUMNS {
+                    sums[i][j] = x[i].mul_add(y[j], sums[i][j]);
+                }
+            }
+        }
+    }
+
+    #[unroll]
+    for i in 0..ROWS {
+        #[unroll]
+        for run in 0..COLUMNS / 4 {
+            let row = top + down + i / 4 * (TILE / ROWS * 4) + i % 4;
+            let column = left + across + run * (ACROSS * 4);
+            let own = [sums[i][run * 4], sums[i][run * 4 + 1], sums[i][run * 4 + 2], sums[i][run * 4 + 3]];
+            let mut quad = [alpha * own[0], alpha * own[1], alpha * own[2], alpha * own[3]];
+            if row < out.rows && column < out.columns {
+                let at = batch * out.batch_stride + row * out.row_stride + column;
+                if c_is_wide {
+                    let at = (at / 4).min(c.len() / 4 - 1) * 4;
+                    if reads_c {
+                        let old = *c.array_at::<4>(at);
+                        #[unroll]
+                        for j in 0..4 {
+                            quad[j] = beta.mul_add(old[j], quad[j]);
+                        }
+                    }
+                    *c.array_at_mut::<4>(at) = quad;
+                } else {
+                    #[unroll]
+                    for j in 0..4 {
+                        if column + j < out.columns {
+                            let at = (at + j).min(c.len() - 1);
+                            c[at] = if reads_c { beta.mul_add(c[at], quad[j]) } else { quad[j] };
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

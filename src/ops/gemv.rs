@@ -1,0 +1,187 @@
+//! The product of a matrix and a vector.
+
+use super::matrix::{Matrix, blend};
+use super::{Factor, GROUP, cooperates};
+use crate::Result;
+use crate::prelude::*;
+
+/// The sizes and options of a [`gemv`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Gemv<S> {
+    rows: usize,
+    columns: usize,
+    row_stride: Option<usize>,
+    transposed: bool,
+    alpha: S,
+    beta: S,
+}
+
+impl<S: Scalar> Gemv<S> {
+    /// `y = a x`, where `a` is stored as `rows` by `columns`.
+    pub fn new(rows: usize, columns: usize) -> Self {
+        Self { rows, columns, row_stride: None, transposed: false, alpha: S::ONE, beta: S::ZERO }
+    }
+
+    /// Multiplies by the transpose of `a`, so that `x` has `rows` elements and `y` has `columns`.
+    pub fn transpose(self) -> Self {
+        Self { transposed: true, ..self }
+    }
+
+    /// The distance between the starts of rows of `a`, in elements.
+    pub fn row_stride(self, stride: usize) -> Self {
+        Self { row_stride: Some(stride), ..self }
+    }
+
+    /// Scales the product. At zero, `a` and `x` are not read.
+    pub fn alpha(self, alpha: S) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// Adds this multiple of the old `y`. At zero, the default, `y` is not read.
+    pub fn beta(self, beta: S) -> Self {
+        Self { beta, ..self }
+    }
+}
+
+/// `y = alpha a x + beta y`, with the same bits from run to run on one device.
+pub fn gemv<T: Factor>(
+    cc: &mut ComputeContext<'_>,
+    a: impl AsView<T>,
+    x: impl AsView<T>,
+    y: &mut impl AsViewMut<T::Product>,
+    options: Gemv<T::Product>,
+) -> Result<()> {
+    multiply(cc, a.as_view(), x.as_view(), y.as_view_mut(), options)
+}
+
+fn multiply<T: Scalar, S: Scalar>(
+    cc: &mut ComputeContext<'_>,
+    a: View<'_, T>,
+    x: View<'_, T>,
+    mut y: ViewMut<'_, S>,
+    Gemv { rows, columns, row_stride, transposed, alpha, beta }: Gemv<S>,
+) -> Result<()> {
+    let matrix = Matrix::new(rows, columns, row_stride, 1, None);
+    let (outputs, terms) = if transposed { (columns, rows) } else { (rows, columns) };
+    matrix.extent("gemv", "a", a.len())?;
+    Matrix::dense(terms, 1).extent("gemv", "x", x.len())?;
+    Matrix::dense(outputs, 1).extent("gemv", "y", y.len())?;
+    if outputs == 0 {
+        return Ok(());
+    }
+    let x = x.view(..if alpha == S::ZERO { 0 } else { terms })?;
+    let is_gpu = cooperates(cc.device(), 0);
+    let steps = if transposed { [1, matrix.row_stride] } else { [matrix.row_stride, 1] };
+    let shares_rows = is_gpu && !transposed && x.len() >= TEAM;
+
+    // With few outputs, their sums are cut into parts so that the device still has enough to do.
+    let (team, wanted_items) = (if shares_rows { TEAM } else { 1 }, cc.device().compute_units() as usize * 2048);
+    let span = if transposed && !is_gpu {
+        // Neighbouring outputs then find the same cache lines.
+        64
+    } else {
+        x.len().div_ceil(wanted_items.div_ceil(outputs * team).clamp(1, 1024)).next_multiple_of(team * 4).max(team * 64)
+    };
+    let parts = x.len().div_ceil(span).max(1);
+    let dots = |cc: &mut ComputeContext<'_>, into: &mut ViewMut<'_, S>, alpha: S, beta: S| {
+        if shares_rows {
+            let range = NdRange::d2((outputs * TEAM).next_multiple_of(GROUP), parts);
+            cc.dispatch(range, dots_together::<T, S>(a, x, into, outputs, steps[0], span, alpha, beta))
+        } else {
+            cc.dispatch(
+                NdRange::d2(outputs, parts),
+                dots_alone::<T, S>(a, x, into, steps[0], steps[1], span, alpha, beta),
+            )
+        }
+    };
+    if parts == 1 {
+        return dots(cc, &mut y, alpha, beta);
+    }
+    let mut sums = cc.scratch::<S>(parts * outputs)?;
+    dots(cc, &mut sums.as_view_mut(), S::ONE, S::ZERO)?;
+    cc.dispatch(NdRange::d1(outputs), join_parts::<S>(&sums, &mut y, parts, alpha, beta))
+}
+
+/// The work-items that share a row.
+const TEAM: usize = 32;
+
+/// The sum of `a[start + term * step] * x[term]` over every `EVERY`th term from `first` to `end`.
+#[device]
+fn strided_dot<T: Scalar, S: Scalar, const EVERY: usize>(
+    a: &[T],
+    x: &[T],
+    (start, step): (usize, usize),
+    (first, end): (usize, usize),
+) -> S {
+    let rounds = end.saturating_sub(first) / (4 * EVERY);
+    let mut sums = [S::ZERO; 4];
+    for round in 0..rounds {
+        #[unroll]
+        for j in 0..4 {
+            // The clamp changes nothing, but lets the host prove the accesses in range.
+            let term = (first + (round * 4 + j) * EVERY).min(x.len() - 1);
+            sums[j] = a[start + term * step].cast::<S>().mul_add(x[term].cast::<S>(), sums[j]);
+        }
+    }
+    let mut sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    for term in (first + rounds * 4 * EVERY..end).step_by(EVERY) {
+        sum = a[start + term * step].cast::<S>().mul_add(x[term].cast::<S>(), sum);
+    }
+    sum
+}
+
+#[kernel(local = [GROUP, 1])]
+fn dots_together<T: Scalar, S: Scalar>(
+    kc: &KernelContext,
+    a: &[T],
+    x: &[T],
+    into: &mut [S],
+    rows: usize,
+    row_stride: usize,
+    span: usize,
+    alpha: S,
+    beta: S,
+) {
+    let mut sums = kc.local::<S, GROUP>();
+    let (id, row, part) = (kc.local_id().x, kc.global_id().x / TEAM, kc.global_id().y);
+    let terms = (part * span + id % TEAM, x.len().min((part + 1) * span));
+    sums[id] = strided_dot::<T, S, TEAM>(a, x, (row.min(rows - 1) * row_stride, 1), terms);
+    kc.barrier();
+    let row = kc.group_id().x * (GROUP / TEAM) + id;
+    if id < GROUP / TEAM && row < rows {
+        let mut sum = S::ZERO;
+        #[unroll]
+        for member in 0..TEAM {
+            sum += sums[id * TEAM + member];
+        }
+        blend(into, part * rows + row, sum, alpha, beta);
+    }
+}
+
+#[kernel]
+fn dots_alone<T: Scalar, S: Scalar>(
+    kc: &KernelContext,
+    a: &[T],
+    x: &[T],
+    into: &mut [S],
+    output_step: usize,
+    term_step: usize,
+    span: usize,
+    alpha: S,
+    beta: S,
+) {
+    let (output, part) = (kc.global_id().x, kc.global_id().y);
+    let terms = (part * span, x.len().min((part + 1) * span));
+    let sum = strided_dot::<T, S, 1>(a, x, (output * output_step, term_step), terms);
+    blend(into, part * kc.global_size().x + output, sum, alpha, beta);
+}
+
+#[kernel]
+fn join_parts<S: Scalar>(kc: &KernelContext, sums: &[S], y: &mut [S], parts: usize, alpha: S, beta: S) {
+    let (output, mut sum) = (kc.global_id().x, S::ZERO);
+    for part in 0..parts {
+        sum += sums[part * kc.global_size().x + output];
+    }
+    blend(y, output, sum, alpha, beta);
+}

@@ -1,0 +1,74 @@
+//! Tuned operations, written in the kernel language.
+//!
+//! Each dispatches into a [`ComputeContext`](crate::ComputeContext), leaves its result on the device and can be
+//! recorded. Each takes buffers or views, at any size. Matrices are row-major.
+//!
+//! ```
+//! use zehat::{ops, prelude::*};
+//!
+//! let acc = Accelerator::new()?;
+//! let a = acc.buffer_from(&[1.0f32, 2.0, 3.0, 4.0])?;
+//! let (mut square, mut total) = (acc.buffer(4)?, acc.buffer(1)?);
+//! acc.compute(|cc| {
+//!     ops::matmul(cc, &a, &a, &mut square, 2, 2, 2)?;
+//!     ops::sum(cc, &square, &mut total)
+//! })?;
+//! assert_eq!(total.to_vec()?, [54.0]);
+//! # Ok::<(), zehat::Error>(())
+//! ```
+
+mod extreme;
+mod gemm;
+mod gemv;
+mod matrix;
+mod philox;
+mod reduce;
+mod scan;
+mod sort;
+mod transpose;
+
+pub use extreme::{argmax, argmin};
+pub use gemm::{Factor, Gemm, Tuner, Winner, gemm, matmul, tuning_file};
+pub use gemv::{Gemv, gemv};
+pub use philox::Philox;
+pub use reduce::{dot, max, min, sum};
+pub use scan::{exclusive_sum, inclusive_sum};
+pub use sort::{sort, sort_pairs};
+pub use transpose::transpose;
+
+use crate::backend::{DeviceInfo, DeviceKind};
+use crate::{Error, ErrorKind, Result, Scalar};
+
+/// The work-items in a group of the cooperative kernels.
+const GROUP: usize = 256;
+
+/// The `check` backend gets a GPU's kernels when it poses as one.
+fn is_cpu(device: &DeviceInfo) -> bool {
+    device.kind() == DeviceKind::Cpu && device.family().is_none()
+}
+
+/// Whether work-items should share tiles. On a CPU each does better alone, on a long run of memory.
+fn cooperates(device: &DeviceInfo, local_bytes: usize) -> bool {
+    !is_cpu(device) && device.max_group_size() as usize >= GROUP && device.local_memory_bytes() >= local_bytes as u64
+}
+
+/// Whether `T` is `f16` or `bf16`, which are added up in `f32`.
+const fn is_half<T: Scalar>() -> bool {
+    !T::__IS_INT && size_of::<T>() == 2
+}
+
+fn invalid(operation: &str, problem: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::InvalidArgument, format!("ops::{operation}: {problem}"))
+}
+
+fn require_same_len(operation: &str, [first, second]: [(&str, usize); 2]) -> Result<()> {
+    if first.1 == second.1 {
+        return Ok(());
+    }
+    let lengths = format!("`{}` has {} elements and `{}` has {}", first.0, first.1, second.0, second.1);
+    Err(invalid(operation, format!("{lengths}; give buffers or views of one length")))
+}
+
+fn require_room_for_result(operation: &str, len: usize) -> Result<()> {
+    if len == 0 { Err(invalid(operation, "the result's buffer is empty; give it one element")) } else { Ok(()) }
+}

@@ -1,0 +1,70 @@
+//! `zehat::ops` against plain loops on the host, on every backend.
+
+mod matrices;
+mod products;
+#[path = "../support/rig.rs"]
+mod rig;
+mod support;
+mod tuning;
+mod usage;
+mod vectors;
+
+use zehat::Accelerator;
+use zehat::backend::CheckBackend;
+
+fn open(device: &str) -> Accelerator {
+    // Whatever this machine's owner has tuned must not decide which kernels are tested.
+    Accelerator::builder().device(device).tuning(support::no_tuning()).build().unwrap()
+}
+
+/// Runs the GPU kernels as they are after the passes, and finds races and wrong proofs in them.
+fn checked_gpu() -> Accelerator {
+    let backend = CheckBackend::new().family("bmg").lowered(true);
+    Accelerator::builder().backend(backend).tuning(support::no_tuning()).build().unwrap()
+}
+
+macro_rules! on {
+    ($name:ident, $acc:expr, #[$attribute:meta], $($area:ident::$case:ident),*) => {
+        mod $name {
+            use super::*;
+            $(#[test] #[$attribute] fn $case() { crate::$area::$case(&$acc).unwrap() })*
+        }
+    };
+}
+
+/// The cases that reach every kernel once.
+macro_rules! each_kernel_on {
+    ($name:ident, $acc:expr, #[$attribute:meta] $(, $($more:tt)*)?) => {
+        on! {
+            $name, $acc, #[$attribute],
+            vectors::sums_and_dots_are_exact_at_every_size, vectors::extremes_skip_nan_and_take_the_first,
+            vectors::prefix_sums_are_exact_at_every_size, vectors::pairs_sort_stably,
+            matrices::transposes_are_right_at_every_size, matrices::gemv_takes_every_option,
+            products::matmul_is_exact_at_every_size $(, $($more)*)?
+        }
+    };
+}
+
+macro_rules! everything_on {
+    ($name:ident, $acc:expr, #[$attribute:meta] $(, $($more:tt)*)?) => {
+        each_kernel_on! {
+            $name, $acc, #[$attribute],
+            vectors::float_sums_are_accurate_and_repeat, vectors::halves_are_added_in_f32,
+            vectors::every_kind_of_key_sorts, vectors::philox_is_the_same_in_kernels,
+            products::gemm_takes_every_option, products::other_element_types_multiply,
+            usage::everything_replays_in_a_recording $(, $($more)*)?
+        }
+    };
+}
+
+everything_on!(cpu, open("cpu"), #[cfg(all())]);
+everything_on!(check, checked_gpu(), #[cfg(all())]);
+everything_on!(rig_cpu_level_zero, open("level-zero"), #[ignore = "needs the rig's cpu target"]);
+each_kernel_on!(pocl, open("opencl"), #[ignore = "needs the rig's pocl target"]);
+everything_on! {
+    chosen_device,
+    Accelerator::builder().tuning(support::no_tuning()).build().unwrap(),
+    #[ignore = "for a real GPU: set ZEHAT_DEVICE"],
+    usage::large_problems_are_right, products::every_kernel_takes_every_option
+}
+on!(rig_build, open("level-zero"), #[ignore = "needs a GPU target of the rig"], usage::everything_builds_without_spills);
