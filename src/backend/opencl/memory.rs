@@ -36,21 +36,18 @@ impl Memory {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let buffer = context.buffer(CL_MEM_READ_WRITE, bytes)?;
         // Most drivers allocate at first use. Writing a byte makes them fail here, where the caller can free memory.
-        // SAFETY: live objects, and the write is over when the call returns.
-        check("clEnqueueWriteBuffer", unsafe {
-            let (queue, byte) = (context.service.raw(), [0u8]);
-            (context.cl.clEnqueueWriteBuffer)(
-                queue,
-                buffer.raw(),
-                CL_TRUE,
-                0,
-                1,
-                byte.as_ptr().cast(),
-                0,
-                null(),
-                null_mut(),
-            )
-        })?;
+        static BYTE: u8 = 0;
+        let (cl, queue, mut written) = (context.cl, context.service.raw(), null_mut());
+        // SAFETY: live objects, a source that lives for ever, and an event that is released once.
+        unsafe {
+            let source = (&raw const BYTE).cast();
+            let status = (cl.clEnqueueWriteBuffer)(queue, buffer.raw(), CL_TRUE, 0, 1, source, 0, null(), &mut written);
+            check("clEnqueueWriteBuffer", status)?;
+            // A blocking write promises only to have read its source, and could still land on another queue's results.
+            let status = (cl.clWaitForEvents)(1, &written);
+            (cl.clReleaseEvent)(written);
+            check("clWaitForEvents", status)?;
+        }
         Ok(Self::Device { buffer, serial: SERIAL.fetch_add(1, Ordering::Relaxed) })
     }
 
