@@ -45,7 +45,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (width, height) = (640, 400);
     let positions = || (0..width * height).map(|at| (at % width, at / width));
     let stripes = |at: usize, period: usize| if (at / period).is_multiple_of(2) { 240 } else { 20 };
-    let picture = Vec::from_iter(positions().map(|(x, y)| Vector([stripes(x, 40), stripes(y, 25), stripes(x + y, 64)])));
+    let picture =
+        Vec::from_iter(positions().map(|(x, y)| Vector([stripes(x, 40), stripes(y, 25), stripes(x + y, 64)])));
 
     let acc = Accelerator::new()?;
     let (mut image, mut halfway) = (acc.buffer_from(&picture)?, acc.buffer::<Pixel>(picture.len())?);

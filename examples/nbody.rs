@@ -64,7 +64,8 @@ fn main() -> zehat::Result<()> {
     })?;
 
     for _ in 0..steps {
-        let pull = |own: &Body| expected.iter().fold(Vec3::default(), |sum, other| sum + own.acceleration_towards(other));
+        let pull =
+            |own: &Body| expected.iter().fold(Vec3::default(), |sum, other| sum + own.acceleration_towards(other));
         expected = expected.iter().map(|own| own.advanced(pull(own), time)).collect();
     }
     for (at, (got, expected)) in bodies.read()?.iter().zip(&expected).enumerate() {

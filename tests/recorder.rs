@@ -251,6 +251,25 @@ fn fault_of(launch: impl Launch, acc: &Accelerator) -> String {
 }
 
 #[test]
+fn local_memory_agrees_whole_and_by_lane() {
+    #[kernel]
+    fn transposes(kc: &KernelContext, out: &mut [[i32; 3]]) {
+        let mut grid = kc.local::<[Vector<i32, 3>; 2], 4>();
+        for i in 0..8 {
+            grid[i / 2][i % 2] = Vector::new([1, 2, 3]) * i as i32;
+            grid[i / 2][i % 2][1] += 100;
+        }
+        for i in 0..8 {
+            out[i] = grid[i / 2][i % 2].to_array();
+        }
+    }
+    let acc = Accelerator::with_backend(CheckBackend::new()).unwrap();
+    let mut out = acc.buffer::<[i32; 3]>(8).unwrap();
+    acc.compute(|cc| cc.dispatch(NdRange::d1(1), transposes(&mut out))).unwrap();
+    assert_eq!(out.to_vec().unwrap(), Vec::from_iter((0..8).map(|i| [i, 2 * i + 100, 3 * i])));
+}
+
+#[test]
 fn a_message_shows_compound_values() {
     #[kernel]
     fn differs(_: &KernelContext, x: Option<(u8, f32)>) {

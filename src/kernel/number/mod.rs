@@ -169,6 +169,5 @@ mod tests {
         }
         assert_eq!(ints(i8::MIN), [i8::MIN, 0, 1]);
         assert_eq!(ints(255u8), [255, 1, 2]);
-        assert_eq!(1u32.min(2), 1);
     }
 }

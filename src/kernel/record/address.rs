@@ -99,10 +99,16 @@ impl<'e> Address<'e> {
             || self.index.emitter.frozen.borrow().iter().any(|frozen| holds_it(&frozen.home))
     }
 
-    /// The type of the scalars of `ty`, if they lie side by side in a memory where wide accesses pay.
-    pub(super) fn contiguous(&self, ty: &Type) -> Option<model::Type> {
+    /// The type and the address of the scalars of `ty`, if one access can move them all and that pays.
+    pub(super) fn contiguous(&self, ty: &Type) -> Option<(model::Type, Self)> {
         let is_shared = self.storage_is(|storage| !matches!(storage, Storage::Private { .. } | Storage::Table { .. }));
-        ty.uniform().filter(|_| is_shared && self.memories().len() == 1)
+        let is_whole = matches!(ty, Type::Number(_)) || is_shared && self.memories().len() == 1;
+        let scalar = ty.uniform().filter(|_| is_whole)?;
+        let scale = match self.home {
+            Home::Packed(_) => 1,
+            Home::Split(_) => ty.scalar_count() / flat_len(ty).max(1),
+        };
+        Some((scalar, Self { home: self.home.clone(), index: self.index * scale as i128 }))
     }
 
     /// An earlier check covers it.

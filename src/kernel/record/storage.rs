@@ -132,8 +132,7 @@ impl<'e> Place<'e> {
             Self::Slot(slot) => return slot.read(e),
             Self::Choice(..) => return self.resolved(e, &ty, &|place| place.read(e)),
             Self::Memory(_, address) | Self::Run(_, address, _) if !is_large(&ty) => {
-                let scalar = if let Type::Number(number) = ty { Some(number.stored()) } else { None };
-                if let Some(scalar) = scalar.or_else(|| address.contiguous(&ty)) {
+                if let Some((scalar, address)) = address.contiguous(&ty) {
                     let mut terms = address.load(scalar, ty.scalar_count()).into_iter();
                     return Ok(Val::assemble(e, &ty, &mut |_| terms.next().expect("each scalar was loaded")));
                 }
@@ -173,8 +172,7 @@ impl<'e> Place<'e> {
                 return self.resolved(e, &Val::unit().ty(), &write).map(drop);
             }
             (Self::Memory(_, address) | Self::Run(_, address, _), _) if !is_large(&self.ty()) => {
-                let is_whole = matches!(value, Val::Number(..)) || address.contiguous(&self.ty()).is_some();
-                if let Some(terms) = value.terms().filter(|_| is_whole) {
+                if let Some((terms, (_, address))) = value.terms().zip(address.contiguous(&self.ty())) {
                     address.store(&terms);
                     return Ok(());
                 }
