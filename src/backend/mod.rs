@@ -5,6 +5,7 @@
 
 mod check;
 mod command;
+mod cpu;
 mod device_info;
 mod fault_slot;
 mod handles;

@@ -16,7 +16,7 @@ fn built_in() -> &'static [Arc<dyn Backend>] {
         vec![
             Arc::new(super::level_zero::LevelZeroBackend::new()),
             Arc::new(super::opencl::OpenClBackend::new()),
-            // cpu
+            Arc::new(super::cpu::CpuBackend),
             Arc::new(super::CheckBackend::new()),
         ]
     })

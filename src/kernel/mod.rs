@@ -5,7 +5,7 @@ mod atomic;
 mod context;
 mod dot;
 mod local;
-pub(crate) mod native;
+pub mod native;
 mod number;
 mod record;
 pub(crate) mod resolve;

@@ -8,9 +8,8 @@ use syn::{BinOp, Ident, Member, Path, UnOp};
 
 use crate::function::Function;
 use crate::syntax::*;
-use crate::witness;
 
-/// The body of `DeviceFn::describe`, whose parameter is [`facts_ident`].
+/// Statements after the witness that append to [`facts_ident`], and end in a reference to the tree.
 pub fn function(Function { name, body, tracks_caller, .. }: &Function) -> TokenStream {
     let mut describer = Describer { facts: Vec::new(), line: 0 };
     let params: Vec<_> = (body.params.iter())
@@ -23,23 +22,20 @@ pub fn function(Function { name, body, tracks_caller, .. }: &Function) -> TokenS
     let value = describer.expr(&body.value);
     let locals = body.locals.iter().map(|Local { name, mutable }| quote!((#name, #mutable)));
     let (name, file, facts) = (name.unraw().to_string(), body.value.span.unwrap().file(), describer.facts);
-    witness::around(
-        body,
-        quote! {
-            #(#facts)*
-            use __z::tree::{Bound as __B, Expr as __E, Items as __I, Pattern as __P, Piece as __M, Statement as __S};
-            const __TREE: __z::tree::Function = __z::tree::Function {
-                name: #name,
-                file: #file,
-                tracks_caller: #tracks_caller,
-                locals: &[#(#locals),*],
-                params: &[#(#params),*],
-                output: #output,
-                body: #value,
-            };
-            &__TREE
-        },
-    )
+    quote! {
+        #(#facts)*
+        use __z::tree::{Bound as __B, Expr as __E, Items as __I, Pattern as __P, Piece as __M, Statement as __S};
+        const __TREE: __z::tree::Function = __z::tree::Function {
+            name: #name,
+            file: #file,
+            tracks_caller: #tracks_caller,
+            locals: &[#(#locals),*],
+            params: &[#(#params),*],
+            output: #output,
+            body: #value,
+        };
+        &__TREE
+    }
 }
 
 pub fn facts_ident(span: Span) -> Ident {
@@ -56,7 +52,7 @@ pub fn operator_trait(op: &BinOp) -> String {
     }
 }
 
-fn operator_name(op: &BinOp) -> &'static str {
+pub fn operator_name(op: &BinOp) -> &'static str {
     use BinOp::*;
     match op {
         Add(_) | AddAssign(_) => "Add",

@@ -1,11 +1,11 @@
 //! What kernels, helpers and methods share: a marker type that stands for one instantiation.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, GenericParam, Generics, Ident, Result, Signature};
 
 use crate::syntax::{Body, parse_body};
-use crate::{describe, native};
+use crate::{describe, native, witness};
 
 pub struct Function {
     pub name: Ident,
@@ -14,6 +14,7 @@ pub struct Function {
     pub body: Body,
     /// Whether it is `#[track_caller]`, so that its faults are reported at its call.
     pub tracks_caller: bool,
+    native: TokenStream,
 }
 
 impl Function {
@@ -33,8 +34,9 @@ impl Function {
             generics.make_where_clause().predicates.extend(own.predicates.iter().cloned());
         }
         let tracks_caller = attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
-        let body = parse_body(signature, &generics, block)?;
-        Ok(Self { name: signature.ident.clone(), body, generics, tracks_caller })
+        let mut body = parse_body(signature, &generics, block)?;
+        let native = native::function(&mut body, tracks_caller);
+        Ok(Self { name: signature.ident.clone(), body, generics, tracks_caller, native })
     }
 
     /// The type `__Marker<..>` of this instantiation.
@@ -48,15 +50,31 @@ impl Function {
         let (impl_generics, _, bounds) = self.generics.split_for_impl();
         let (declaration, marker) = (marker_struct(quote!(__Marker), &self.generics), self.marker());
         let (facts, description) = (describe::facts_ident(self.name.span()), describe::function(self));
-        let native = native::function(self);
+        let (cx, arguments) = (native::context_ident(Span::call_site()), native::arguments_ident());
+        let (receiver, native) = (native::receiver(&self.body), &self.native);
+        let statements = witness::around(
+            &self.body,
+            quote! {
+                if __Arguments::DESCRIBES {
+                    let #facts = __z::native::Arguments::facts(&mut #arguments);
+                    return __z::native::Arguments::described({ #description }, &mut #arguments);
+                }
+                #native
+            },
+        );
         quote! {
             #declaration
             impl #impl_generics __z::DeviceFn for #marker #bounds {
-                fn describe(#facts: &mut __z::Facts) -> &'static __z::tree::Function {
-                    #description
+                const RECEIVER: __z::native::Receiver = #receiver;
+
+                #[inline]
+                unsafe fn run<__Mode: __z::native::Mode, __Arguments: __z::native::Arguments, __Result: __z::DeviceType>(
+                    #cx: __z::native::Cx<__Mode>,
+                    mut #arguments: __Arguments,
+                ) -> __z::native::Val<__Result> {
+                    #statements
                 }
             }
-            #native
         }
     }
 }

@@ -6,6 +6,7 @@ use half::{bf16, f16};
 
 use super::ty::discriminant_type;
 use super::{Number, Pointing, Record, RecordKind, Type};
+use crate::kernel::native::Native;
 use crate::kernel::number::Primitive;
 use crate::kernel::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
 use crate::model;
@@ -24,7 +25,7 @@ use crate::model;
     note = "kernels have numbers of up to 64 bits, `bool`, tuples, arrays, slices, references and `Option`",
     note = "for a struct or a fieldless enum of yours, add `#[derive(DeviceType)]`"
 )]
-pub unsafe trait DeviceType {
+pub unsafe trait DeviceType: Native {
     /// What is left once references are looked through: where methods and indexing are looked up.
     #[doc(hidden)]
     type Base: ?Sized;
@@ -160,9 +161,17 @@ macro_rules! tuples {
     )*};
 }
 
-tuples! {
-    () (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) (A 0 B 1 C 2 D 3 E 4) (A 0 B 1 C 2 D 3 E 4 F 5)
-    (A 0 B 1 C 2 D 3 E 4 F 5 G 6) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8)
-    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10)
-    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11)
+/// Calls a macro with the names and positions of each size of tuple.
+macro_rules! each_tuple {
+    ($apply:ident) => {
+        $apply! {
+            () (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) (A 0 B 1 C 2 D 3 E 4) (A 0 B 1 C 2 D 3 E 4 F 5)
+            (A 0 B 1 C 2 D 3 E 4 F 5 G 6) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8)
+            (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10)
+            (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11)
+        }
+    };
 }
+pub(crate) use each_tuple;
+
+each_tuple!(tuples);

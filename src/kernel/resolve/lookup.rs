@@ -2,7 +2,7 @@
 
 use half::{bf16, f16};
 
-use super::{Comparable, DeviceFn, DeviceType, Facts, Intrinsic, Slot, never_called, tree};
+use super::{Comparable, DeviceFn, DeviceType, Intrinsic, Slot, never_called};
 use crate::kernel::{Atomic, KernelContext, Scalar};
 
 /// One marker for each operator trait.
@@ -146,11 +146,7 @@ pub struct Refused;
 )]
 pub trait Marked {}
 
-impl DeviceFn for Unmarked {
-    fn describe(_: &mut Facts) -> &'static tree::Function {
-        never_called()
-    }
-}
+impl DeviceFn for Unmarked {}
 
 macro_rules! stand_ins {
     ($($name:ident($($argument:ident)*))*) => {

@@ -1,4 +1,5 @@
 //! How generated code hands over what rustc resolved: types, constants and callees.
+#![allow(missing_docs, reason = "only generated code names these items")]
 
 mod definition;
 mod device_type;
@@ -10,6 +11,7 @@ pub mod tree;
 mod ty;
 
 pub use definition::{Definition, KernelFn, KernelOptions, definition};
+pub(crate) use device_type::each_tuple;
 pub use device_type::{ByValue, Comparable, DeviceType, discriminant_bits};
 pub use element::{Element, require_plain_element};
 pub(crate) use facts::{Describe, Fact};

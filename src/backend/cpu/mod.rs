@@ -1,0 +1,51 @@
+//! The `cpu` backend: the kernel as rustc compiled it, on all cores.
+//!
+//! A group stays on one thread. Its work-items are coroutines, which take turns between barriers. Work-items that
+//! never cooperate run as plain loops, on one coroutine, so that a fault can abandon them without unwinding.
+
+mod arguments;
+mod executor;
+mod fiber;
+mod group;
+mod stacks;
+mod worker;
+
+use std::num::NonZero;
+use std::thread;
+
+use executor::Cores;
+
+use super::host::{self, HostDriver};
+use super::{Backend, DeviceInfo, Driver};
+use crate::{Error, ErrorKind, Result};
+
+pub(crate) struct CpuBackend;
+
+fn thread_count() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+fn processor_name() -> Option<String> {
+    use std::io::BufRead;
+    let lines = std::io::BufReader::new(std::fs::File::open("/proc/cpuinfo").ok()?).lines();
+    let line = lines.map_while(|line| line.ok()).find(|line| line.starts_with("model name"))?;
+    Some(line.split_once(':')?.1.trim().to_owned())
+}
+
+impl Backend for CpuBackend {
+    fn name(&self) -> &str {
+        "cpu"
+    }
+
+    fn devices(&self) -> Result<Vec<DeviceInfo>> {
+        let device = host::device_info(processor_name().unwrap_or_else(|| "host processor".to_owned()));
+        Ok(vec![device.with_compute_units(thread_count() as u32)])
+    }
+
+    fn open(&self, index: usize) -> Result<Box<dyn Driver>> {
+        if index != 0 {
+            return Err(Error::new(ErrorKind::NoDevice, format!("`cpu` has no device {index}; use device 0")));
+        }
+        Ok(Box::new(HostDriver::new(Cores)))
+    }
+}

@@ -1,0 +1,125 @@
+//! What the operators need of each number.
+
+use half::{bf16, f16};
+
+use super::Cx;
+use super::builtin::Methods;
+use super::shape::mismatch;
+use super::transfer::Guarded;
+use crate::FaultKind;
+use crate::kernel::{AtomicElement, Scalar};
+use crate::model::{Constant, Type};
+
+pub trait Number: Scalar + Methods {
+    /// The type in which the op model combines and shows it.
+    const MODEL: Type;
+
+    /// The type itself, if it can be atomic.
+    type Cell: AtomicElement;
+
+    /// `divisor`, unless Rust would panic on dividing by it.
+    #[inline(always)]
+    unsafe fn divisor(self, _cx: Cx<Guarded>, divisor: Self) -> Self {
+        divisor
+    }
+
+    fn and(self, _other: Self) -> Self {
+        mismatch()
+    }
+
+    fn or(self, _other: Self) -> Self {
+        mismatch()
+    }
+
+    fn xor(self, _other: Self) -> Self {
+        mismatch()
+    }
+
+    fn shift_left(self, _count: u32) -> Self {
+        mismatch()
+    }
+
+    fn shift_right(self, _count: u32) -> Self {
+        mismatch()
+    }
+
+    /// The value of an integer.
+    #[inline(always)]
+    fn wide(self) -> i128 {
+        if const { Self::MODEL.is_signed() } { self.cast::<i64>() as i128 } else { self.__to_word() as i128 }
+    }
+
+    #[inline(always)]
+    fn constant(self) -> Constant {
+        let bits = if const { is_half::<Self>() } { self.cast::<f32>().to_bits().into() } else { self.__to_word() };
+        Constant::from_bits(Self::MODEL, bits)
+    }
+
+    /// From the bits of a [`Self::constant`].
+    #[inline(always)]
+    fn from_constant(bits: u64) -> Self {
+        if const { is_half::<Self>() } { f32::from_bits(bits as u32).cast() } else { Self::__from_word(bits) }
+    }
+}
+
+const fn is_half<N: Number>() -> bool {
+    size_of::<N>() == 2 && !N::__IS_INT
+}
+
+macro_rules! ints {
+    ($($ty:ty: $model:ident in $cell:ty),*) => {$(
+        impl Number for $ty {
+            const MODEL: Type = Type::$model;
+            type Cell = $cell;
+
+            #[inline(always)]
+            unsafe fn divisor(self, cx: Cx<Guarded>, divisor: Self) -> Self {
+                if divisor == 0 {
+                    cx.fault(FaultKind::DivisionByZero)
+                } else if <$ty>::MIN != 0 && self == <$ty>::MIN && divisor == !0 {
+                    cx.fault(FaultKind::DivisionOverflow)
+                }
+                divisor
+            }
+
+            #[inline(always)]
+            fn and(self, other: Self) -> Self {
+                self & other
+            }
+
+            #[inline(always)]
+            fn or(self, other: Self) -> Self {
+                self | other
+            }
+
+            #[inline(always)]
+            fn xor(self, other: Self) -> Self {
+                self ^ other
+            }
+
+            #[inline(always)]
+            fn shift_left(self, count: u32) -> Self {
+                self.wrapping_shl(count)
+            }
+
+            #[inline(always)]
+            fn shift_right(self, count: u32) -> Self {
+                self.wrapping_shr(count)
+            }
+        }
+    )*};
+}
+
+ints!(i8: I8 in u32, i16: I16 in u32, i32: I32 in i32, i64: I64 in i64, isize: I64 in isize);
+ints!(u8: U8 in u32, u16: U16 in u32, u32: U32 in u32, u64: U64 in u64, usize: U64 in usize);
+
+macro_rules! floats {
+    ($($ty:ty: $model:ident in $cell:ty),*) => {$(
+        impl Number for $ty {
+            const MODEL: Type = Type::$model;
+            type Cell = $cell;
+        }
+    )*};
+}
+
+floats!(f16: F32 in u32, bf16: F32 in u32, f32: F32 in f32, f64: F64 in f64);
