@@ -1,4 +1,29 @@
 //! Run kernels written in ordinary Rust on Intel GPUs.
+//!
+//! ```
+//! use zehat::prelude::*;
+//!
+//! #[kernel]
+//! fn scale(kc: &KernelContext, factor: f32, data: &mut [f32]) {
+//!     data[kc.global_id().x] *= factor;
+//! }
+//!
+//! let acc = Accelerator::new()?;
+//! let mut data = acc.buffer_from(&[1.0, 2.0, 3.0])?;
+//! acc.compute(|cc| cc.dispatch(NdRange::d1(3), scale(2.0, &mut data)))?;
+//! assert_eq!(data.to_vec()?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), zehat::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Write a kernel | [`macro@kernel`], [`macro@device`], [`KernelContext`] |
+//! | Run it | [`Accelerator`], [`Buffer`], [`ComputeContext`], [`NdRange`] |
+//! | Multiply, reduce, scan or sort | [`ops`] |
+//! | Bring your own SPIR-V | [`level_zero`] |
+//! | Add a backend | [`backend`] |
+//!
+//! The manual is in the package's `docs` folder.
 
 // Lets the macros name this crate from inside it.
 extern crate self as zehat;
