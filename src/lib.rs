@@ -52,6 +52,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use fault::{Fault, FaultKind};
 pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
 pub use kernel::{DeviceType, Element, Float, Int, Scalar, Vector};
+#[cfg(feature = "unstable-model")]
+pub use runtime::kernels::bare;
 pub use runtime::{Accelerator, BackendStatus, Builder, ComputeContext, Device, NdRange, backends, devices};
 pub use runtime::{AsView, AsViewMut, Buffer, Placement, ReadGuard, View, ViewMut, WriteGuard};
 pub use runtime::{Launch, LaunchBuilder, Pending, Prepared, Recording, SpirvKernel, TextKernel, Variable};

@@ -54,6 +54,12 @@ impl Span {
     pub fn bytes(&self) -> usize {
         self.bytes
     }
+
+    /// Whether some byte is in both.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let end = |span: &Self| span.offset.saturating_add(span.bytes);
+        self.memory == other.memory && self.offset.max(other.offset) < end(self).min(end(other))
+    }
 }
 
 /// The value of one [`Parameter`](super::Parameter).

@@ -12,6 +12,10 @@ mod handles;
 pub(crate) mod host;
 pub(crate) mod level_zero;
 mod opencl;
+#[cfg(feature = "unstable-model")]
+pub mod plugin;
+#[cfg(not(feature = "unstable-model"))]
+mod plugin;
 mod program;
 pub(crate) mod registry;
 mod traits;
@@ -24,6 +28,7 @@ pub use command::{Argument, Command, Dispatch, Span};
 pub use device_info::{DeviceInfo, DeviceKind};
 pub(crate) use fault_slot::FaultSlot;
 pub use handles::{Allocation, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind};
+pub use plugin::Plugin;
 pub(crate) use program::HostProgram;
 pub use program::{CompiledKernel, Format, KernelStatistics, Parameter, Program};
 pub use registry::{named, register};

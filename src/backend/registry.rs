@@ -22,11 +22,6 @@ fn built_in() -> &'static [Arc<dyn Backend>] {
     })
 }
 
-/// Loads the libraries of `ZEHAT_PLUGINS` and gives each backend to [`register_shared`].
-fn load_plugins() -> Result<()> {
-    Ok(())
-}
-
 /// Makes a backend known to [`devices`](crate::devices), [`Accelerator::select`](crate::Accelerator::select) and
 /// `ZEHAT_DEVICE`, for the rest of the process.
 ///
@@ -34,21 +29,22 @@ fn load_plugins() -> Result<()> {
 ///
 /// If its name is taken, or is not made of lower-case letters, digits and hyphens.
 pub fn register(backend: impl Backend) -> Result<()> {
-    register_shared(Arc::new(backend))
-}
-
-pub(crate) fn register_shared(backend: Arc<dyn Backend>) -> Result<()> {
     let name = backend.name();
-    if name.is_empty() || !name.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'-') {
-        let message = format!("a backend is named {name:?}; name it with lower-case letters, digits and hyphens");
-        return Err(Error::new(ErrorKind::InvalidArgument, message));
-    }
+    require_valid_name(name)?;
     let mut registered = REGISTERED.lock();
     if built_in().iter().chain(&*registered).any(|known| known.name() == name) {
         let message = format!("the backend name `{name}` is already taken; give this backend another name");
         return Err(Error::new(ErrorKind::InvalidArgument, message));
     }
-    registered.push(backend);
+    registered.push(Arc::new(backend));
+    Ok(())
+}
+
+pub(super) fn require_valid_name(name: &str) -> Result<()> {
+    if name.is_empty() || !name.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'-') {
+        let message = format!("a backend is named {name:?}; name it with lower-case letters, digits and hyphens");
+        return Err(Error::new(ErrorKind::InvalidArgument, message));
+    }
     Ok(())
 }
 
@@ -69,6 +65,6 @@ pub fn named(name: &str) -> Result<Arc<dyn Backend>> {
 /// The built-in backends, then the others in the order of their registration.
 pub(crate) fn backends() -> Result<Vec<Arc<dyn Backend>>> {
     static PLUGINS: OnceLock<Result<()>> = OnceLock::new();
-    PLUGINS.get_or_init(load_plugins).clone()?;
+    PLUGINS.get_or_init(super::plugin::load_from_environment).clone()?;
     Ok(built_in().iter().chain(&*REGISTERED.lock()).cloned().collect())
 }

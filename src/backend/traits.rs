@@ -8,7 +8,12 @@ use super::*;
 use crate::{Error, ErrorKind, Result};
 
 /// A way to reach devices, such as Level Zero or OpenCL.
-pub trait Backend: Send + Sync + 'static {
+///
+/// # Safety
+///
+/// The driver that [`Self::open`] gives has the format, the features and the limits that [`Self::devices`] states at the
+/// same index. Kernels are generated from that description, and a driver can crash on one that it does not expect.
+pub unsafe trait Backend: Send + Sync + 'static {
     /// The name that `ZEHAT_DEVICE` selects it by: lower-case letters, digits and hyphens.
     fn name(&self) -> &str;
 

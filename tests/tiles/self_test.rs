@@ -21,7 +21,8 @@ struct Pretend {
     compiled: Arc<Mutex<Vec<String>>>,
 }
 
-impl Backend for Pretend {
+// SAFETY: its driver interprets whatever it is given.
+unsafe impl Backend for Pretend {
     fn name(&self) -> &str {
         "pretend"
     }

@@ -82,7 +82,8 @@ impl CheckBackend {
     }
 }
 
-impl Backend for CheckBackend {
+// SAFETY: the interpreter runs any kernel, whatever limits it takes on.
+unsafe impl Backend for CheckBackend {
     fn name(&self) -> &str {
         "check"
     }

@@ -32,7 +32,8 @@ fn processor_name() -> Option<String> {
     Some(line.split_once(':')?.1.trim().to_owned())
 }
 
-impl Backend for CpuBackend {
+// SAFETY: its driver runs whatever rustc has compiled, within the limits that are stated.
+unsafe impl Backend for CpuBackend {
     fn name(&self) -> &str {
         "cpu"
     }

@@ -35,7 +35,8 @@ impl LevelZeroBackend {
     }
 }
 
-impl Backend for LevelZeroBackend {
+// SAFETY: a device is described from what its driver reports, and the order of the devices is fixed.
+unsafe impl Backend for LevelZeroBackend {
     fn name(&self) -> &str {
         "level-zero"
     }

@@ -29,7 +29,8 @@ fn forced_format() -> Result<Option<Format>> {
     Ok(crate::settings::choice("ZEHAT_OPENCL_ROUTE", &routes)?.flatten())
 }
 
-impl Backend for OpenClBackend {
+// SAFETY: a device is described from what its driver reports, and the devices are listed once.
+unsafe impl Backend for OpenClBackend {
     fn name(&self) -> &str {
         "opencl"
     }

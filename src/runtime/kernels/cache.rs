@@ -103,7 +103,7 @@ impl Kernel {
 }
 
 pub(in crate::runtime) struct Kernels {
-    dump: Option<Dump>,
+    pub(super) dump: Option<Dump>,
     known: Mutex<HashMap<Key, Arc<Kernel>>>,
     /// A kernel's tag is one more than its index.
     compiled: Mutex<Vec<Arc<Compiled>>>,
@@ -159,13 +159,18 @@ impl Kernels {
                 engine.device
             );
         }
+        let compiled = self.keep(compiled);
+        variants.insert(key, compiled.clone());
+        Ok(compiled)
+    }
+
+    /// Gives a kernel its tag.
+    pub(super) fn keep(&self, mut compiled: Compiled) -> Arc<Compiled> {
         let mut all = self.compiled.lock();
-        let mut compiled = compiled;
         compiled.tag = all.len() as u32 + 1;
         let compiled = Arc::new(compiled);
         all.push(compiled.clone());
-        variants.insert(key, compiled.clone());
-        Ok(compiled)
+        compiled
     }
 
     fn compiler<'a>(&'a self, engine: &'a Engine, large_buffers: bool) -> Compiler<'a> {

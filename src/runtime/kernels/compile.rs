@@ -8,6 +8,7 @@ use crate::codegen::{self, Output};
 use crate::kernel::native::NativeEntry;
 use crate::model::passes::{ArgumentFact, ArgumentSource, Lowered, Plan, Refusal, Variant};
 use crate::model::{self, Op, ParamKind, Storage, Target, any_op, text};
+use crate::runtime::invalid;
 use crate::runtime::launch::ForeignProgram;
 use crate::{Error, ErrorKind, Result};
 
@@ -51,6 +52,22 @@ impl Compiled {
             local_bytes_per_item,
             arguments,
         }
+    }
+
+    #[inline]
+    pub(crate) fn suits(&self, groups: &Groups) -> bool {
+        groups.items <= self.max_group_size && groups.items & (self.sub_group_size - 1) == 0
+    }
+
+    /// `given` is the bytes of local memory that the launch sizes.
+    pub(crate) fn require_local_room(&self, name: &str, groups: &Groups, given: u64, limit: u64) -> Result<()> {
+        let total = given.saturating_add(self.local_bytes + self.local_bytes_per_item * u64::from(groups.items));
+        if total > limit {
+            return Err(invalid(format!(
+                "kernel `{name}` would use {total} bytes of local memory, and the device has {limit}; give it less"
+            )));
+        }
+        Ok(())
     }
 
     /// Replaces `out` with the lowered kernel's arguments, made from those of the kernel as written.
@@ -236,7 +253,7 @@ impl Compiler<'_> {
     }
 }
 
-fn parameters(kernel: &model::Kernel) -> Vec<Parameter> {
+pub(super) fn parameters(kernel: &model::Kernel) -> Vec<Parameter> {
     let parameter = |kind| match kind {
         ParamKind::Scalar { ty, .. } => Parameter::Scalar(ty.bytes() as u8),
         ParamKind::Memory(memory) if matches!(kernel.memories[memory].storage, Storage::Buffer { .. }) => {

@@ -1,5 +1,6 @@
 //! Divides a range into groups.
 
+use super::Compiled;
 use crate::Result;
 use crate::backend::{DeviceInfo, DeviceKind, Format};
 use crate::model::passes::Plan;
@@ -96,6 +97,27 @@ impl GroupRules {
         }
         let count = count.map(|count| count as u32);
         Ok(Groups { global, size, count, items: size.iter().product(), fixed: fixed.is_some() })
+    }
+
+    /// Rules whose choice of groups suits a variant that the last one did not.
+    #[cold]
+    pub(crate) fn tightened(self, name: &str, groups: &Groups, compiled: &Compiled) -> Result<Self> {
+        let Compiled { max_group_size: limit, sub_group_size, .. } = *compiled;
+        let items = groups.items;
+        if items > limit && (groups.fixed || limit == 0) {
+            return Err(invalid(format!(
+                "a group of {items} work-items is too large for kernel `{name}`, whose registers and local memory \
+                 allow {limit} on this device; use a smaller group"
+            )));
+        }
+        if groups.fixed {
+            return Err(invalid(format!(
+                "kernel `{name}` uses sub-groups of {sub_group_size}, which a group of {items} work-items does not \
+                 divide into; make the group a multiple of {sub_group_size}"
+            )));
+        }
+        let (limit, multiple) = (limit.min(self.limit), self.multiple.max(sub_group_size));
+        Ok(Self { limit, multiple, whole: self.whole || multiple > 1, ..self })
     }
 
     fn fixed_size(&self, kernel: &str, range: &NdRange, device: &DeviceInfo) -> Result<Option<[u32; 3]>> {

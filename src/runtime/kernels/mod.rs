@@ -3,6 +3,8 @@
 //! There are three levels of cache. The process records each Rust kernel once. An accelerator compiles each variant
 //! once. A [`Workspace`] belongs to one compute at a time, so a warm dispatch finds its kernel with no lock.
 
+#[cfg(feature = "unstable-model")]
+pub mod bare;
 mod cache;
 mod compile;
 mod dump;

@@ -11,7 +11,7 @@ use crate::backend::{Argument, Format, MemoryKind};
 use crate::model::Param;
 use crate::model::passes::{ArgumentFact, LaunchFacts, Variant};
 use crate::runtime::launch::{ArgumentList, Origin};
-use crate::runtime::{Accelerator, Launch, NdRange, invalid};
+use crate::runtime::{Accelerator, Launch, NdRange};
 use crate::{Error, ErrorKind, Result};
 
 /// How many variants of a kernel a workspace finds without asking the accelerator.
@@ -127,8 +127,8 @@ impl Launcher {
             let known = self.recent.iter().position(|recent| recent.large == large && recent.variant == self.variant);
             let index = known.map_or_else(|| self.fetch(acc, large), Ok)?;
             let compiled = &*self.recent[index].compiled;
-            if groups.items > compiled.max_group_size || groups.items & (compiled.sub_group_size - 1) != 0 {
-                self.tighten(&groups, index)?;
+            if !compiled.suits(&groups) {
+                (self.rules, self.last_range) = (self.rules.tightened(&self.kernel.name, &groups, compiled)?, None);
                 continue;
             }
             if !self.kernel.locals.is_empty() {
@@ -146,30 +146,6 @@ impl Launcher {
         Ok(0)
     }
 
-    /// Makes the next choice of groups suit a variant that the last one did not.
-    #[cold]
-    fn tighten(&mut self, groups: &Groups, index: usize) -> Result<()> {
-        let Compiled { max_group_size: limit, sub_group_size, .. } = *self.recent[index].compiled;
-        let (name, items) = (&self.kernel.name, groups.items);
-        if items > limit && (groups.fixed || limit == 0) {
-            return Err(invalid(format!(
-                "a group of {items} work-items is too large for kernel `{name}`, whose registers and local memory \
-                 allow {limit} on this device; use a smaller group"
-            )));
-        }
-        if groups.fixed {
-            return Err(invalid(format!(
-                "kernel `{name}` uses sub-groups of {sub_group_size}, which a group of {items} work-items does not \
-                 divide into; make the group a multiple of {sub_group_size}"
-            )));
-        }
-        let GroupRules { limit: old_limit, multiple, .. } = self.rules;
-        let (limit, multiple) = (limit.min(old_limit), multiple.max(sub_group_size));
-        self.rules = GroupRules { limit, multiple, whole: self.rules.whole || multiple > 1, ..self.rules };
-        self.last_range = None;
-        Ok(())
-    }
-
     fn size_local_memory(
         &self,
         compiled: &Compiled,
@@ -177,20 +153,14 @@ impl Launcher {
         arguments: &mut ArgumentList,
         limit: u64,
     ) -> Result<()> {
-        let mut total = compiled.local_bytes + compiled.local_bytes_per_item * u64::from(groups.items);
+        let mut total = 0u64;
         for &(position, element_bytes) in &self.kernel.locals {
             let (ArgumentFact::Memory { len, .. } | ArgumentFact::Scalar(len)) = arguments.facts[position];
             let bytes = len.saturating_mul(element_bytes.into());
             arguments.values[position] = Argument::Local(bytes as usize);
             total = total.saturating_add(bytes);
         }
-        if total > limit {
-            let name = &self.kernel.name;
-            return Err(invalid(format!(
-                "kernel `{name}` would use {total} bytes of local memory, and the device has {limit}; give it less"
-            )));
-        }
-        Ok(())
+        compiled.require_local_room(&self.kernel.name, groups, total, limit)
     }
 }
 

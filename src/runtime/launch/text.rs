@@ -18,7 +18,7 @@ pub(in crate::runtime) struct TextModel {
 /// It gets the same bounds checks, faults and optimisations as one written in Rust. Each accelerator compiles it at its
 /// first dispatch and keeps it, so parse a text once. Clones share that.
 #[derive(Clone)]
-pub struct TextKernel(Arc<TextModel>);
+pub struct TextKernel(pub(in crate::runtime) Arc<TextModel>);
 
 impl TextKernel {
     /// Reads and verifies a kernel.

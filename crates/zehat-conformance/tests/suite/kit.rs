@@ -20,7 +20,8 @@ fn broken(defect: Defect) -> Accelerator {
     Accelerator::with_backend(Broken(CheckBackend::new(), defect)).unwrap()
 }
 
-impl Backend for Broken<CheckBackend> {
+// SAFETY: the devices are those of the inner backend.
+unsafe impl Backend for Broken<CheckBackend> {
     fn name(&self) -> &str {
         "broken"
     }
