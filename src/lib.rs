@@ -50,6 +50,7 @@ mod tuning;
 
 pub use error::{Error, ErrorKind, Result};
 pub use fault::{Fault, FaultKind};
+pub use kernel::tile;
 pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
 pub use kernel::{DeviceType, Element, Float, Int, Scalar, Vector};
 #[cfg(feature = "unstable-model")]

@@ -158,7 +158,7 @@ impl KernelContext {
         self.cooperate((value, combine))
     }
 
-    fn cooperate<R>(&self, _operands: impl Sized) -> R {
+    pub(super) fn cooperate<R>(&self, _operands: impl Sized) -> R {
         match self.0 {}
     }
 }

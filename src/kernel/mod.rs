@@ -9,6 +9,7 @@ pub mod native;
 mod number;
 mod record;
 pub(crate) mod resolve;
+pub mod tile;
 mod vector;
 
 pub use array_at::ArrayAt;

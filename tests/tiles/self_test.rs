@@ -120,6 +120,13 @@ fn run_lowered(run: &mut Run, kernel: Verified) {
     run.lowered(&lowered.kernel, &lowered).unwrap();
 }
 
+/// The lowered text of the last kernel that `prepare` compiles for a device with block loads.
+pub fn code_for_block_loads(prepare: impl FnOnce(&Accelerator)) -> String {
+    let backend = Pretend { name: "blocks", width: 16, defect: str::to_owned, compiled: Arc::default() };
+    prepare(&Accelerator::with_backend(backend.clone()).unwrap());
+    backend.compiled.lock().unwrap().pop().unwrap()
+}
+
 /// Multiplies on two accelerators. Tells how many test kernels were compiled, and whether the engines were used.
 fn multiply(name: &'static str, width: u32, defect: fn(&str) -> String) -> (usize, bool) {
     let backend = Pretend { name, width, defect, compiled: Arc::default() };

@@ -32,7 +32,8 @@ const ATOMIC_METHODS: &str = "
 const CONTEXT_METHODS: &str = "
     global_id global_size local_id local_size group_id group_count local barrier lane sub_group_id sub_group_size
     sub_group_count sub_group_broadcast sub_group_shuffle sub_group_ballot sub_group_reduce sub_group_scan_inclusive
-    sub_group_scan_exclusive group_reduce group_scan_inclusive group_scan_exclusive";
+    sub_group_scan_exclusive group_reduce group_scan_inclusive group_scan_exclusive
+    __tile_bits __tile_mul_add __tile_load";
 
 /// Associated functions of numbers that take no `self`.
 pub const CONSTRUCTORS: &str = "from_bits from_f32 from_f64 from_le_bytes from_be_bytes from_ne_bytes";

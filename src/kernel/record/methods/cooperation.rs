@@ -43,6 +43,7 @@ impl Emitter {
                     if name == "sub_group_shuffle" { Collective::Shuffle(lane) } else { Collective::Broadcast(lane) };
                 Ok(Val::Number(number, self.collective(op, term)))
             }
+            _ if name.starts_with("__tile_") => self.tile_method(name, arguments, output),
             (_, [value, combine], _) => self.combine(name, value, combine.term(self)?),
             _ => self.no_method(name),
         }

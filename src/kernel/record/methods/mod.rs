@@ -7,6 +7,7 @@ mod int;
 mod number;
 mod option;
 mod slice;
+mod tile;
 
 use super::place::Place;
 use super::value::Val;
