@@ -1,5 +1,6 @@
 //! Matrix tiles, through every layer.
 
+mod gemm;
 mod language;
 mod model;
 mod self_test;

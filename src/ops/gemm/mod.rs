@@ -1,7 +1,7 @@
 //! Matrix products.
 //!
 //! Every kernel here adds the terms of an element in the order of `k` with fused multiply-adds, so the choice among
-//! them changes the speed and not the result.
+//! them changes the speed and not the result. The exception is Intel's matrix engines, which round in their own way.
 
 mod method;
 mod options;
@@ -9,6 +9,7 @@ mod packed;
 mod plain;
 mod tiled;
 mod tuner;
+mod xmx;
 
 pub use options::{Factor, Gemm};
 pub use tuner::{Tuner, Winner, tuning_file};
@@ -60,7 +61,10 @@ fn run<T: Factor>(
 ) -> Result<()> {
     let Some(problem) = options.check(operation, [a.len(), b.len(), c.len()])? else { return Ok(()) };
     let Problem { extents: [in_a, in_b, in_c], .. } = problem;
-    let buffers = Buffers { a: a.view(..in_a)?, b: b.view(..in_b)?, c: c.view_mut(..in_c)? };
+    let mut buffers = Buffers { a: a.view(..in_a)?, b: b.view(..in_b)?, c: c.view_mut(..in_c)? };
+    if forced.is_none() && T::__on_engines(cc, &mut buffers, &problem)? {
+        return Ok(());
+    }
     let method = forced.unwrap_or_else(|| Method::choose(cc.accelerator(), T::__NAME, &problem));
     method.run(cc, buffers, &problem)
 }

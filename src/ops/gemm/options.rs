@@ -1,5 +1,6 @@
 //! What a caller can ask of a matrix product, and the checked form that the kernels get.
 
+use super::{Buffers, xmx};
 use crate::Result;
 use crate::ops::invalid;
 use crate::ops::matrix::Matrix;
@@ -17,19 +18,42 @@ pub trait Factor: Scalar + sealed::Sealed {
     /// The name of the type in tuning files.
     #[doc(hidden)]
     const __NAME: &str;
+
+    /// Runs a product on the device's matrix engines, and tells whether they took it.
+    #[doc(hidden)]
+    #[allow(private_interfaces, reason = "only this crate calls it")]
+    fn __on_engines(
+        _: &mut ComputeContext<'_>,
+        _: &mut Buffers<'_, Self, Self::Product>,
+        _: &Problem<Self::Product>,
+    ) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 macro_rules! factors {
-    ($($factor:ident => $product:ty),*) => {$(
+    ($($factor:ident => $product:ty $(: $engines:ident)?),*) => {$(
         impl sealed::Sealed for $factor {}
         impl Factor for $factor {
             type Product = $product;
             const __NAME: &str = stringify!($factor);
+            $(
+                #[inline]
+                #[allow(private_interfaces, reason = "only this crate calls it")]
+                fn __on_engines(
+                    cc: &mut ComputeContext<'_>,
+                    buffers: &mut Buffers<'_, Self, $product>,
+                    problem: &Problem<$product>,
+                ) -> Result<bool> {
+                    $engines::run(cc, buffers, problem)
+                }
+            )?
         }
     )*};
 }
 
-factors!(f32 => f32, f64 => f64, f16 => f32, bf16 => f32, i8 => i32, i32 => i32, u32 => u32, i64 => i64, u64 => u64);
+factors!(f32 => f32, f64 => f64, i32 => i32, u32 => u32, i64 => i64, u64 => u64);
+factors!(f16 => f32: xmx, bf16 => f32: xmx, i8 => i32: xmx);
 
 /// The sizes and options of a [`gemm`](crate::ops::gemm). Strides count elements.
 ///

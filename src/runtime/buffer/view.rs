@@ -49,6 +49,11 @@ impl<'a, T: Pod> View<'a, T> {
         Self { extent, len, element: PhantomData }
     }
 
+    /// How far it starts into its allocation, which is aligned to 64 bytes.
+    pub(crate) fn byte_offset(&self) -> usize {
+        self.extent.offset
+    }
+
     /// The number of elements.
     #[inline]
     pub fn len(&self) -> usize {

@@ -1,0 +1,106 @@
+//! Without block loads, both factors are first packed into the words of their tiles, in the order in which the
+//! multiplication reads them. The copy also deals with transposes, strides and edges.
+
+use super::{Stored, TILES, WORTH_COPYING, finish, matrix};
+use crate::ops::gemm::Buffers;
+use crate::ops::gemm::options::{Operand, Output, Problem};
+use crate::prelude::*;
+use crate::tile::{LeftTile, ROWS, RightTile, SumTile, TileFactor};
+use crate::{Result, View};
+
+pub(super) const LANES: usize = 8;
+/// The rows of `a`, or the columns of `b`, that one sub-group multiplies.
+const PANEL: usize = TILES * ROWS;
+/// A group has this many sub-groups along each side.
+const SIDE: usize = 4;
+/// A tile is kept as two halves of four words for each lane, so that each load of a sub-group has no gaps.
+const HALF: usize = 4 * LANES;
+
+pub(super) fn run<T: TileFactor>(
+    cc: &mut ComputeContext<'_>,
+    Buffers { a, b, c }: &mut Buffers<'_, T, T::Sum>,
+    problem: &Problem<T::Sum>,
+) -> Result<bool> {
+    let Problem { m, n, k, batches, alpha, beta, .. } = *problem;
+    if m.min(n) < WORTH_COPYING {
+        return Ok(false);
+    }
+    let steps = k.div_ceil(T::DEPTH);
+    let mut pack = |from: View<'_, T>, operand: &Operand, lines: usize, right: bool| {
+        let (stored, panels) = (Stored::of(operand), lines.div_ceil(PANEL));
+        let (distinct, len) = (stored.distinct(batches), panels * steps * TILES * 2 * HALF);
+        let mut words = cc.scratch::<u32>(len.saturating_mul(distinct))?;
+        let launch = gemm_xmx_pack::<T>(from, &mut words, stored, operand.along_depth == right, right);
+        cc.dispatch(NdRange::d3(steps * TILES * LANES, panels, distinct), launch)?;
+        Result::<_>::Ok((words, if distinct == 1 { 0 } else { len }))
+    };
+    let ((a, a_batch), (b, b_batch)) = (pack(*a, &problem.a, m, false)?, pack(*b, &problem.b, n, true)?);
+    let range = NdRange::d3(n.div_ceil(SIDE * PANEL) * SIDE * LANES, m.div_ceil(SIDE * PANEL) * SIDE, batches);
+    cc.dispatch(range, gemm_xmx_packed::<T>(&a, &b, c, a_batch, b_batch, problem.output(), steps, alpha, beta))?;
+    Ok(true)
+}
+
+/// Each sub-group packs one tile, and each group one step of one panel.
+#[kernel(local = [TILES * LANES, 1, 1], sub_group = LANES)]
+fn gemm_xmx_pack<T: TileFactor>(
+    kc: &KernelContext,
+    from: &[T],
+    to: &mut [u32],
+    stored: Stored,
+    #[specialize] transposed: bool,
+    #[specialize] right: bool,
+) {
+    let (step, panel, batch) = (kc.group_id().x, kc.group_id().y, kc.group_id().z);
+    let (from, line, depth) =
+        (matrix(from, stored, batch, transposed), panel * PANEL + kc.sub_group_id() * ROWS, step * T::DEPTH);
+    let words =
+        if right { from.right_tile(kc, depth, line).to_words() } else { from.left_tile(kc, line, depth).to_words() };
+    let tile = ((batch * kc.group_count().y + panel) * kc.group_count().x + step) * TILES + kc.sub_group_id();
+    let at = tile * 2 * HALF + kc.lane() * 4;
+    *to.array_at_mut::<4>(at) = *words.array_at::<4>(0);
+    *to.array_at_mut::<4>(at + HALF) = *words.array_at::<4>(4);
+}
+
+/// This lane's words of the tile that is `tile` tiles after the word `start`.
+#[device]
+fn words(kc: &KernelContext, packed: &[u32], start: usize, tile: usize) -> [u32; 8] {
+    let at = start + tile * 2 * HALF + kc.lane() * 4;
+    let (low, high) = (*packed.array_at::<4>(at), *packed.array_at::<4>(at + HALF));
+    [low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]]
+}
+
+#[kernel(local = [SIDE * LANES, SIDE, 1], sub_group = LANES, large_registers)]
+fn gemm_xmx_packed<T: TileFactor>(
+    kc: &KernelContext,
+    a: &[u32],
+    b: &[u32],
+    c: &mut [T::Sum],
+    a_batch: usize,
+    b_batch: usize,
+    out: Output,
+    steps: usize,
+    alpha: T::Sum,
+    beta: T::Sum,
+) {
+    let (down, across, batch) = (kc.global_id().y, kc.global_id().x / LANES, kc.group_id().z);
+    if down * PANEL >= out.rows || across * PANEL >= out.columns {
+        return;
+    }
+    let mut sums = [[SumTile::zero(); TILES]; TILES];
+    for step in 0..steps {
+        let mut lefts = [LeftTile::<T>::from_words([0; 8]); TILES];
+        #[unroll]
+        for i in 0..TILES {
+            lefts[i] = LeftTile::from_words(words(kc, a, batch * a_batch, (down * steps + step) * TILES + i));
+        }
+        #[unroll]
+        for j in 0..TILES {
+            let right = RightTile::from_words(words(kc, b, batch * b_batch, (across * steps + step) * TILES + j));
+            #[unroll]
+            for i in 0..TILES {
+                sums[i][j].add_product(kc, lefts[i], right);
+            }
+        }
+    }
+    finish(kc, &sums, c, out, [down * PANEL, across * PANEL], [alpha, beta]);
+}

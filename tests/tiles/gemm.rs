@@ -1,0 +1,148 @@
+//! `ops::gemm` on matrix engines: its results as interpreted, and its machine code.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use zehat::backend::CheckBackend;
+use zehat::ops::{self, Factor, Gemm};
+use zehat::prelude::*;
+
+use crate::{rig, small_numbers};
+
+#[derive(Clone, Copy, Debug)]
+struct Case {
+    sizes: [usize; 3],
+    transposed: [bool; 2],
+    batches: usize,
+    /// Added to the row strides of the factors, and how far into their buffers they start.
+    gap: usize,
+}
+
+/// Returns the names of the kernels that ran.
+fn multiplies<T: Factor>(family: &str, case: Case) -> Vec<String> {
+    let Case { sizes: [m, n, k], transposed: [a_transposed, b_transposed], batches, gap } = case;
+    let backend = CheckBackend::new().family(family).lowered(true);
+    let acc = Accelerator::builder().backend(backend).profile(true).build().unwrap();
+    let stored = |rows: usize, columns: usize, transposed| {
+        let (rows, columns) = if transposed { (columns, rows) } else { (rows, columns) };
+        let (pitch, len) = (columns + gap, rows * (columns + gap));
+        (pitch, len, move |row, column| if transposed { column * pitch + row } else { row * pitch + column })
+    };
+    let ((a_pitch, a_len, in_a), (b_pitch, _, in_b)) = (stored(m, k, a_transposed), stored(k, n, b_transposed));
+    let (a, b) = (small_numbers::<T>(gap + a_len * batches, 4), small_numbers::<T>(gap + (k + gap) * (n + gap), 5));
+    let (before, [alpha, beta]) = (small_numbers::<T::Product>(m * n * batches, 6), [2, 3].map(Scalar::cast));
+    let expected = |at: usize| {
+        let (batch, row, column) = (at / n / m, at / n % m, at % n);
+        let term = |d| a[gap + batch * a_len + in_a(row, d)].cast::<i32>() * b[gap + in_b(d, column)].cast::<i32>();
+        alpha * (0..k).map(term).sum::<i32>().cast::<T::Product>() + beta * before[at]
+    };
+    let mut options = Gemm::new(m, n, k).alpha(alpha).beta(beta).batches(batches);
+    options = options.row_strides(a_pitch, b_pitch, n).batch_strides(a_len, 0, m * n);
+    options = if a_transposed { options.transpose_a() } else { options };
+    options = if b_transposed { options.transpose_b() } else { options };
+
+    let ([a_buffer, b_buffer], mut c) =
+        ([&a, &b].map(|it| acc.buffer_from(it).unwrap()), acc.buffer_from(&before).unwrap());
+    acc.compute(|cc| ops::gemm(cc, a_buffer.view(gap..)?, b_buffer.view(gap..)?, &mut c, options)).unwrap();
+    assert!(c.to_vec().unwrap() == Vec::from_iter((0..before.len()).map(expected)), "{case:?} on {family}");
+    let profile = acc.take_profile().unwrap();
+    let mut names: Vec<_> = profile.entries().iter().map(|entry| entry.name().to_owned()).collect();
+    names.retain(|name| name.starts_with("gemm"));
+    names.sort();
+    names
+}
+
+#[test]
+fn aligned_factors_are_read_in_place() {
+    let case = Case { sizes: [38, 72, 48], transposed: [false; 2], batches: 2, gap: 0 };
+    assert_eq!(multiplies::<f16>("bmg", case), ["gemm_xmx_blocks"]);
+    let case = Case { sizes: [130, 131, 80], transposed: [false, true], batches: 1, gap: 0 };
+    assert_eq!(multiplies::<i8>("pvc", case), ["gemm_xmx_blocks"]);
+}
+
+#[test]
+fn other_factors_are_aligned_first() {
+    let case = Case { sizes: [33, 35, 17], transposed: [true, false], batches: 2, gap: 1 };
+    assert_eq!(multiplies::<f16>("bmg", case), ["gemm_align", "gemm_xmx_blocks"]);
+    assert_eq!(multiplies::<f16>("bmg", Case { transposed: [false, true], ..case }), ["gemm_align", "gemm_xmx_blocks"]);
+}
+
+#[test]
+fn narrow_engines_take_packed_factors() {
+    let case = Case { sizes: [33, 131, 37], transposed: [false; 2], batches: 2, gap: 1 };
+    assert_eq!(multiplies::<i8>("dg2", case), ["gemm_xmx_pack", "gemm_xmx_packed"]);
+    let case = Case { sizes: [130, 35, 17], transposed: [true; 2], batches: 1, gap: 3 };
+    assert_eq!(multiplies::<f16>("dg2", case), ["gemm_xmx_pack", "gemm_xmx_packed"]);
+}
+
+fn files(folder: &Path, prefix: &str, suffix: &str) -> Vec<PathBuf> {
+    let named = |path: &PathBuf| {
+        path.file_name()
+            .and_then(|name| name.to_str())
+            .is_some_and(|name| name.starts_with(prefix) && name.ends_with(suffix))
+    };
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(named).collect()
+}
+
+/// The instructions of the smallest loop that holds a `dpas`.
+fn hot_loop(assembly: &str) -> Vec<&str> {
+    let lines: Vec<_> = assembly.lines().collect();
+    let closed_at = |end: usize| {
+        let labels = lines[end].split_whitespace().filter(|word| word.starts_with('L'));
+        let start = labels
+            .filter_map(|label| lines[..end].iter().position(|line| line.strip_suffix(':') == Some(label)))
+            .min()?;
+        Some(&lines[start..=end]).filter(|body| body.iter().any(|line| line.contains("dpas")))
+    };
+    (0..lines.len()).filter_map(closed_at).min_by_key(|body| body.len()).expect("a loop with `dpas`").to_vec()
+}
+
+/// Builds a large product on the rig's GPU, and judges what Intel's compiler made of it.
+fn builds<T: Factor>(options: Gemm<T::Product>) {
+    let family = rig::target();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join(format!("xmx-{family}-{}", std::any::type_name::<T>().replace(':', "")));
+    let _ = fs::remove_dir_all(&folder);
+    let acc = Accelerator::builder().device("level-zero").dump(&folder).build().unwrap();
+    let (a, mut c) = (acc.buffer::<T>(1 << 22).unwrap(), acc.buffer::<T::Product>(1 << 22).unwrap());
+    acc.compute(|cc| ops::gemm(cc, &a, &a, &mut c, options)).unwrap();
+
+    let block_io = acc.device().supports_block_io();
+    let [binary] = &files(&folder, if block_io { "gemm_xmx_blocks" } else { "gemm_xmx_packed" }, ".bin")[..] else {
+        panic!("the matrix engines did not take the product");
+    };
+    rig::run(rig::tool("spirv-val").arg(binary.with_extension("spv")), rig::TIME_LIMIT).assert_success();
+    let mut ocloc = rig::tool("ocloc");
+    ocloc.args(["disasm", "-device", &family, "-dump"]).arg(&folder).arg("-file").arg(binary);
+    rig::run(&mut ocloc, rig::TIME_LIMIT).assert_success();
+    let facts = fs::read_to_string(folder.join(".ze_info")).unwrap();
+    assert!(facts.contains("has_dpas") && !facts.contains("spill_size") && !facts.contains("private_size"), "{facts}");
+
+    let assembly = fs::read_to_string(&files(&folder, ".text.gemm", ".asm")[0]).unwrap();
+    let body = hot_loop(&assembly);
+    let count = |word| body.iter().filter(|line| line.contains(word)).count();
+    let (products, loads, block_loads) = (count("dpas"), count("send"), count("load_block2d"));
+    println!(
+        "{family} {}: {} lines, {products} dpas, {loads} loads, {block_loads} by blocks",
+        std::any::type_name::<T>(),
+        body.len()
+    );
+    assert!(products >= 16 && loads <= products, "{}", body.join("\n"));
+    assert_eq!(block_loads, if block_io { loads } else { 0 });
+}
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_build_gemm_has_dpas_in_its_loop_and_no_spills() {
+    let options = Gemm::new(2048, 2048, 2048);
+    match rig::target().as_str() {
+        "old" | "tgllp" | "mtl" => {
+            let acc = Accelerator::builder().device("level-zero").build().unwrap();
+            assert_eq!(acc.device().matrix_engine_width(), None);
+        }
+        _ => {
+            builds::<f16>(options);
+            builds::<bf16>(options.transpose_b());
+        }
+    }
+}
