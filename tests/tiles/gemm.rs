@@ -26,14 +26,20 @@ fn multiplies<T: Factor>(family: &str, case: Case) -> Vec<String> {
     let stored = |rows: usize, columns: usize, transposed| {
         let (rows, columns) = if transposed { (columns, rows) } else { (rows, columns) };
         let (pitch, len) = (columns + gap, rows * (columns + gap));
-        (pitch, len, move |row, column| if transposed { column * pitch + row } else { row * pitch + column })
+        (
+            pitch,
+            len,
+            move |row: usize, column: usize| if transposed { column * pitch + row } else { row * pitch + column },
+        )
     };
     let ((a_pitch, a_len, in_a), (b_pitch, _, in_b)) = (stored(m, k, a_transposed), stored(k, n, b_transposed));
     let (a, b) = (small_numbers::<T>(gap + a_len * batches, 4), small_numbers::<T>(gap + (k + gap) * (n + gap), 5));
-    let (before, [alpha, beta]) = (small_numbers::<T::Product>(m * n * batches, 6), [2, 3].map(Scalar::cast));
+    let (before, [alpha, beta]) =
+        (small_numbers::<T::Product>(m * n * batches, 6), [2i32, 3].map(Scalar::cast::<T::Product>));
     let expected = |at: usize| {
         let (batch, row, column) = (at / n / m, at / n % m, at % n);
-        let term = |d| a[gap + batch * a_len + in_a(row, d)].cast::<i32>() * b[gap + in_b(d, column)].cast::<i32>();
+        let term =
+            |d: usize| a[gap + batch * a_len + in_a(row, d)].cast::<i32>() * b[gap + in_b(d, column)].cast::<i32>();
         alpha * (0..k).map(term).sum::<i32>().cast::<T::Product>() + beta * before[at]
     };
     let mut options = Gemm::new(m, n, k).alpha(alpha).beta(beta).batches(batches);

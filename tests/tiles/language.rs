@@ -71,6 +71,11 @@ fn products_are_right_as_written() {
 }
 
 #[test]
+fn products_are_right_on_the_cpu() {
+    multiplies_every_type(&Accelerator::builder().device("cpu").build().unwrap());
+}
+
+#[test]
 fn products_are_right_with_block_loads() {
     for transposed in [false, true] {
         multiplies::<bf16, 16>(&checker("bmg"), transposed);
@@ -123,7 +128,11 @@ fn square<const SIZE: usize>(kc: &KernelContext, a: &[i8], out: &mut [i32], rows
 
 #[test]
 fn edges_and_mistakes() {
-    for acc in [Accelerator::with_backend(CheckBackend::new()).unwrap(), checker("bmg")] {
+    for acc in [
+        Accelerator::with_backend(CheckBackend::new()).unwrap(),
+        checker("bmg"),
+        Accelerator::builder().device("cpu").build().unwrap(),
+    ] {
         let (a, mut out) = (acc.buffer_from(&Vec::from_iter(0..64i8)).unwrap(), acc.buffer::<i32>(128).unwrap());
         let mut run = |rows, pitch, at| {
             acc.compute(|cc| cc.dispatch(NdRange::d1(16), square::<16>(&a, &mut out, rows, pitch, at)))?;

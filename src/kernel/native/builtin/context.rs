@@ -46,7 +46,7 @@ impl WorkItem {
 }
 
 #[inline(always)]
-unsafe fn meet<M: Mode>(cx: Cx<M>, exchange: Exchange, value: Constant, lane: usize) -> u64 {
+pub(super) unsafe fn meet<M: Mode>(cx: Cx<M>, exchange: Exchange, value: Constant, lane: usize) -> u64 {
     (*(*cx.item).host).meet(Meeting { exchange, value, lane, site: cx.site })
 }
 

@@ -18,12 +18,14 @@ mod context;
 mod number_table;
 mod numbers;
 mod slices;
+mod tile;
 mod values;
 
 pub use atomics::*;
 pub use context::*;
 pub use numbers::*;
 pub use slices::*;
+pub use tile::*;
 pub use values::*;
 
 use super::Cx;

@@ -29,7 +29,9 @@ pub(super) fn run<T: TileFactor>(
     let mut pack = |from: View<'_, T>, operand: &Operand, lines: usize, right: bool| {
         let (stored, panels) = (Stored::of(operand), lines.div_ceil(PANEL));
         let (distinct, len) = (stored.distinct(batches), panels * steps * TILES * 2 * HALF);
-        let mut words = cc.scratch::<u32>(len.saturating_mul(distinct))?;
+        // With room for the sub-groups that leave at once, the bounds are proved from the range alone.
+        let spare = (panels.next_multiple_of(SIDE) - panels) * (len / panels);
+        let mut words = cc.scratch::<u32>(len.saturating_mul(distinct).saturating_add(spare))?;
         let launch = gemm_xmx_pack::<T>(from, &mut words, stored, operand.along_depth == right, right);
         cc.dispatch(NdRange::d3(steps * TILES * LANES, panels, distinct), launch)?;
         Result::<_>::Ok((words, if distinct == 1 { 0 } else { len }))
