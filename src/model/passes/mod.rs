@@ -6,6 +6,7 @@ mod explicit;
 mod lower;
 mod lowered;
 mod plan;
+mod proof;
 mod simplify;
 mod uniform;
 

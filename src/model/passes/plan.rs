@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::block_loads::BlockLoads;
 use super::edit::{Emit, is_local, meeting, rewrite, unchecked};
 use super::lower::{self, Settings, SubGroups};
+use super::proof::{Disjoint, Proofs};
 use super::simplify::simplify;
 use super::{Lowered, explicit, uniform};
 use crate::model::*;
@@ -18,6 +19,7 @@ pub struct Plan {
     specialized: Vec<Param>,
     /// Made at first use, which for the `check` backend is never.
     analysis: OnceLock<Analysis>,
+    disjoint: OnceLock<Disjoint>,
 }
 
 #[derive(Debug)]
@@ -25,6 +27,7 @@ struct Analysis {
     /// Simplified, with its checks spelled out.
     kernel: Kernel,
     uniform: Result<(), Refusal>,
+    proofs: Proofs,
     block_loads: BlockLoads,
 }
 
@@ -49,6 +52,8 @@ pub enum ArgumentFact {
 /// Which proofs hold and which values are specialised. One compiled kernel serves every dispatch with equal variants.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
+    /// Which of the proofs' conditions hold. Those that are missing do not.
+    goals: Vec<bool>,
     /// Whether the range is known to end with a group.
     whole: bool,
     /// The size of a group, for a kernel whose work-items cooperate.
@@ -80,7 +85,14 @@ impl Plan {
             || source.memories.iter().any(|(_, memory)| is_local(&memory.storage));
         let is_specialized = |info: &ParamInfo| matches!(info.kind, ParamKind::Scalar { specialize: true, .. });
         let specialized = source.params.iter().filter(|(_, info)| is_specialized(info)).map(|(it, _)| it).collect();
-        Self { source, needs_whole_groups, uses_sub_groups, specialized, analysis: OnceLock::new() }
+        Self {
+            source,
+            needs_whole_groups,
+            uses_sub_groups,
+            specialized,
+            analysis: OnceLock::new(),
+            disjoint: OnceLock::new(),
+        }
     }
 
     pub fn source(&self) -> &Verified {
@@ -90,7 +102,8 @@ impl Plan {
     fn analysis(&self) -> &Analysis {
         self.analysis.get_or_init(|| {
             let kernel = simplify(explicit::spell_out_checks(Kernel::clone(&self.source)));
-            Analysis { block_loads: BlockLoads::of(&kernel), uniform: uniform::require(&kernel), kernel }
+            let proofs = Proofs::new(&kernel, self.needs_whole_groups);
+            Analysis { uniform: uniform::require(&kernel), proofs, block_loads: BlockLoads::of(&kernel), kernel }
         })
     }
 
@@ -143,6 +156,7 @@ impl Plan {
             local if local.is_power_of_two() => size & (local - 1) == 0,
             local => size.checked_rem(local) == Some(0),
         };
+        self.analysis().proofs.test(facts, &mut variant.goals);
         variant.whole = facts.global.into_iter().zip(facts.local).all(ends_with_group);
         variant.local = self.needs_whole_groups.then_some(facts.local);
         variant.block_loads = self.analysis().block_loads.choose(facts);
@@ -154,14 +168,14 @@ impl Plan {
     }
 
     /// Whether no index or range check can fail in this dispatch.
-    pub fn proves_in_range(&self, _facts: &LaunchFacts<'_>) -> bool {
-        false
+    pub fn proves_in_range(&self, facts: &LaunchFacts<'_>) -> bool {
+        self.analysis().proofs.in_range(facts)
     }
 
     /// Whether, in this dispatch, no element of a buffer is written by one group and touched by another, nor,
     /// if the kernel does not need whole groups, by two work-items at all.
-    pub fn proves_disjoint(&self, _facts: &LaunchFacts<'_>) -> bool {
-        false
+    pub fn proves_disjoint(&self, facts: &LaunchFacts<'_>) -> bool {
+        self.disjoint.get_or_init(|| Disjoint::new(&self.analysis().kernel, self.needs_whole_groups)).holds(facts)
     }
 
     pub fn lower(&self, variant: &Variant, target: &Target) -> Result<Lowered, Refusal> {
@@ -176,7 +190,7 @@ impl Plan {
             drops_prints: any_op(&self.source.body, &mut |op| matches!(op, Op::Print { .. })),
         };
 
-        let mut kernel = rewrite(analysis.kernel.clone(), lower::count_iterations);
+        let mut kernel = analysis.proofs.apply(analysis.kernel.clone(), &variant.goals);
         kernel.attributes.local = local;
         walk_mut(&mut kernel.body, &mut |statement| {
             let Op::Let { result, expr } = &mut statement.op else { return };

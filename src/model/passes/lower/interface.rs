@@ -67,6 +67,8 @@ pub(super) fn lower(mut kernel: Kernel, additions: &Additions) -> (Kernel, Vec<A
     let kernel = rewrite(kernel, |b, op| match op {
         Op::Let { result, .. } if params.contains_key(&result) => {
             let passed = b.expr(Expr::Param(params[&result]));
+            // As in the proofs, a `Bool` is the lowest bit of what was given.
+            let passed = if b.type_of(result) == Type::Bool { b.with(BinaryOp::And, passed, 1) } else { passed };
             let value = b.reinterpret(b.type_of(result), passed);
             b.alias(result, value);
         }

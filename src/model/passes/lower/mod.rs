@@ -6,13 +6,16 @@ mod converge;
 mod faults;
 mod interface;
 mod memory;
+mod overwritten;
 mod tiles;
+mod versioning;
 mod votes;
 mod zeroing;
 
 pub(super) use arithmetic::count_iterations;
 
 use super::edit::prepend;
+use super::proof::drop_evident_checks;
 use super::simplify::simplify;
 use super::{ArgumentSource, Lowered, Refusal, uniform};
 use crate::model::*;
@@ -102,8 +105,11 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
         kernel = tiles::lower(kernel);
     }
     let zeroed = zeroing::needed(&kernel);
-    let uniformity = uniform::analyse(&kernel, !sub_groups.native);
     let may_fault = any_op(&kernel.body, &mut |op| matches!(op, Op::Check { .. }));
+    if may_fault {
+        kernel = simplify(versioning::split_loops(drop_evident_checks(kernel)));
+    }
+    let uniformity = uniform::analyse(&kernel, !sub_groups.native);
     if uniformity.missed.is_some() || (uniformity.ragged && may_fault) {
         kernel = simplify(converge::converge(kernel));
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::passes::edit::{Emit, is_local, prepend, scalars_per_element, unchecked};
+use super::overwritten::is_overwritten;
+use crate::model::passes::edit::{Definitions, Emit, is_local, prepend, scalars_per_element, unchecked};
 use crate::model::*;
 
 /// The local memories whose first contents may be read, each with the widest type that it is accessed as.
@@ -17,6 +18,8 @@ pub(super) fn needed(kernel: &Kernel) -> BTreeMap<Memory, Type> {
             *widest = std::cmp::max_by_key(*widest, ty, |ty: &Type| ty.bytes());
         }
     });
+    let definitions = Definitions::of(kernel);
+    memories.retain(|memory, _| !is_overwritten(kernel, &definitions, *memory));
     memories
 }
 

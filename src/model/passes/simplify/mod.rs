@@ -11,6 +11,8 @@ mod forward;
 mod structure;
 mod unroll;
 
+pub(super) use fold::negated;
+
 use crate::model::Kernel;
 
 /// Each step makes work for the others. Kernels settle in two or three rounds.
