@@ -190,7 +190,11 @@ impl Plan {
             drops_prints: any_op(&self.source.body, &mut |op| matches!(op, Op::Print { .. })),
         };
 
-        let mut kernel = analysis.proofs.apply(analysis.kernel.clone(), &variant.goals);
+        let engine = settings.sub_groups.matrix_engine(target);
+        let block_io = engine.is_some_and(|engine| engine.block_io && engine.width == block_io::LANES);
+        let kernel =
+            analysis.block_loads.settle(analysis.kernel.clone(), if block_io { variant.block_loads } else { 0 });
+        let mut kernel = analysis.proofs.apply(kernel, &variant.goals);
         kernel.attributes.local = local;
         walk_mut(&mut kernel.body, &mut |statement| {
             let Op::Let { result, expr } = &mut statement.op else { return };
@@ -200,9 +204,6 @@ impl Plan {
                 *expr = Expr::Constant(Constant::from_bits(kernel.values[*result].ty, bits));
             }
         });
-        let engine = settings.sub_groups.matrix_engine(target);
-        let block_io = engine.is_some_and(|engine| engine.block_io && engine.width == block_io::LANES);
-        let kernel = analysis.block_loads.settle(kernel, if block_io { variant.block_loads } else { 0 });
         lower::lower(simplify(kernel), &settings, target)
     }
 }

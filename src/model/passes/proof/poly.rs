@@ -109,6 +109,11 @@ impl Poly {
         self.last_varying().is_none()
     }
 
+    pub fn shares_varying_atom(&self, other: &Self) -> bool {
+        let mut atoms = self.0.iter().flat_map(|term| term.0.atoms()).filter(|atom| matches!(atom, Atom::Varying(_)));
+        atoms.any(|atom| other.0.iter().any(|term| term.0.without(atom).is_some()))
+    }
+
     pub fn negated(&self) -> Self {
         Self(self.0.iter().map(|&(monomial, coefficient)| (monomial, -coefficient)).collect())
     }

@@ -304,7 +304,19 @@ impl Solver {
                     self.subtract(goal, Some(signed(&factor)), poly.as_ref(), when, &mut bounds);
                 }
             }
-            self.subtract(goal, factor.over(&their_factor), Some(&fact.claim.poly), when, &mut bounds);
+            let weight = factor.over(&their_factor);
+            if weight.is_none() && size.as_constant().is_some() && goal.shares_varying_atom(&rest) {
+                // That rounding forgot what the two have in common, as in `low + (high - low) / 2`.
+                let mut scaled = Vec::new();
+                if let Some(goal) = goal.times(&size) {
+                    self.subtract(&goal, Some(signed(&factor)), Some(&fact.claim.poly), when, &mut scaled);
+                }
+                for Claim { poly, when } in scaled {
+                    let poly = self.quotient(&poly.negated(), &size).negated();
+                    self.keep(Claim { poly, when }, &mut bounds);
+                }
+            }
+            self.subtract(goal, weight, Some(&fact.claim.poly), when, &mut bounds);
         }
         if let Some(cases) = self.unknowns[atom as usize].cases.clone() {
             self.split_cases(goal, atom, &cases, &mut bounds);
