@@ -2,7 +2,7 @@
 //!
 //! Work-items share memory that their source sees as `&mut`, so that body never makes a reference to it. Every value
 //! keeps the type that it has in the source, but inside a [`Val`], where a reference promises nothing. Every place is
-//! a raw address. The macro knows no types, so whatever depends on one is decided here, from its [`Shape`], when rustc
+//! a raw address. The macro knows no types, so whatever depends on one is decided here, from its `Shape`, when rustc
 //! instantiates the function.
 //!
 //! # Safety
