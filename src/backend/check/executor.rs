@@ -15,13 +15,13 @@ use crate::model::passes::{Lowered, Plan, Refusal, Variant};
 use crate::model::*;
 use crate::{Error, ErrorKind, Result};
 
-pub(super) struct Checker {
+pub(in crate::backend) struct Checker {
     pub device: DeviceInfo,
     pub trap_nan: bool,
     pub lowered: bool,
 }
 
-pub(super) struct Compiled {
+pub(in crate::backend) struct Compiled {
     plan: Arc<Plan>,
     variants: Mutex<HashMap<Variant, Arc<Lowered>>>,
 }

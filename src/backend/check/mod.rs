@@ -2,7 +2,7 @@
 
 #[cfg(feature = "unstable-model")]
 pub mod direct;
-mod executor;
+pub(super) mod executor;
 mod family;
 mod interpreter;
 mod launch;

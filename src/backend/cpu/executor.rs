@@ -9,12 +9,12 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::worker::Job;
 use super::{arguments, stacks, thread_count};
+use crate::Result;
 use crate::backend::HostProgram;
 use crate::backend::host::{Executor, HostLaunch};
 use crate::kernel::native::NativeEntry;
 use crate::model::Storage;
 use crate::model::passes::{LaunchFacts, Plan};
-use crate::{Error, ErrorKind, Result};
 
 /// A launch that takes less than this is over before another thread has woken.
 const BRIEF: Duration = Duration::from_micros(40);
@@ -46,10 +46,7 @@ impl Executor for Cores {
 
     fn compile(&self, program: &HostProgram) -> Result<Kernel> {
         let (source, cooperates) = (program.plan.source(), program.plan.needs_whole_groups());
-        let native = program.native.ok_or_else(|| {
-            let remedy = "the `cpu` backend runs only kernels made by `#[kernel]`; choose the `check` backend or a GPU";
-            Error::new(ErrorKind::Unsupported, format!("kernel `{}` is model text, and {remedy}", source.name))
-        })?;
+        let native = program.native.expect("model text goes to the interpreter");
         let own_bytes = source.memories.iter().map(|(_, memory)| match &memory.storage {
             Storage::Private { ty, len } => ty.bytes() as usize * *len as usize,
             Storage::Table { ty, values } => ty.bytes() as usize * values.len(),

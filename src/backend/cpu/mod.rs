@@ -5,6 +5,7 @@
 
 mod arguments;
 mod executor;
+mod fallback;
 mod fiber;
 mod group;
 mod stacks;
@@ -13,7 +14,7 @@ mod worker;
 use std::num::NonZero;
 use std::thread;
 
-use executor::Cores;
+use fallback::CoresOrInterpreter;
 
 use super::host::{self, HostDriver};
 use super::{Backend, DeviceInfo, Driver};
@@ -47,6 +48,6 @@ unsafe impl Backend for CpuBackend {
         if index != 0 {
             return Err(Error::new(ErrorKind::NoDevice, format!("`cpu` has no device {index}; use device 0")));
         }
-        Ok(Box::new(HostDriver::new(Cores)))
+        Ok(Box::new(HostDriver::new(CoresOrInterpreter::new())))
     }
 }
