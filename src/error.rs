@@ -67,6 +67,14 @@ impl Error {
         Self(Arc::new(Details { kind, message: source.to_string(), fault: None, source: Some(source) }))
     }
 
+    /// Says what was being done. An error that is already shared stays as it is.
+    pub(crate) fn during(mut self, task: impl fmt::Display) -> Self {
+        if let Some(details) = Arc::get_mut(&mut self.0) {
+            details.message = format!("{task}: {}", details.message);
+        }
+        self
+    }
+
     /// The class of the error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

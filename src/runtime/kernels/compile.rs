@@ -1,6 +1,7 @@
 //! Lowers one variant of a kernel, generates its code, and hands that to a driver.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::{Dump, Groups};
 use crate::backend::{Argument, CompiledKernel, DeviceInfo, Driver, Format, HostProgram, Parameter, Program, Span};
@@ -209,15 +210,16 @@ impl Compiler<'_> {
     ) -> Result<CompiledKernel> {
         // The files come first, since they are wanted most when the driver fails.
         let dumped = self.dump.map(|dump| dump.write(self.device, program, source, lowered));
-        let started = std::time::Instant::now();
-        let kernel = self.driver.compile(program)?;
-        log::debug!("compiled `{}` for {} in {:.1?}", program.entry, self.device.name, started.elapsed());
+        let (name, started) = (source.map_or(program.entry, |kernel| &kernel.name), Instant::now());
+        let kernel =
+            self.driver.compile(program).map_err(|error| error.during(format_args!("compiling kernel `{name}`")))?;
+        log::debug!("compiled `{name}` for {} in {:.1?}", self.device.name, started.elapsed());
         if let Some(dumped) = dumped {
             // SAFETY: the kernel has just come from this driver.
             match unsafe { self.driver.machine_code(kernel.handle) } {
                 Ok(code) => code.into_iter().for_each(|code| dumped.add("bin", &code)),
                 Err(error) if error.kind() == ErrorKind::DeviceLost => return Err(error),
-                Err(error) => log::warn!("cannot dump the machine code of `{}`: {error}", program.entry),
+                Err(error) => log::warn!("cannot dump the machine code of `{name}`: {error}"),
             }
         }
         Ok(kernel)

@@ -44,10 +44,10 @@ impl GroupRules {
         Self { multiple, ..Self::new(attributes.local, plan.needs_whole_groups(), device) }
     }
 
-    /// A range of one small group.
+    /// The range that is likeliest to get the variant of a real dispatch: the smallest that has a usual group.
     pub(crate) fn one_group(&self) -> NdRange {
-        let [x, y, z] =
-            self.fixed.unwrap_or([self.multiple.max(self.limit.min(WIDE_ROW) * u32::from(self.whole)), 1, 1]);
+        let items = if self.whole { (self.limit / self.multiple).max(1) * self.multiple } else { 1 };
+        let [x, y, z] = self.fixed.unwrap_or([items, 1, 1]);
         NdRange::d3(x as usize, y as usize, z as usize)
     }
 

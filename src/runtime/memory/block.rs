@@ -92,6 +92,9 @@ impl Block {
         stream: StreamId,
         activity: Activity<'_>,
     ) -> Result<Ticket> {
+        if bytes == 0 {
+            return Ok(Ticket::default());
+        }
         let engine = self.engine();
         engine.order(stream, source.uses(), false)?;
         engine.order(stream, self.uses(), true)?;
@@ -116,6 +119,9 @@ impl Block {
         stream: StreamId,
         activity: Activity<'_>,
     ) -> Result<Ticket> {
+        if bytes == 0 {
+            return Ok(Ticket::default());
+        }
         self.engine().order(stream, self.uses(), true)?;
         let mut open = self.engine().open(stream)?;
         // SAFETY: the caller's promise and the ordering above; the use noted below keeps the block alive.

@@ -51,15 +51,15 @@ impl Profiler {
     /// Takes the name, the bytes and the times, if the driver has them, of commands that have finished.
     pub(super) fn add(&self, stream: StreamId, commands: impl Iterator<Item = (Arc<str>, u64, Option<Range<u64>>)>) {
         let State { profile, origin, trace } = &mut *self.state.lock();
+        let commands: Vec<_> = commands.collect();
+        let latest = commands.iter().filter_map(|(_, _, time)| Some(time.as_ref()?.end)).max();
+        *origin = origin.or_else(|| Some(latest?.saturating_sub(self.started.elapsed().as_nanos() as u64)));
+        let since_origin = |time: u64| time.saturating_sub(origin.unwrap_or(0));
         let event = |(name, bytes, time): (_, _, Option<Range<u64>>)| {
-            let time = time.map_or(0..0, |Range { start, end }| {
-                let origin =
-                    *origin.get_or_insert_with(|| start.saturating_sub(self.started.elapsed().as_nanos() as u64));
-                start.saturating_sub(origin)..end.max(start).saturating_sub(origin)
-            });
+            let time = time.map_or(0..0, |time| since_origin(time.start)..since_origin(time.end.max(time.start)));
             Event { name, stream, bytes, time }
         };
-        let events: Vec<_> = commands.map(event).collect();
+        let events: Vec<_> = commands.into_iter().map(event).collect();
         if let Some(Err(error)) = trace.as_mut().filter(|_| !events.is_empty()).map(|trace| trace.append(&events)) {
             log::warn!("the trace stops here: {error}");
             *trace = None;
