@@ -1,36 +1,52 @@
 //! Accelerators, buffers, computes and recordings, as a user sees them.
+//!
+//! Most tests are functions of an accelerator, which `everywhere` runs on each backend and kind of memory.
 
-use zehat::TextKernel;
+mod allocations;
+mod buffers;
+mod computes;
+mod everywhere;
+mod faults;
+mod gate;
+mod kernels;
+mod model;
+mod profiles;
+mod recordings;
+mod refusals;
+#[path = "../support/rig.rs"]
+mod rig;
+mod settings;
+mod soundness;
+mod streams;
+mod transfers;
+#[path = "../support/ze_cpu.rs"]
+mod ze_cpu;
+
+use std::path::PathBuf;
+
+use zehat::ErrorKind;
 use zehat::prelude::*;
 
-fn a_kernel_runs_faults_and_replays(acc: &Accelerator) {
-    let text =
-        "zehat 1 kernel scale(x: &[u32], y: &mut [u32], k: u32) { let i = global_id.x; y[i] = y[i] + x[i] * k; }";
-    let scale = TextKernel::parse(text).unwrap();
-    let (x, mut y) = (acc.buffer_from(&[1u32, 2, 3]).unwrap(), acc.buffer::<u32>(3).unwrap());
-    let k = Variable::new(2u32);
-    let mut run = |cc: &mut ComputeContext, n| {
-        cc.dispatch(NdRange::d1(n), scale.launch().buffer(&x).buffer_mut(&mut y).variable(&k))
-    };
-    acc.compute(|cc| run(cc, 3)).unwrap();
-    let recording = acc.record(|cc| run(cc, 3)).unwrap();
-    k.set(10);
-    recording.replay().unwrap();
-    assert_eq!(y.to_vec().unwrap(), [12, 24, 36]);
-    let launch = scale.launch().buffer(&x).buffer_mut(&mut y).scalar(1u32);
-    assert!(acc.compute(|cc| cc.dispatch(NdRange::d1(10_000), launch)).unwrap_err().fault().is_some());
-    recording.replay().unwrap();
+fn on(device: &str) -> Accelerator {
+    Accelerator::builder().device(device).build().unwrap()
 }
 
-#[test]
-fn on_the_checker() {
-    a_kernel_runs_faults_and_replays(&Accelerator::builder().device("check").build().unwrap());
+/// Asserts that a call failed in this way, with each of `words` in its message.
+#[track_caller]
+fn refused<T>(result: zehat::Result<T>, kind: ErrorKind, words: &[&str]) {
+    let Err(error) = result else { panic!("it was accepted, and should say {words:?}") };
+    assert_eq!(error.kind(), kind, "{error}");
+    assert!(words.iter().all(|word| error.to_string().contains(word)), "`{error}` should say {words:?}");
 }
 
-#[test]
-#[ignore = "needs the rig"]
-fn rig_cpu_through_both_apis() {
-    for device in ["level-zero", "opencl"] {
-        a_kernel_runs_faults_and_replays(&Accelerator::builder().device(device).build().unwrap());
-    }
+fn counting(len: u32) -> Vec<u32> {
+    (0..len).collect()
+}
+
+/// An empty folder of this process's own.
+fn folder(name: &str) -> PathBuf {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("runtime-{name}-{}", std::process::id()));
+    let _ = std::fs::remove_dir_all(&folder);
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
 }
