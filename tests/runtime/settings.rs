@@ -127,10 +127,8 @@ fn a_dump_holds_model_text_and_stays_in_its_folder() {
     let (extensions, model) = dumped("cpu");
     assert_eq!(Vec::from_iter(&extensions), ["zehat"]);
     // SAFETY: it is never dispatched.
-    assert_eq!(
-        unsafe { TextKernel::parse_unchecked(&std::fs::read_to_string(model).unwrap()) }.unwrap().name(),
-        "gather"
-    );
+    let kernel = unsafe { TextKernel::parse_unchecked(&std::fs::read_to_string(model).unwrap()) };
+    assert_eq!(kernel.unwrap().name(), "gather");
 
     let folder = folder("dump-names");
     let acc = Accelerator::builder().device("cpu").dump(&folder).build().unwrap();

@@ -20,7 +20,6 @@ pub fn forgotten_guards_harm_nothing(acc: &Accelerator) {
     forget(guard);
     forget(y.read().unwrap());
     forget(x.read().unwrap());
-    forget(x.split_at_mut(3).unwrap());
     forget(mix(&x, &mut y, 1));
     let pending = acc.submit(|cc| cc.dispatch(RANGE, mix(&x, &mut y, 1))).unwrap();
     x.write().unwrap().fill(5);

@@ -86,7 +86,7 @@ pub fn eight_threads_share_a_kernel(acc: &Accelerator) {
                 assert_eq!(y.to_vec().unwrap(), expected);
                 pending.unwrap().wait().unwrap();
             }
-            if (thread + round) % 11 == 0 {
+            if (thread + round).is_multiple_of(11) {
                 let mut spoiled = acc.buffer::<u32>(64).unwrap();
                 let run = acc.compute(|cc| {
                     cc.dispatch(NdRange::d1(1), gather(&x.view(k as usize % 60 + 1..)?, &x.view(..1)?, &mut spoiled))

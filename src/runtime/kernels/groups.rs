@@ -176,13 +176,13 @@ impl GroupRules {
     fn divide(&self, global: [u64; 3], device: &DeviceInfo) -> Option<[u32; 3]> {
         let divisors = |axis: usize, room: u32| {
             let most = global[axis].min(room.min(device.max_group_dimensions[axis]).into()) as u32;
-            (1..=most).rev().filter(move |&side| global[axis] % u64::from(side) == 0)
+            (1..=most).rev().filter(move |&side| global[axis].is_multiple_of(side.into()))
         };
         let usual = self.cover(global, device);
         let items = usual.iter().product::<u32>();
         if items == self.limit
             && items % self.multiple == 0
-            && (0..3).all(|axis| global[axis] % u64::from(usual[axis]) == 0)
+            && (0..3).all(|axis| global[axis].is_multiple_of(usual[axis].into()))
         {
             return Some(usual);
         }
