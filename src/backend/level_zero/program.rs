@@ -6,7 +6,7 @@
 use parking_lot::Mutex;
 
 use crate::backend::{Format, KernelStatistics, Parameter, Program};
-use crate::level_zero::{BuildOptions, Context, Kernel, Module};
+use crate::level_zero::{BuildOptions, Context, Kernel, KernelProperties, Module};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) struct Compiled {
@@ -63,12 +63,7 @@ impl Compiled {
         Ok(Self {
             index: 0,
             max_group_size: properties.max_group_size(),
-            statistics: KernelStatistics {
-                simd_width: Some(properties.simd_width()).filter(|&width| width != 0),
-                spill_bytes: Some(properties.spill_memory().into()),
-                local_bytes: Some(properties.local_memory().into()),
-                private_bytes: Some(properties.private_memory().into()),
-            },
+            statistics: properties.into(),
             scalar_sizes: program.parameters().iter().map(size).collect(),
             entry: program.entry().into(),
             spare: Mutex::new(Some(kernel)),
@@ -94,5 +89,16 @@ impl Compiled {
         };
         *wide = Wide::Built(module.clone());
         Ok(module.kernel(&self.entry)?)
+    }
+}
+
+impl From<&KernelProperties> for KernelStatistics {
+    fn from(properties: &KernelProperties) -> Self {
+        Self {
+            simd_width: Some(properties.simd_width()).filter(|&width| width != 0),
+            spill_bytes: Some(properties.spill_memory().into()),
+            local_bytes: Some(properties.local_memory().into()),
+            private_bytes: Some(properties.private_memory().into()),
+        }
     }
 }
