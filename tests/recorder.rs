@@ -14,7 +14,7 @@ type Dispatch = fn(&mut ComputeContext<'_>, usize, [&mut Buffer<i32>; 3]) -> Res
 fn compare(plain: Plain, dispatch: Dispatch) {
     let accelerators = [CheckBackend::new(), CheckBackend::new().lowered(true)].map(Accelerator::with_backend);
     let mut finished = 0;
-    for acc in accelerators.map(Result::unwrap) {
+    for acc in accelerators.into_iter().chain([Accelerator::builder().device("cpu").build()]).map(Result::unwrap) {
         for x in 0..10 {
             let (mut a, mut b) = (vec![3, -1, 4, 1, -5, 9, 2, 6], vec![20, 70, 10, 80, 25]);
             let [mut on_a, mut on_b, mut out] = [&a[..], &b, &[0]].map(|data| acc.buffer_from(data).unwrap());

@@ -67,7 +67,7 @@ impl Function {
             impl #impl_generics __z::DeviceFn for #marker #bounds {
                 const RECEIVER: __z::native::Receiver = #receiver;
 
-                #[inline]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 unsafe fn run<__Mode: __z::native::Mode, __Arguments: __z::native::Arguments, __Result: __z::DeviceType>(
                     #cx: __z::native::Cx<__Mode>,
                     mut #arguments: __Arguments,

@@ -1,14 +1,12 @@
 //! Spreads a launch over the cores.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
 use super::worker::Job;
-use super::{arguments, stacks, thread_count};
+use super::{arguments, helpers, stacks};
 use crate::Result;
 use crate::backend::HostProgram;
 use crate::backend::host::{Executor, HostLaunch};
@@ -30,17 +28,6 @@ pub(super) struct Kernel {
     was_brief: AtomicBool,
 }
 
-/// The threads that join a queue's own. They are not rayon's global ones, all of which may be waiting for the launch.
-fn helpers() -> Option<&'static ThreadPool> {
-    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
-    let start = || {
-        let count = thread_count().checked_sub(1).filter(|count| *count > 0)?;
-        let builder = ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("zehat-cpu-{index}"));
-        builder.build().inspect_err(|error| log::warn!("kernels will run on one thread: {error}")).ok()
-    };
-    POOL.get_or_init(start).as_ref()
-}
-
 impl Executor for Cores {
     type Kernel = Kernel;
 
@@ -57,30 +44,28 @@ impl Executor for Cores {
     }
 
     unsafe fn run(&self, kernel: &Kernel, launch: &HostLaunch) -> Result<()> {
-        let started = Instant::now();
         let is_proven = || {
             let arguments = arguments::facts(kernel.plan.source(), &launch.arguments);
             let facts = LaunchFacts { global: launch.global_size, local: launch.group_size, arguments: &arguments };
             kernel.plan.proves_in_range(&facts) && kernel.plan.proves_disjoint(&facts)
         };
-        let row = kernel.native.proven.filter(|_| is_proven()).unwrap_or(kernel.native.guarded);
-        let pool = helpers();
+        let proven = kernel.native.proven.filter(|_| is_proven());
+        let (name, row) = (&kernel.plan.source().name, proven.unwrap_or(kernel.native.guarded));
+        log::trace!(
+            "kernel `{name}` runs {} checks and atomic accesses",
+            if proven.is_some() { "without" } else { "with" }
+        );
+        #[cfg(test)]
+        super::tests::LAUNCHES.lock().push((name.clone(), proven.is_some()));
         // SAFETY: the caller vouches for the buffers, and the plan has proved what the row assumes.
-        let job = unsafe { Job::new(kernel, launch, row, 1 + pool.map_or(0, ThreadPool::current_num_threads)) };
+        let job = unsafe { Job::new(kernel, launch, row, 1 + helpers::count()) };
 
+        let started = Instant::now();
         if kernel.was_brief.load(Relaxed) {
             job.work(&|| started.elapsed() < BRIEF);
         }
-        match (pool, job.workers_wanted()) {
-            (_, 0) => {}
-            (Some(pool), workers @ 2..) => pool.in_place_scope(|scope| {
-                (1..workers).for_each(|_| scope.spawn(|_| job.work(&|| true)));
-                job.work(&|| true);
-                // Waiting for a helper to wake says nothing of the kernel.
-                kernel.was_brief.store(started.elapsed() < BRIEF, Relaxed);
-            }),
-            _ => job.work(&|| true),
-        }
+        helpers::share(job.workers_wanted().saturating_sub(1), &|| job.work(&|| true));
+        kernel.was_brief.store(started.elapsed() < BRIEF, Relaxed);
         job.outcome()
     }
 }

@@ -8,11 +8,14 @@ mod executor;
 mod fallback;
 mod fiber;
 mod group;
+mod helpers;
 mod stacks;
+#[cfg(test)]
+mod tests;
 mod worker;
 
-use std::num::NonZero;
-use std::thread;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 
 use fallback::CoresOrInterpreter;
 
@@ -22,13 +25,8 @@ use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct CpuBackend;
 
-fn thread_count() -> usize {
-    thread::available_parallelism().map_or(1, NonZero::get)
-}
-
 fn processor_name() -> Option<String> {
-    use std::io::BufRead;
-    let lines = std::io::BufReader::new(std::fs::File::open("/proc/cpuinfo").ok()?).lines();
+    let lines = BufReader::new(File::open("/proc/cpuinfo").ok()?).lines();
     let line = lines.map_while(|line| line.ok()).find(|line| line.starts_with("model name"))?;
     Some(line.split_once(':')?.1.trim().to_owned())
 }
@@ -41,7 +39,7 @@ unsafe impl Backend for CpuBackend {
 
     fn devices(&self) -> Result<Vec<DeviceInfo>> {
         let device = host::device_info(processor_name().unwrap_or_else(|| "host processor".to_owned()));
-        Ok(vec![device.with_compute_units(thread_count() as u32)])
+        Ok(vec![device.with_compute_units(helpers::cores() as u32)])
     }
 
     fn open(&self, index: usize) -> Result<Box<dyn Driver>> {

@@ -168,13 +168,13 @@ impl<M: Mode> Cx<M> {
         from.rest()
     }
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub unsafe fn call<F: DeviceFn, A: Arguments, B: DeviceType>(&self, line: u32, _: Slot<F>, arguments: A) -> Val<B> {
         F::run::<M, A, B>(self.at(line), arguments)
     }
 
     /// Calls a builtin method, or the user's method of the same name. The receiver is the first argument.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub unsafe fn method<const KEY: u64, Name: Builtin, T, O, A: Arguments, B: DeviceType>(
         &self,
         line: u32,

@@ -46,7 +46,7 @@ pub unsafe fn first_number<M: Mode, A: Arguments>(arguments: &mut A) -> NumberOf
 }
 
 impl<M: Mode> Cx<M> {
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub unsafe fn compare<Op, L, R, A: Arguments>(
         &self,
         line: u32,

@@ -38,8 +38,23 @@ pub struct NativeEntry {
 pub fn entry<F: DeviceFn, P: Parameters>() -> NativeEntry {
     // A second instantiation doubles the time that rustc takes, and gains nothing without optimisation.
     const OPTIMISED: bool = cfg!(any(optimised, test));
-    let proven = if OPTIMISED { Some(row::<F, P, Proven> as Row) } else { None };
+    let proven = if OPTIMISED { proven_row::<F, P>() } else { None };
     NativeEntry { bind: bind::<P>, guarded: row::<F, P, Guarded>, proven }
+}
+
+/// rustc's default for x86-64 has narrow vectors, and makes a call of each `mul_add`. The results are the same.
+#[cfg(target_arch = "x86_64")]
+fn proven_row<F: DeviceFn, P: Parameters>() -> Option<Row> {
+    #[target_feature(enable = "avx2,fma")]
+    unsafe fn wide<F: DeviceFn, P: Parameters>(parameters: *const (), first: &WorkItem, count: usize) {
+        row::<F, P, Proven>(parameters, first, count);
+    }
+    (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(wide::<F, P> as Row)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn proven_row<F: DeviceFn, P: Parameters>() -> Option<Row> {
+    Some(row::<F, P, Proven>)
 }
 
 unsafe fn bind<P: Parameters>(binder: &mut dyn Binder, run: &mut dyn FnMut(*const ())) {
@@ -47,6 +62,7 @@ unsafe fn bind<P: Parameters>(binder: &mut dyn Binder, run: &mut dyn FnMut(*cons
     run((&raw const parameters).cast());
 }
 
+#[inline(always)]
 unsafe fn row<F: DeviceFn, P: Parameters, M: Mode>(parameters: *const (), first: &WorkItem, count: usize) {
     // rustc can tell that no store of the kernel's changes these copies, and keeps them in registers.
     let (parameters, mut item) = (parameters.cast::<P::Values>().read(), *first);

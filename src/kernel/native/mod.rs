@@ -12,7 +12,8 @@
 //! is read is initialised, and a value is only asked to become a type that Rust would convert it to at that point.
 //!
 //! Functions that generated code calls are `#[inline]`, and their parts `#[inline(always)]`. An unoptimised build then
-//! makes one flat function for each operation and type, and shares it among all kernels.
+//! makes one flat function for each operation and type, and shares it among all kernels. An optimised one inlines
+//! every helper into its kernel, as on a GPU, so those that can call one are then inlined too.
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc, reason = "the module has one contract, stated above")]
 #![allow(clippy::too_many_arguments, reason = "most are zero-sized, and only name types")]
 #![allow(missing_docs, reason = "only generated code names these items")]
@@ -39,6 +40,7 @@ pub(crate) use entry::{Binder, Row};
 pub use entry::{NativeEntry, entry};
 pub use iterate::{Items, count, cursor, elements, iter, iter_mut, range};
 pub use message::Piece;
+pub use operator::is_intrinsic;
 pub use place::{Place, Val, constant, copy, promoted, same_field, variable};
 pub use shape::{Enum, Enumeration, FieldVisitor, Fields, Native, Record};
 pub use transfer::Mode;

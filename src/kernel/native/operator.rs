@@ -67,8 +67,13 @@ pub unsafe fn result<N, B>(number: N) -> Val<B> {
     if const { size_of::<B>() == 0 } { Val::uninit() } else { reinterpret(number) }
 }
 
+#[inline(always)]
+pub fn is_intrinsic<Op, L: Operator<Op, R> + ?Sized, R>(_: Op, _: Slot<L>, _: Slot<R>) -> bool {
+    L::Callee::INTRINSIC
+}
+
 impl<M: Mode> Cx<M> {
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub unsafe fn unary<Op: Operation, T, B>(&self, line: u32, _: Op, slot: Slot<T>, value: Val<T>) -> Val<B>
     where
         T: DeviceType + Operator<Op, T>,
@@ -84,7 +89,7 @@ impl<M: Mode> Cx<M> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub unsafe fn binary<Op: Operation, L, R, B>(
         &self,
         line: u32,
@@ -106,8 +111,8 @@ impl<M: Mode> Cx<M> {
         }
     }
 
-    /// A compound assignment, whose right side is evaluated first.
-    #[inline]
+    /// A compound assignment.
+    #[cfg_attr(optimised, inline(always))]
     pub unsafe fn update<Op: Operation, L, R, P: ?Sized>(
         &self,
         line: u32,
@@ -129,7 +134,7 @@ impl<M: Mode> Cx<M> {
     }
 
     /// [`Self::update`] of a variable, which no other thread can see.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub unsafe fn update_variable<Op: Operation, L, R, P>(
         &self,
         line: u32,
@@ -150,7 +155,7 @@ impl<M: Mode> Cx<M> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub unsafe fn index<Op, T, I, P: ?Sized, E>(
         &self,
         line: u32,
@@ -194,7 +199,7 @@ impl<M: Mode> Cx<M> {
     }
 
     /// `O::from(value)`.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub unsafe fn convert<O, T, B>(&self, line: u32, to: Slot<O>, from: Slot<T>, value: Val<T>) -> Val<B>
     where
         O: DeviceType + Operator<op::From, T>,

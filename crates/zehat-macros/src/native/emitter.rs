@@ -25,12 +25,15 @@ pub fn arguments_ident() -> Ident {
 
 pub(super) struct Emitter<'a> {
     pub constants: &'a [TokenStream],
+    pub declared: &'a [Local],
     /// Whether the function's result could hold a reference.
     pub may_return_references: bool,
     /// The loops and blocks whose value is used.
     pub kept_labels: HashSet<usize>,
     /// Counts the expressions emitted so far that may write to a place.
     pub writes: usize,
+    /// Counts those that read what such a write could change.
+    pub changeable_reads: usize,
     slot_count: &'a mut usize,
     /// The type of each variable that is used.
     locals: Vec<Option<Slot>>,
@@ -46,9 +49,11 @@ impl Emitter<'_> {
         let is_number = type_name(&body.output).is_some_and(|name| is_primitive(&name.to_string()));
         let mut emitter = Emitter {
             constants: &body.constants,
+            declared: &body.locals,
             may_return_references: !is_unit && !is_number,
             kept_labels: HashSet::new(),
             writes: 0,
+            changeable_reads: 0,
             slot_count: &mut body.slot_count,
             locals: vec![None; body.locals.len()],
             declarations: Vec::new(),

@@ -33,10 +33,12 @@ impl Emitter<'_> {
                 emit!(span=> __n::constant(&raw const #constant))
             }
             &mut Local(id) => {
+                self.changeable_reads += usize::from(self.declared[id.0].mutable);
                 let variable = self.local(id, node);
                 emit!(span=> __n::copy(&raw const #variable))
             }
             Field(..) | Index { .. } | Slice(..) | Deref(_) | Borrow { .. } => {
+                self.changeable_reads += 1;
                 let place = self.referent(node);
                 emit!(span=> #cx.get(#place))
             }
@@ -106,17 +108,7 @@ impl Emitter<'_> {
                 let place = self.place(place, &Root::Written);
                 emit!(span=> #cx.set(#value, #place);)
             }
-            Binary(op, left, right) if is_compound_assignment(op) => {
-                self.writes += 1;
-                let (op, types) = (operator(&operator_trait(op), span), [left.slot(), right.slot()]);
-                let (types, right) = (types.map(|slot| slot.ident(span)), self.value(right));
-                if let Local(id) = left.kind {
-                    let variable = self.local(id, left);
-                    return emit!(span=> #cx.update_variable(#line, #op, #(#types,)* #right, &raw mut #variable););
-                }
-                let left = self.place(left, &Root::Written);
-                emit!(span=> #cx.update(#line, #op, #(#types,)* #right, #left);)
-            }
+            Binary(op, left, right) if is_compound_assignment(op) => self.update(op, left, right, span),
             Assert { condition, message } => {
                 let condition = condition.as_deref_mut().map(|condition| self.condition(condition));
                 let (shown, message) = self.message(message);
@@ -143,6 +135,29 @@ impl Emitter<'_> {
                 let value = self.value(node);
                 quote!(let _: __n::Val<()> = #value;)
             }
+        }
+    }
+
+    /// A compound assignment. Rust evaluates its right side first for numbers, and its left side for other types.
+    fn update(&mut self, op: &BinOp, left: &mut Expr, right: &mut Expr, span: Span) -> TokenStream {
+        let (cx, line, op) = (context_ident(span), self.line(span), operator(&operator_trait(op), span));
+        let (types, writes) = ([left.slot(), right.slot()].map(|slot| slot.ident(span)), self.writes);
+        let right = self.value(right);
+        let right_writes = self.writes != writes;
+        self.writes += 1;
+        if let ExprKind::Local(id) = left.kind {
+            let variable = self.local(id, left);
+            return emit!(span=> #cx.update_variable(#line, #op, #(#types,)* #right, &raw mut #variable););
+        }
+        let (writes, reads) = (self.writes, self.changeable_reads);
+        let left = self.place(left, &Root::Written);
+        if self.writes == writes && !(right_writes && self.changeable_reads != reads) {
+            return emit!(span=> #cx.update(#line, #op, #(#types,)* #right, #left););
+        }
+        let (early, some) = (self.name(), quote!(::core::option::Option::Some));
+        emit! {span=>
+            let #early = if __n::is_intrinsic(#op, #(#types),*) { ::core::option::Option::None } else { #some(#left) };
+            #cx.update(#line, #op, #(#types,)* #right, if let #some(#early) = #early { #early } else { #left });
         }
     }
 

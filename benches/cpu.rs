@@ -1,0 +1,128 @@
+//! Kernels on the `cpu` backend beside the same loops under rayon: `cargo bench --bench cpu`.
+//!
+//! The two sides take turns, and their medians are compared. Both results are checked against each other.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use rayon::prelude::*;
+use zehat::prelude::*;
+
+const ROUNDS: usize = 21;
+
+#[kernel]
+fn saxpy(kc: &KernelContext, a: f32, x: &[f32], y: &mut [f32]) {
+    let i = kc.global_id().x;
+    y[i] += a * x[i];
+}
+
+#[kernel]
+fn matmul(kc: &KernelContext, a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
+    let (row, col) = (kc.global_id().y, kc.global_id().x);
+    let mut sum = 0.0;
+    for k in 0..n {
+        sum += a[row * n + k] * b[k * n + col];
+    }
+    c[row * n + col] = sum;
+}
+
+/// Nothing can be proved of its indices, so it keeps its checks and its atomic accesses.
+#[kernel]
+fn gather(kc: &KernelContext, from: &[f32], order: &[u32], to: &mut [f32]) {
+    let i = kc.global_id().x;
+    to[i] = from[order[i] as usize];
+}
+
+#[kernel(local = [256])]
+fn barriers(kc: &KernelContext, count: u32) {
+    for _ in 0..count {
+        kc.barrier();
+    }
+}
+
+fn random(len: usize, seed: u64) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..len).map(|_| random.f32() - 0.5).collect()
+}
+
+fn seconds(work: impl FnOnce()) -> f64 {
+    let began = Instant::now();
+    work();
+    began.elapsed().as_secs_f64()
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+fn compare(name: &str, mut ours: impl FnMut() -> zehat::Result<()>, mut theirs: impl FnMut()) {
+    let (ours, theirs) = (0..ROUNDS).map(|_| (seconds(|| ours().unwrap()), seconds(&mut theirs))).unzip();
+    let (ours, theirs) = (median(ours) * 1e3, median(theirs) * 1e3);
+    println!("{name:<24} cpu {ours:8.3} ms   rayon {theirs:8.3} ms   speed {:.2} of rayon's", theirs / ours);
+}
+
+fn bench_saxpy(acc: &Accelerator, len: usize, repeats: usize) -> zehat::Result<()> {
+    let (x, mut y) = (random(len, 1), random(len, 2));
+    let (on_x, mut on_y, a) = (acc.buffer_from(&x)?, acc.buffer_from(&y)?, black_box(1.5));
+    compare(
+        &format!("saxpy, {len} x {repeats}"),
+        || acc.compute(|cc| (0..repeats).try_for_each(|_| cc.dispatch(NdRange::d1(len), saxpy(a, &on_x, &mut on_y)))),
+        || (0..repeats).for_each(|_| y.par_iter_mut().zip(&x).for_each(|(y, x)| *y += a * x)),
+    );
+    assert!(*on_y.read()? == *y, "saxpy is wrong");
+    Ok(())
+}
+
+fn bench_matmul(acc: &Accelerator, n: usize) -> zehat::Result<()> {
+    let (a, b, mut c) = (random(n * n, 3), random(n * n, 4), vec![0.0; n * n]);
+    let (on_a, on_b, mut on_c) = (acc.buffer_from(&a)?, acc.buffer_from(&b)?, acc.buffer_from(&c)?);
+    let one_row = |(row, c): (usize, &mut [f32])| {
+        for (col, c) in c.iter_mut().enumerate() {
+            let mut sum = 0.0;
+            for k in 0..n {
+                sum += a[row * n + k] * b[k * n + col];
+            }
+            *c = sum;
+        }
+    };
+    compare(
+        &format!("naive matmul, {n}"),
+        || acc.compute(|cc| cc.dispatch(NdRange::d2(n, n), matmul(&on_a, &on_b, &mut on_c, n))),
+        || c.par_chunks_mut(n).enumerate().for_each(one_row),
+    );
+    assert!(*on_c.read()? == *c, "matmul is wrong");
+    Ok(())
+}
+
+fn bench_gather(acc: &Accelerator, len: usize) -> zehat::Result<()> {
+    let (from, mut to, mut order) = (random(len, 5), vec![0.0; len], Vec::from_iter(0..len as u32));
+    fastrand::Rng::with_seed(6).shuffle(&mut order);
+    let (on_from, on_order, mut on_to) = (acc.buffer_from(&from)?, acc.buffer_from(&order)?, acc.buffer_from(&to)?);
+    compare(
+        &format!("gather, {len}"),
+        || acc.compute(|cc| cc.dispatch(NdRange::d1(len), gather(&on_from, &on_order, &mut on_to))),
+        || to.par_iter_mut().zip(&order).for_each(|(to, at)| *to = from[*at as usize]),
+    );
+    assert!(*on_to.read()? == *to, "gather is wrong");
+    Ok(())
+}
+
+fn bench_barriers(acc: &Accelerator) {
+    const COUNT: u32 = 2000;
+    let run = || acc.compute(|cc| cc.dispatch(NdRange::d1(256), barriers(COUNT))).unwrap();
+    let time = median((0..ROUNDS).map(|_| seconds(run)).collect());
+    println!("a barrier, in a group of 256: {:.1} ns for each work-item", time * 1e9 / f64::from(256 * COUNT));
+}
+
+fn main() -> zehat::Result<()> {
+    let acc = Accelerator::builder().device("cpu").build()?;
+    println!("{}, {} threads", acc.device().name(), acc.device().compute_units());
+    bench_saxpy(&acc, 1 << 25, 1)?;
+    bench_saxpy(&acc, 1 << 18, 200)?;
+    bench_matmul(&acc, 500)?;
+    bench_matmul(&acc, 512)?;
+    bench_gather(&acc, 1 << 22)?;
+    bench_barriers(&acc);
+    Ok(())
+}

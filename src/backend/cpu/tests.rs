@@ -1,0 +1,60 @@
+//! The proven instantiation, which only these tests and optimised builds have.
+
+use parking_lot::Mutex;
+
+use crate::prelude::*;
+
+/// Each launch's kernel, and whether it ran as proven.
+pub(super) static LAUNCHES: Mutex<Vec<(String, bool)>> = Mutex::new(Vec::new());
+
+fn were_proven(kernel: &str) -> Vec<bool> {
+    LAUNCHES.lock().iter().filter(|(name, _)| name == kernel).map(|(_, proven)| *proven).collect()
+}
+
+fn cpu() -> Accelerator {
+    Accelerator::builder().device("cpu").build().unwrap()
+}
+
+fn processor_suffices() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    true
+}
+
+#[kernel]
+fn spread(kc: &KernelContext, from: &[u32], to: &mut [Vector<u32, 2>], stride: usize) {
+    let own = kc.global_id().x;
+    to[own * stride] = Vector::splat(from[own]) * Vector::new([1, 2]);
+}
+
+#[test]
+fn only_a_launch_in_range_and_without_races_drops_its_guards() {
+    let acc = cpu();
+    let (from, mut to) = (acc.buffer_from(&[1, 2, 3]).unwrap(), acc.buffer(5).unwrap());
+    let mut run = |stride| acc.compute(|cc| cc.dispatch(NdRange::d1(3), spread(&from, &mut to, stride)));
+    assert_eq!([3, 0].map(|stride| run(stride).is_ok()), [false, true]);
+    to.write().unwrap().fill(Vector::splat(0));
+    acc.compute(|cc| cc.dispatch(NdRange::d1(3), spread(&from, &mut to, 1))).unwrap();
+    assert_eq!(to.to_vec().unwrap(), [[1, 2], [2, 4], [3, 6], [0, 0], [0, 0]].map(Vector));
+    assert_eq!(were_proven("spread"), [false, false, processor_suffices()]);
+}
+
+#[kernel(local = [4])]
+fn mirror(kc: &KernelContext, data: &mut [u32], divisor: u32) {
+    let mut tile = kc.local::<u32, 4>();
+    tile[kc.local_id().x] = data[kc.global_id().x];
+    kc.barrier();
+    data[kc.global_id().x] = tile[3 - kc.local_id().x] / divisor;
+}
+
+#[test]
+fn a_proven_launch_still_waits_and_faults() {
+    let acc = cpu();
+    let mut data = acc.buffer_from(&[2, 4, 6, 8, 10, 12, 14, 16]).unwrap();
+    acc.compute(|cc| cc.dispatch(NdRange::d1(8), mirror(&mut data, 2))).unwrap();
+    assert_eq!(data.to_vec().unwrap(), [4, 3, 2, 1, 8, 7, 6, 5]);
+    let error = acc.compute(|cc| cc.dispatch(NdRange::d1(8), mirror(&mut data, 0))).unwrap_err();
+    assert_eq!(error.fault().unwrap().kind(), &crate::FaultKind::DivisionByZero);
+    assert_eq!(were_proven("mirror"), [processor_suffices(); 2]);
+}
