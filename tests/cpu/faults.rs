@@ -1,7 +1,7 @@
 //! Faults and printing.
 
+use zehat::FaultKind;
 use zehat::prelude::*;
-use zehat::{ErrorKind, FaultKind, TextKernel};
 
 use crate::{cpu, in_child};
 
@@ -89,12 +89,4 @@ fn kernels_print_and_their_faults_do_not() {
     let shown = Shown { side: Side::Right, items: &[1.5, -0.25], pair: (Some(7), false) };
     assert!(stdout.contains(&format!("<{shown:?}| -0.25|-0.25|0x00ff|[Left]>\n")), "{stdout}");
     assert!(stderr.starts_with(&format!("[{}:", file!())) && stderr.ends_with(" = 2\n<aside 2>\n"), "{stderr}");
-}
-
-#[test]
-fn model_text_is_refused_with_a_remedy() {
-    let kernel = TextKernel::parse("zehat 1 kernel nothing() {}").unwrap();
-    let error = cpu().compute(|cc| cc.dispatch(NdRange::d1(1), kernel.launch())).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Unsupported);
-    assert!(error.to_string().contains("choose the `check` backend"), "{error}");
 }

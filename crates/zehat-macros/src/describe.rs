@@ -104,17 +104,17 @@ impl Describer {
     }
 
     fn ty(&mut self, slot: Slot, span: Span) -> usize {
-        let slot = slot.ident(span);
+        let slot = slot.argument(span);
         self.fact(span, quote_spanned!(span=> ty(#slot)))
     }
 
     fn constant(&mut self, id: ConstantId, span: Span) -> usize {
         let constant = id.ident(span);
-        self.fact(span, quote_spanned!(span=> constant(&#constant)))
+        self.fact(span, quote_spanned!(span=> constant(&(#constant))))
     }
 
     fn operator(&mut self, name: &str, left: Slot, right: Slot, span: Span) -> usize {
-        let (marker, left, right) = (format_ident!("{name}", span = span), left.ident(span), right.ident(span));
+        let (marker, left, right) = (format_ident!("{name}", span = span), left.argument(span), right.argument(span));
         let method = match name {
             "PartialEq" | "PartialOrd" => quote_spanned!(span=> comparison),
             "Index" | "IndexMut" => quote_spanned!(span=> indexing),
@@ -216,7 +216,7 @@ impl Describer {
             }
             ExprKind::Call { callee, args, marker, .. } => {
                 let receiver = if let Callee::Method { receiver, .. } = callee { Some(&**receiver) } else { None };
-                let marker = marker.ident(span);
+                let marker = marker.argument(span);
                 node!(
                     Call,
                     self.optional(receiver),
@@ -225,7 +225,7 @@ impl Describer {
                 )
             }
             ExprKind::Method { receiver, name, args, .. } => {
-                let (key, from, to) = (method_key(name), receiver.slot().ident(span), node.slot().ident(span));
+                let (key, from, to) = (method_key(name), receiver.slot().argument(span), node.slot().argument(span));
                 let lookup = quote_spanned!(span=> method::<#key, _, _>(#from, #to));
                 let (receiver, args) = (self.child(receiver), self.list(args));
                 node!(Method, receiver, name.to_string(), args, self.ty(node.slot(), span), self.fact(span, lookup))
@@ -300,7 +300,7 @@ impl Describer {
                 (quote!(Value), vec![self.child(value)])
             }
             Items::Of { source, name, size } => {
-                let (name, slot, span) = (name.to_string(), source.slot().ident(name.span()), name.span());
+                let (name, slot, span) = (name.to_string(), source.slot().argument(name.span()), name.span());
                 self.fact(span, quote_spanned!(span=> sequence(#slot)));
                 (quote!(Of), vec![self.child(source), quote!(#name), self.optional(size.as_deref())])
             }

@@ -11,6 +11,7 @@ use super::place::{Raw, Val, reinterpret};
 use crate::kernel::{Atomic, AtomicElement, DeviceType, KernelContext, Local, LocalSlice};
 
 /// The part of [`DeviceType`] that the `cpu` backend needs. One name is all that a user's generic code can trip on.
+#[diagnostic::on_unimplemented(message = "kernels cannot use the type `{Self}`")]
 pub trait Native {
     #[doc(hidden)]
     type NativeShape: Shape;

@@ -76,10 +76,11 @@ macro_rules! intrinsic {
 intrinsic! {
     [T: Comparable] Operator<op::PartialEq, T> => T;
     [T: Comparable] Operator<op::PartialOrd, T> => T;
-    [T] Operator<op::Index, usize> => [T];
-    [T] Operator<op::IndexMut, usize> => [T];
-    [T, const N: usize] Operator<op::Index, usize> => [T; N];
-    [T, const N: usize] Operator<op::IndexMut, usize> => [T; N];
+    // Any number will do, since rustc has already refused those that are no `usize`.
+    [T, I: Operand] Operator<op::Index, I> => [T];
+    [T, I: Operand] Operator<op::IndexMut, I> => [T];
+    [T, const N: usize, I: Operand] Operator<op::Index, I> => [T; N];
+    [T, const N: usize, I: Operand] Operator<op::IndexMut, I> => [T; N];
 }
 
 /// A method with the name of a builtin one. `KEY` is a hash of the name.

@@ -17,10 +17,10 @@ pub(super) fn writes_receiver(name: &str) -> bool {
 impl Emitter<'_> {
     pub fn call(&mut self, node: &mut Expr) -> TokenStream {
         let (span, cx, line) = (node.span, context_ident(node.span), self.line(node.span));
-        let own = node.slot().ident(span);
+        let own = node.slot().argument(span);
         let call = match &mut node.kind {
             ExprKind::Call { callee, args, marker, .. } => {
-                let (marker, before) = (marker.ident(span), self.writes);
+                let (marker, before) = (marker.argument(span), self.writes);
                 let mut arguments = self.arguments(args, true);
                 if let Callee::Method { receiver, .. } = callee {
                     let passing = emit!(span=> __n::receiver(#marker));
@@ -29,7 +29,7 @@ impl Emitter<'_> {
                 emit!(span=> #cx.call(#line, #marker, #arguments))
             }
             ExprKind::Method { receiver, name, args, .. } => {
-                let (key, ty, before) = (method_key(name), receiver.slot().ident(span), self.writes);
+                let (key, ty, before) = (method_key(name), receiver.slot().argument(span), self.writes);
                 let arguments = self.arguments(args, false);
                 let passing = match writes_receiver(&name.to_string()) {
                     true => quote!(__n::Receiver::Mutable),

@@ -92,7 +92,7 @@ impl Emitter<'_> {
             }
             // Only a reference can be coerced to the annotation, and that leaves no place to bind into.
             (_, Some(slot)) if matches!(value.kind, ExprKind::Borrow { .. }) => {
-                let (room, value) = (self.temporary(slot.ident(span)), self.value(value));
+                let (room, value) = (self.temporary(slot.argument(span)), self.value(value));
                 quote!(({ #room = #value; __n::variable(&raw mut #room) }))
             }
             _ => self.place(value, &Root::matched_by(pattern)),
@@ -128,7 +128,7 @@ impl Emitter<'_> {
 
     fn cursor(&mut self, node: &mut Items, span: Span) -> TokenStream {
         if let Items::Range(Range { start: Some(start), end: Some(end), inclusive: false }) = node {
-            let (ty, start, end) = (start.slot().ident(span), self.value(start), self.value(end));
+            let (ty, start, end) = (start.slot().argument(span), self.value(start), self.value(end));
             return emit!(span=> __n::count(#ty, #start, #end));
         }
         let items = self.items(node, span);
@@ -140,12 +140,13 @@ impl Emitter<'_> {
         match node {
             Items::Range(Range { start, end, inclusive }) => {
                 let start = start.as_deref_mut().expect("the parser refuses a loop with no start");
-                let (ty, start, end) = (start.slot().ident(span), self.value(start), self.optional(end.as_deref_mut()));
+                let (ty, start, end) =
+                    (start.slot().argument(span), self.value(start), self.optional(end.as_deref_mut()));
                 emit!(span=> __n::range(#ty, #start, #end, #inclusive))
             }
             // The loop has its own copy, whatever its body does to the original.
             Items::Value(source) => {
-                let (span, room) = (source.span, self.temporary(source.slot().ident(span)));
+                let (span, room) = (source.span, self.temporary(source.slot().argument(span)));
                 let value = self.value(source);
                 emit!(span=> __n::elements({ #room = #value; __n::variable(&raw mut #room) }))
             }

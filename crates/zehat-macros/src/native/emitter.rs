@@ -64,10 +64,11 @@ impl Emitter<'_> {
         let value = if is_unit { emitter.unit(&mut body.value) } else { emitter.value(&mut body.value) };
 
         let anywhere = Span::call_site();
-        let locals = emitter.locals.iter().enumerate().map(|(id, slot)| match slot.map(|slot| slot.ident(anywhere)) {
-            Some(slot) => (LocalId(id).ident(anywhere), quote!(__n::blank(#slot))),
-            None => (LocalId(id).ident(anywhere), quote!(__n::nothing::<()>())),
-        });
+        let locals =
+            emitter.locals.iter().enumerate().map(|(id, slot)| match slot.map(|slot| slot.argument(anywhere)) {
+                Some(slot) => (LocalId(id).ident(anywhere), quote!(__n::blank(#slot))),
+                None => (LocalId(id).ident(anywhere), quote!(__n::nothing::<()>())),
+            });
         let locals = locals.map(|(name, room)| quote!(let mut #name = #room;));
         let (cx, arguments, declarations) = (context_ident(anywhere), arguments_ident(), &emitter.declarations);
         let (caller, file) = (caller_ident(), body.value.span.unwrap().file());
@@ -90,7 +91,7 @@ impl Emitter<'_> {
         let (room, bind) = match param.pattern {
             Pattern::Bind { local, by_ref: false, inner: None, .. } => (local.ident(Span::call_site()), None),
             _ => {
-                let room = self.temporary(param.slot.ident(Span::call_site()));
+                let room = self.temporary(param.slot.argument(Span::call_site()));
                 let bind = self.bind(&param.pattern, quote!(__n::variable(&raw mut #room)), Span::call_site());
                 (room, Some(bind))
             }
@@ -99,12 +100,12 @@ impl Emitter<'_> {
     }
 
     /// The type of an expression, which the witness is asked for if nothing has yet.
-    pub fn slot(&mut self, node: &mut Expr) -> Ident {
+    pub fn slot(&mut self, node: &mut Expr) -> TokenStream {
         let slot = *node.ty.get_or_insert_with(|| {
             *self.slot_count += 1;
             Slot(*self.slot_count - 1)
         });
-        slot.ident(node.span)
+        slot.argument(node.span)
     }
 
     /// The variable that `node` names.
@@ -128,7 +129,7 @@ impl Emitter<'_> {
         name
     }
 
-    pub fn temporary(&mut self, slot: Ident) -> Ident {
+    pub fn temporary(&mut self, slot: TokenStream) -> Ident {
         self.declare(quote!(__n::blank(#slot)))
     }
 

@@ -48,17 +48,17 @@ impl Emitter<'_> {
                 let [low, high] = [low, high].map(|bound| bound.as_ref().map(|bound| &bound.tokens));
                 return vec![matching(if *inclusive { quote!(#low..=#high) } else { quote!(#low..#high) })];
             }
-            Pattern::None => return vec![Step::Test(emit!(span=> !#place.succeeded()))],
+            Pattern::None => return vec![Step::Test(emit!(span=> !__n::Place::succeeded(#place)))],
             Pattern::Or(cases) => {
                 let cases = cases.iter().map(|case| all(self.steps(case, place, span)));
                 return vec![Step::Test(quote!((#(#cases)||*)))];
             }
-            Pattern::Deref { inner, .. } => vec![(inner, emit!(span=> #place.target()))],
+            Pattern::Deref { inner, .. } => vec![(inner, emit!(span=> __n::Place::target(#place)))],
             Pattern::Construct { path, items, .. } if variant(path).is_some() => {
                 let variant = variant(path).expect("it was just found");
                 let not = (variant == "failure").then(|| quote!(!));
-                steps.push(Step::Test(emit!(span=> #not #place.succeeded())));
-                items.iter().map(|item| (item, emit!(span=> #place.#variant()))).collect()
+                steps.push(Step::Test(emit!(span=> #not __n::Place::succeeded(#place))));
+                items.iter().map(|item| (item, emit!(span=> __n::Place::#variant(#place)))).collect()
             }
             Pattern::Construct { path, items, rest } => self.positional(Some(path), items, *rest, place, span),
             Pattern::Tuple { items, rest } => self.positional(None, items, *rest, place, span),
@@ -67,12 +67,12 @@ impl Emitter<'_> {
             }
             Pattern::Array { items, rest } => {
                 let (count, relation) = (items.len(), if rest.is_some() { quote!(>=) } else { quote!(==) });
-                steps.push(Step::Test(emit!(span=> #place.length() #relation #count)));
+                steps.push(Step::Test(emit!(span=> __n::Place::length(#place) #relation #count)));
                 let element = |position: usize| match (rest, count - position) {
                     (Some(rest), from_end) if position >= *rest => {
-                        emit!(span=> #place.element(#place.length() - #from_end))
+                        emit!(span=> __n::Place::element(#place, __n::Place::length(#place) - #from_end))
                     }
-                    _ => emit!(span=> #place.element(#position)),
+                    _ => emit!(span=> __n::Place::element(#place, #position)),
                 };
                 items.iter().enumerate().map(|(position, item)| (item, element(position))).collect()
             }
@@ -93,13 +93,13 @@ impl Emitter<'_> {
         let (model, found) = (self.name(), self.name());
         let part = |position: usize| {
             if rest.is_none_or(|rest| position < rest) {
-                return field(place, &position.into(), span);
+                return field(place, &Member::Unnamed(syn::Index { index: position as u32, span }), span);
             }
             let later = items[position + 1..].iter().map(|_| quote!(_));
             emit!(span=> ({
-                let #model = #place.model();
+                let #model = __n::Place::model(#place);
                 let #path(.., ref #found #(, #later)*) = *#model.as_ptr();
-                __n::same_field(#place.record(), #model.as_ptr(), #found)
+                __n::same_field(__n::Place::record(#place), #model.as_ptr(), #found)
             }))
         };
         items.iter().enumerate().map(|(position, item)| (item, part(position))).collect()
@@ -107,7 +107,7 @@ impl Emitter<'_> {
 }
 
 fn field(place: &TokenStream, member: &Member, span: Span) -> TokenStream {
-    emit!(span=> __n::Place::new(&raw mut (*#place.record()).#member))
+    emit!(span=> __n::Place::new(&raw mut (*__n::Place::record(#place)).#member))
 }
 
 /// A `bool` that takes the steps for as long as the tests hold.

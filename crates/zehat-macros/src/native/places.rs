@@ -54,11 +54,11 @@ impl Emitter<'_> {
             }
             ExprKind::Field(base, member) => {
                 let base = self.place(base, root);
-                emit!(span=> __n::Place::new(&raw mut (*#base.record()).#member))
+                emit!(span=> __n::Place::new(&raw mut (*__n::Place::record(#base)).#member))
             }
             ExprKind::Index { base, index, mutable } => {
                 let op = operator(if *mutable { "IndexMut" } else { "Index" }, span);
-                let types = [base.slot(), index.slot()].map(|slot| slot.ident(span));
+                let types = [base.slot(), index.slot()].map(|slot| slot.argument(span));
                 let (base, index) = (self.place(base, root), self.value(index));
                 emit!(span=> #cx.index(#line, #op, #(#types,)* #base, #index, #own))
             }
@@ -70,7 +70,7 @@ impl Emitter<'_> {
             }
             ExprKind::Deref(pointer) => {
                 let pointer = self.place(pointer, &Root::Read);
-                emit!(span=> #pointer.target())
+                emit!(span=> __n::Place::target(#pointer))
             }
             _ => self.spilled(node, root),
         }

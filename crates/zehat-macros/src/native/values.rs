@@ -26,7 +26,7 @@ impl Emitter<'_> {
     pub fn value(&mut self, node: &mut Expr) -> TokenStream {
         use ExprKind::*;
         let (span, cx, line) = (node.span, context_ident(node.span), self.line(node.span));
-        let own = node.ty.map(|slot| slot.ident(span));
+        let own = node.ty.map(|slot| slot.argument(span));
         match &mut node.kind {
             Constant(id) => {
                 let constant = id.ident(span);
@@ -54,12 +54,12 @@ impl Emitter<'_> {
             }
             Unary(op, operand) => {
                 let op = operator(if matches!(op, UnOp::Neg(_)) { "Neg" } else { "Not" }, span);
-                let (ty, operand) = (operand.slot().ident(span), self.value(operand));
+                let (ty, operand) = (operand.slot().argument(span), self.value(operand));
                 emit!(span=> #cx.unary(#line, #op, #ty, #operand))
             }
             Binary(op, left, right) if is_arithmetic(op) => {
                 let (op, types) = (operator(&operator_trait(op), span), [left.slot(), right.slot()]);
-                let (types, left, right) = (types.map(|slot| slot.ident(span)), self.value(left), self.value(right));
+                let (types, left, right) = (types.map(|slot| slot.argument(span)), self.value(left), self.value(right));
                 emit!(span=> #cx.binary(#line, #op, #(#types,)* #left, #right))
             }
             Binary(op, ..) if is_compound_assignment(op) => self.unit(node),
@@ -68,11 +68,11 @@ impl Emitter<'_> {
                 emit!(span=> __n::flag(#condition))
             }
             Cast(value, _) => {
-                let (from, value) = (value.slot().ident(span), self.value(value));
+                let (from, value) = (value.slot().argument(span), self.value(value));
                 emit!(span=> #cx.cast(#from, #own, #value))
             }
             Convert { value, .. } => {
-                let (from, value) = (value.slot().ident(span), self.value(value));
+                let (from, value) = (value.slot().argument(span), self.value(value));
                 emit!(span=> #cx.convert(#line, #own, #from, #value))
             }
             Call { .. } | Method { .. } | Builtin { .. } => self.call(node),
@@ -141,7 +141,7 @@ impl Emitter<'_> {
     /// A compound assignment. Rust evaluates its right side first for numbers, and its left side for other types.
     fn update(&mut self, op: &BinOp, left: &mut Expr, right: &mut Expr, span: Span) -> TokenStream {
         let (cx, line, op) = (context_ident(span), self.line(span), operator(&operator_trait(op), span));
-        let (types, writes) = ([left.slot(), right.slot()].map(|slot| slot.ident(span)), self.writes);
+        let (types, writes) = ([left.slot(), right.slot()].map(|slot| slot.argument(span)), self.writes);
         let right = self.value(right);
         let right_writes = self.writes != writes;
         self.writes += 1;
@@ -179,7 +179,7 @@ impl Emitter<'_> {
             }
             ExprKind::Binary(op, left, right) if is_comparison(op) => {
                 let (relation, op) = (format_ident!("{}", operator_name(op)), operator(&operator_trait(op), span));
-                let types = [left.slot(), right.slot()].map(|slot| slot.ident(span));
+                let types = [left.slot(), right.slot()].map(|slot| slot.argument(span));
                 let before = self.writes;
                 let right = self.operand(right, false, quote!(()));
                 let operands = self.operand(left, self.writes != before, right);
@@ -236,7 +236,7 @@ impl Emitter<'_> {
             Piece::Text(text) => quote!(__n::Piece::Text(#text)),
             Piece::Value(index, format) => {
                 let name = &names[*index];
-                quote!(#name.shown(#format))
+                quote!(__n::Place::shown(#name, #format))
             }
         });
         (quote!(#(let #names = #places;)*), quote!(&[#(#pieces),*]))

@@ -28,6 +28,12 @@ impl Slot {
     pub fn ident(self, span: Span) -> Ident {
         private_ident(&format!("__s{}", self.0), span)
     }
+
+    /// The slot as an argument. rustc blames an unmet bound on an argument, and would blame a bare name on the macro.
+    pub fn argument(self, span: Span) -> TokenStream {
+        let name = self.ident(span);
+        quote::quote_spanned!(span=> { #name })
+    }
 }
 
 impl ConstantId {
