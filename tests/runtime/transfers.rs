@@ -65,13 +65,26 @@ fn rig_cpu_the_driver_counts_the_same() {
     for pose in ze_cpu::POSES {
         rig::isolate(&[("ZE_CPU_POSE", pose)], || {
             let acc = on("level-zero");
-            let moved = || {
-                [ze_cpu::report().work("uploads"), ze_cpu::report().work("downloads") - acc.statistics().fault_reads]
-            };
+            let moved = || ["uploads", "downloads"].map(|kind| ze_cpu::report().work(kind));
             count_transfers(&acc, moved, |counts| if pose == "discrete" { counts } else { [0, 0] });
             by_statistics(&acc);
         });
     }
+}
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_only_a_compute_that_keeps_a_check_reads_its_fault_record_and_only_once() {
+    let acc = on("level-zero");
+    let (at, mut y, range) = (acc.buffer::<u32>(8).unwrap(), acc.buffer::<u32>(8).unwrap(), NdRange::d1(8));
+    acc.compute(|cc| cc.dispatch(range, mix(&at, &mut y, 1))).unwrap();
+    assert_eq!(acc.statistics().fault_reads, 0);
+    acc.compute(|cc| {
+        (0..10).try_for_each(|_| cc.dispatch(range, gather(&at, &at, &mut y)))?;
+        y.read().and(at.read()).map(drop)
+    })
+    .unwrap();
+    assert_eq!(acc.statistics().fault_reads, 1);
 }
 
 #[test]
