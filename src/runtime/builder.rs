@@ -36,7 +36,7 @@ type Predicate<'a> = Box<dyn FnMut(&Device) -> bool + 'a>;
 /// use std::time::Duration;
 ///
 /// let acc = zehat::Accelerator::builder().device("level-zero").time_limit(Duration::from_secs(30)).build()?;
-/// # zehat::Result::Ok(())
+/// # Ok::<(), zehat::Error>(())
 /// ```
 #[derive(Default)]
 #[must_use = "a builder does nothing until `build`"]

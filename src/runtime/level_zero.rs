@@ -113,7 +113,7 @@ impl<T: Pod> Buffer<T> {
 /// // SAFETY: there is an element for each work-item.
 /// let launch = unsafe { scale.launch() }.buffer_mut(&mut x).scalar(2.0f32);
 /// acc.compute(|cc| cc.dispatch(NdRange::d1(1024), launch))?;
-/// # zehat::Result::Ok(())
+/// # Ok::<(), zehat::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct SpirvKernel(Arc<ForeignProgram>);
