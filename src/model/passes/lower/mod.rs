@@ -1,6 +1,7 @@
 //! From a simplified kernel to one that keeps every promise of [`Lowered`].
 
 mod arithmetic;
+mod closing;
 mod collectives;
 mod converge;
 mod faults;
@@ -101,6 +102,10 @@ pub(super) struct Settings {
 /// Takes a simplified kernel whose loops cannot wrap.
 pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) -> Result<Lowered, Refusal> {
     let (sub_groups, mut additions) = (settings.sub_groups, Additions::default());
+    // Intel's and NVIDIA's compilers, which are those with shuffles, are known not to need it.
+    if target.shuffles == Shuffles::Emulated {
+        kernel = simplify(closing::close_with_barrier(kernel));
+    }
     if sub_groups.matrix_engine(target).is_none() {
         kernel = tiles::lower(kernel);
     }
