@@ -62,10 +62,11 @@ fn free_function(item: &ItemFn) -> TokenStream {
         quote_spanned!(path.span()=> #helper::KERNELS_CANNOT_RECURSE_USE_A_LOOP;)
     });
     let callees = witness::with_helpers(&function.body, quote!(#(#callees)*));
+    let depends = quote_spanned!(name.span()=> pub const #acyclic: () = { #callees };);
     let hidden = hidden(quote! {
         #items
         impl #name {
-            pub const #acyclic: () = { #callees };
+            #depends
             pub fn #twin #generics(_: __z::Slot<#marker>, #(_: #params),*) #output #bounds {
                 __z::never_called()
             }
@@ -145,6 +146,7 @@ fn method_twins(block: &ItemImpl, method: &ImplItemFn, associated: &[(syn::Ident
             let (operator, marker) = (&segment.ident, function.marker());
             let (impl_generics, _, bounds) = function.generics.split_for_impl();
             quote! {
+                #[diagnostic::do_not_recommend]
                 impl #impl_generics __z::Operator<__z::op::#operator, #right> for #self_type #bounds {
                     type Callee = #marker;
                 }
@@ -176,6 +178,7 @@ fn named_lookups(
     let by_output = shares_builtin_name.then(|| builtin_name_lookup(function, method, self_type)).transpose()?;
     Ok(quote! {
         #declaration
+        #[diagnostic::do_not_recommend]
         impl #impl_generics __z::UserMethod<#key> for #self_type #outer_bounds {
             type Carrier = __Carrier<#arguments>;
         }
@@ -201,5 +204,8 @@ fn builtin_name_lookup(function: &Function, method: &ImplItemFn, self_type: &Typ
     }
     let (key, marker, (impl_generics, _, bounds)) =
         (method_key(&function.name), function.marker(), generics.split_for_impl());
-    Ok(quote!(impl #impl_generics __z::Method<#key, #output> for #self_type #bounds { type Callee = #marker; }))
+    Ok(quote! {
+        #[diagnostic::do_not_recommend]
+        impl #impl_generics __z::Method<#key, #output> for #self_type #bounds { type Callee = #marker; }
+    })
 }

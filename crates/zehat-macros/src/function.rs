@@ -2,8 +2,9 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Error, GenericParam, Generics, Ident, Result, Signature};
+use syn::{Error, GenericParam, Generics, Ident, Result, Signature, TypeParamBound, WherePredicate};
 
+use crate::rewrite::mentions;
 use crate::syntax::{Body, parse_body};
 use crate::{describe, native, witness};
 
@@ -33,6 +34,7 @@ impl Function {
         if let Some(own) = &signature.generics.where_clause {
             generics.make_where_clause().predicates.extend(own.predicates.iter().cloned());
         }
+        require_bounds(&generics, signature)?;
         let tracks_caller = attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
         let mut body = parse_body(signature, &generics, block)?;
         let native = native::function(&mut body, tracks_caller);
@@ -77,6 +79,33 @@ impl Function {
             }
         }
     }
+}
+
+/// Refuses a type parameter of a value that has only the standard library's bounds. rustc would find it too, but with
+/// an error for each use, and with advice to add a trait that is not the one to add.
+fn require_bounds(generics: &Generics, signature: &Signature) -> Result<()> {
+    const STANDARD: &str = "Copy Clone Sized Send Sync Default Debug PartialEq Eq PartialOrd Ord From Into Neg Not
+        Add Sub Mul Div Rem AddAssign SubAssign MulAssign DivAssign RemAssign";
+    let is_standard = |bound: &TypeParamBound| match bound {
+        TypeParamBound::Trait(bound) => {
+            bound.path.segments.last().is_some_and(|last| STANDARD.split_whitespace().any(|name| last.ident == name))
+        }
+        _ => true,
+    };
+    for param in generics.type_params() {
+        let name = param.ident.to_string();
+        let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let later = predicates.flat_map(|predicate| match predicate {
+            WherePredicate::Type(on) if mentions(on.bounded_ty.to_token_stream(), &name) => Some(&on.bounds),
+            _ => None,
+        });
+        let is_of_a_value = signature.inputs.iter().any(|input| mentions(input.to_token_stream(), &name));
+        if is_of_a_value && param.bounds.iter().chain(later.flatten()).all(is_standard) {
+            let remedy = "bound it by `Scalar`, `Int` or `Float`, or by `DeviceType` if it need not be a number";
+            return Err(Error::new_spanned(param, format!("`{name}` may be a type that kernels cannot use; {remedy}")));
+        }
+    }
+    Ok(())
 }
 
 /// The names of the type and const parameters.

@@ -104,6 +104,7 @@ fn definition(item: &ItemFn, options: &Options, specialized: &[bool], bindings: 
         return Err(Error::new_spanned(ty, "a kernel returns nothing; write its results to a `&mut [T]` parameter"));
     }
     let function = Function::parse(&[], &item.sig, &Default::default(), &item.block)?;
+    let checks = function.body.params.iter().map(|param| check_parameter(&param.ty)).collect::<Result<Vec<_>>>()?;
     let Options { local, sub_group, fast_math, large_registers } = options;
     let (items, marker, entry) = (function.items(), function.marker(), native::kernel(&function));
     let (impl_generics, _, bounds) = function.generics.split_for_impl();
@@ -129,10 +130,30 @@ fn definition(item: &ItemFn, options: &Options, specialized: &[bool], bindings: 
     Ok(quote! {
         #declaration
         #hidden
+        #(#checks)*
         let bind = move |#sink: &mut __z::Arguments<'_>| { #(#binds)* };
         // SAFETY: the model, the native body and the bindings all come from one signature.
         unsafe { __z::launch(__z::definition::<__Kernel<#arguments>>(), bind) }
     })
+}
+
+fn is_context(ty: &Type) -> bool {
+    matches!(ungroup(ty), Type::Reference(to) if type_name(&to.elem).is_some_and(|name| name == "KernelContext"))
+}
+
+/// Reports a parameter that no launch could give, at the kernel and not at each attempt to launch it.
+fn check_parameter(ty: &Type) -> Result<TokenStream> {
+    match (slice_element(ty), ungroup(ty)) {
+        (Some((element, _)), _) => {
+            let checked = anonymous_lifetimes(element);
+            Ok(quote!(__z::require_element::<#checked>();))
+        }
+        (None, Type::Reference(_)) if !is_context(ty) => {
+            let message = "a kernel takes each buffer as a slice, `&[T]` or `&mut [T]`, and all else by value";
+            Err(Error::new_spanned(ty, message))
+        }
+        _ => Ok(TokenStream::new()),
+    }
 }
 
 fn sink() -> Ident {
@@ -141,7 +162,7 @@ fn sink() -> Ident {
 
 /// How the launch takes a parameter. The context is not given by the caller.
 fn binding(name: &Ident, ty: &Type, generics: &syn::Generics) -> Option<Binding> {
-    if matches!(ungroup(ty), Type::Reference(to) if type_name(&to.elem).is_some_and(|name| name == "KernelContext")) {
+    if is_context(ty) {
         return None;
     }
     let (zehat, span, ty) = (zehat(), ty.span(), anonymous_lifetimes(ty));

@@ -51,5 +51,9 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
     const HOLDS_ATOMICS: bool = T::HOLDS_ATOMICS;
 }
 
+/// Compiles only for what a kernel may take a slice of.
+#[inline(always)]
+pub fn require_element<T: Element>() {}
+
 /// Compiles only for a field of a struct that may be `Pod`.
 pub fn require_plain_element<T: Element + Pod>() {}

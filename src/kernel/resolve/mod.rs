@@ -13,7 +13,7 @@ mod ty;
 pub use definition::{Definition, KernelFn, KernelOptions, definition};
 pub(crate) use device_type::each_tuple;
 pub use device_type::{ByValue, Comparable, DeviceType, discriminant_bits};
-pub use element::{Element, require_plain_element};
+pub use element::{Element, require_element, require_plain_element};
 pub(crate) use facts::{Describe, Fact};
 pub use facts::{DeviceFn, Facts, Intrinsic};
 pub use lookup::{Method, Operator, Refused, TypeOf, Unmarked, UserMethod, associated, method, op};

@@ -58,7 +58,9 @@ unsafe impl<T: Scalar> BindNumber<T> for &Variable<T> {
 /// It binds one buffer with the layout of `[E]`, which it borrows, mutably if `E` holds atomics.
 #[diagnostic::on_unimplemented(
     message = "the kernel takes a `&[{E}]` here, which `{Self}` cannot stand for",
-    note = "give `&buffer` or a view with that element type; for atomics, give `&mut buffer` of the plain numbers"
+    note = "give `&buffer` or a view with that element type; `acc.buffer_from(&values)` makes a buffer",
+    note = "for atomics, give `&mut buffer` of the plain numbers",
+    note = "a launch leaves out `kc`, and only the host makes one; kernels share code through a `#[device] fn`"
 )]
 pub unsafe trait BindSlice<E> {
     /// Adds it to the launch.
@@ -66,6 +68,7 @@ pub unsafe trait BindSlice<E> {
 }
 
 // SAFETY: a view is a borrow, and a `Pod` type holds no atomics.
+#[diagnostic::do_not_recommend]
 unsafe impl<E: Pod> BindSlice<E> for View<'_, E> {
     #[inline]
     fn bind(self, sink: &mut Arguments<'_>) {
