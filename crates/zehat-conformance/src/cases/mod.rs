@@ -1,4 +1,4 @@
-//! The cases.
+//! The cases, one module for each part of the language.
 
 mod arguments;
 mod atomics;
@@ -11,9 +11,11 @@ mod integers;
 mod iterators;
 mod local_memory;
 mod patterns;
+mod places;
 mod ranges;
 mod stopping;
 mod structs;
+mod tiles;
 mod vectors;
 
 use zehat::device;
@@ -31,11 +33,13 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Case> {
         patterns::CASES,
         iterators::CASES,
         functions::CASES,
+        places::CASES,
         structs::CASES,
         vectors::CASES,
         local_memory::CASES,
         atomics::CASES,
         collectives::CASES,
+        tiles::CASES,
         faults::CASES,
         stopping::CASES,
     ];
