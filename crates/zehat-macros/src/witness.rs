@@ -155,7 +155,7 @@ fn bare(node: &Expr) -> TokenStream {
                     emit!(key = method_key(name) => __z::associated::<#key, _>(#owner::__zehat_type()).function)
                 }
                 Callee::Method { receiver, name } => {
-                    emit!(receiver, key = method_key(name) => __z::method::<#key, _>(&#receiver).method)
+                    emit!(receiver, key = method_key(name) => __z::method::<#key, _>({ &#receiver }).method)
                 }
             };
             emit!(marker = marker.ident(span), args = list(args) => #twin #generics(#marker, #args))

@@ -51,13 +51,3 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Case> {
 fn mix(digest: u32, value: u32) -> u32 {
     digest.wrapping_mul(1_000_003).wrapping_add(value).wrapping_add(1)
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn names_are_distinct_and_can_be_filtered() {
-        let names: Vec<_> = super::all().map(|case| case.name).collect();
-        assert_eq!(std::collections::BTreeSet::from_iter(&names).len(), names.len());
-        assert!(names.iter().all(|name| *name == name.to_lowercase()));
-    }
-}

@@ -8,7 +8,7 @@ use crate::edges;
 use crate::harness::Case;
 
 /// Too long to be kept in registers.
-const LONG: usize = 100;
+const LONG: usize = 200;
 
 #[derive(Clone, Copy, DeviceType)]
 struct Stack {

@@ -136,3 +136,10 @@ fn a_filter_that_matches_nothing_is_no_success() {
     let report = Suite::new().filter("no such case").run(&crate::named("check"));
     assert!(!report.is_success() && report.to_string().contains("no case matches"), "{report}");
 }
+
+#[test]
+fn names_are_distinct_and_can_be_filtered() {
+    let names = Suite::new().names();
+    assert_eq!(std::collections::BTreeSet::from_iter(&names).len(), names.len());
+    assert!(names.iter().all(|name| Suite::new().filter(name).names().contains(name)));
+}

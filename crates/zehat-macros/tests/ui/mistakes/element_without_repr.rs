@@ -1,0 +1,9 @@
+use zehat::prelude::*;
+
+#[derive(Clone, Copy, Element)]
+struct Point { // error: needs `#[repr(C)]`
+    x: f32,
+    y: f32,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use zehat::prelude::*;
+
+#[kernel]
+fn run(kc: &KernelContext, x: &[f32], out: &mut [f32]) {
+    let i = kc.global_id().x;
+    out[i] = x[j]; // rustc: cannot find value `j`
+}
+
+fn main() {}
