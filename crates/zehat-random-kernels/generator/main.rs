@@ -1,0 +1,90 @@
+//! Writes the random programs that `tests/random` compiles. Each depends on its seed alone.
+//!
+//! `ZEHAT_RANDOM_FIRST` is the first seed and `ZEHAT_RANDOM_COUNT` the number of programs, both in whole units.
+
+mod expressions;
+mod indices;
+mod statements;
+mod types;
+mod writer;
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::{env, fs};
+
+/// The seeds of one file. A device's compiler costs much for each kernel, so the value programs of a unit share one.
+const UNIT: u64 = 10;
+const VALUE_PROGRAMS: u64 = 8;
+
+fn setting(name: &str, default: u64) -> u64 {
+    println!("cargo::rerun-if-env-changed={name}");
+    let value = env::var(name).ok().filter(|text| !text.trim().is_empty());
+    let value = value.map_or(Some(default), |text| text.trim().parse().ok());
+    value.filter(|value| value % UNIT == 0).unwrap_or_else(|| panic!("set {name} to a multiple of {UNIT}"))
+}
+
+fn main() {
+    let (first, count) = (setting("ZEHAT_RANDOM_FIRST", 0), setting("ZEHAT_RANDOM_COUNT", 300));
+    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo runs this"));
+    let (mut modules, mut units) = (String::new(), String::new());
+    for seed in (first..first + count).step_by(UNIT as usize) {
+        let file = folder.join(format!("unit_{seed}.rs"));
+        fs::write(&file, unit(seed)).expect("a writable OUT_DIR");
+        writeln!(modules, "#[path = {file:?}] mod unit_{seed};").unwrap();
+        write!(units, "unit_{seed}::UNIT, ").unwrap();
+    }
+    let index = format!("{modules}pub(crate) const UNITS: &[crate::Unit] = &[{units}];\n");
+    fs::write(folder.join("units.rs"), index).expect("a writable OUT_DIR");
+}
+
+fn unit(first: u64) -> String {
+    let (mut source, mut arms, mut oracles, mut indexing) =
+        (String::new(), String::new(), String::new(), String::new());
+    for seed in first..first + VALUE_PROGRAMS {
+        source += &statements::program(seed);
+        writeln!(arms, "        {} => values_{seed}([x, y, z], scalar, data),", seed - first).unwrap();
+        write!(oracles, "values_{seed}, ").unwrap();
+    }
+    for seed in first + VALUE_PROGRAMS..first + UNIT {
+        source += &indices::program(seed);
+        source += &format!(
+            "#[kernel]
+fn kernel_{seed}(kc: &KernelContext, n: usize, m: u32, k: i32, a: &[u32], hits: &[Atomic<u32>], out: &mut [u32]) {{
+    let at = Place::of(kc);
+    out[at.y * at.width + at.x] = indices_{seed}::<false>(at, n, m, k, a, hits);
+}}
+
+"
+        );
+        let launch =
+            format!("|cc, range, (n, m, k), a, hits, out| cc.dispatch(range, kernel_{seed}(n, m, k, a, hits, out))");
+        write!(
+            indexing,
+            "\n        IndexProgram {{ seed: {seed}, oracle: indices_{seed}::<true>, launch: {launch} }},"
+        )
+        .unwrap();
+    }
+    format!(
+        "use crate::prelude::*;
+
+{source}#[kernel]
+fn kernel_{first}(kc: &KernelContext, inputs: &[[u64; 4]], scalar: u64, data: &[i32], out: &mut [u64]) {{
+    let [program, x, y, z] = inputs[kc.global_id().x];
+    out[kc.global_id().x] = match program {{
+{arms}        _ => 0,
+    }};
+}}
+
+pub(crate) const UNIT: Unit = Unit {{
+    file: file!(),
+    values: ValuePrograms {{
+        first_seed: {first},
+        oracles: &[{oracles}],
+        launch: |cc, range, inputs, scalar, data, out| cc.dispatch(range, kernel_{first}(inputs, scalar, data, out)),
+    }},
+    indices: &[{indexing}
+    ],
+}};
+"
+    )
+}
