@@ -110,7 +110,14 @@ impl Generator {
             9..=11 => format!("({a} * {})", self.leaf(ty)),
             12..=13 => format!("({a} * {} + {b})", self.leaf(ty)),
             14..=16 => format!("({a} {} {small}{ty})", self.pick(&["/", "%", ">>", "<<", "*"])),
-            17..=19 => format!("({a} {} {})", self.pick(&["/", "%"]), self.leaf(ty)),
+            17..=19 => {
+                let divisor = self.leaf(ty);
+                format!(
+                    "({a} {} {})",
+                    self.pick(&["/", "%"]),
+                    if small == 1 { divisor } else { format!("max({divisor}, 1)") }
+                )
+            }
             20..=22 => format!("{}({a}, {b})", self.pick(&["min", "min", "max"])),
             23 => format!("({a} & {}{}{ty})", self.pick(&["", "!"]), self.pick(&[1, 3, 6, 7])),
             24 => format!("({a} {} {b})", self.pick(&["&", "|", "^", ">>", "<<"])),
@@ -216,10 +223,18 @@ impl Generator {
             16 => match self.rng.u8(..4) {
                 0 => format!("check({} | (global_id.x != 2), \"it is \", {});", self.condition(1), self.leaf(ty)),
                 1 => format!("if {} & (global_id.x == 1) {{ check(false, \"no\"); return; }}", self.condition(0)),
-                _ => format!("own[{} % 5] = sum; sum = sum + own[{} & 3];", self.leaf("u64"), self.leaf("u64")),
+                _ => format!(
+                    "own[min({} % 5, 4 - (flag as u64))] = sum; sum = sum + own[{} & 3];",
+                    self.leaf("u64"),
+                    self.leaf("u64")
+                ),
             },
             24.. => self.meeting(),
-            _ => self.access(ty),
+            _ => {
+                // A guard far out keeps wild indices from ending every launch in a fault.
+                let (access, index) = self.access(ty);
+                if self.rng.bool() { format!("if {index} < 500 {{ {access} }}") } else { access }
+            }
         };
         self.say(line);
     }
@@ -237,15 +252,16 @@ impl Generator {
         format!("}} {counter} = {counter} {next}; }}")
     }
 
-    fn access(&mut self, ty: &'static str) -> String {
+    /// The statements, and their main index.
+    fn access(&mut self, ty: &'static str) -> (String, String) {
         self.most = 2;
         let (site, index) = (self.sites.len(), format!("({} as u64)", self.expr(ty, 2)));
         if site == SITES {
-            return format!("sum = sum * 5 + {index};");
+            return (format!("sum = sum * 5 + {index};"), index);
         }
         self.sites.push(self.lines.len() + 1);
         let (b, other) = (format!("b{site}"), self.expr("u64", 1));
-        match (site % 3, self.rng.u8(..10)) {
+        let access = match (site % 3, self.rng.u8(..10)) {
             (2, 0..=4) => format!("atomic.add({b}[{index}], 1u32);"),
             (2, 5..=6) => format!("{b}[global_id.x * {} + {other}] = sum as u32;", self.leaf("u64")),
             (2, 7) => format!("{b}[global_id.y * {} + global_id.x] = sum as u32;", self.leaf("u64")),
@@ -264,7 +280,8 @@ impl Generator {
                 self.leaf(ty)
             ),
             _ => format!("sum = sum * 7 + ({b}[{index}] as u64);"),
-        }
+        };
+        (access, index)
     }
 
     fn meeting(&mut self) -> String {

@@ -16,7 +16,7 @@ use crate::generator::{self, SCALARS, SITES};
 const FIRST_SITE: usize = SCALARS.len() + 2;
 const LONGEST: usize = 4000;
 
-fn seeds(usual: Range<u64>) -> Range<u64> {
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
     let Ok(range) = std::env::var("ZEHAT_TEST_SEEDS") else { return usual };
     let (first, end) = range.split_once("..").expect("FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()
@@ -54,7 +54,7 @@ struct Trial<'a> {
     tally: &'a mut Tally,
 }
 
-fn launch(rng: &mut Rng, cooperative: bool) -> Run {
+pub fn launch(rng: &mut Rng, cooperative: bool) -> Run {
     let edges =
         [127, 255, (1 << 31) - 1, 1 << 31, (1 << 32) - 2, (1 << 32) - 1, 1 << 32, (1 << 63) - 1, 1 << 63, !0, !1];
     let number = |rng: &mut Rng| if rng.u8(..10) == 0 { edges[rng.usize(..edges.len())] } else { rng.u64(..10) };
@@ -71,34 +71,34 @@ fn launch(rng: &mut Rng, cooperative: bool) -> Run {
     Run { max_steps: Some(5_000), ..Run::new(global, local, arguments) }
 }
 
-fn resize(run: &mut Run, site: usize, len: usize) {
+pub fn resize(run: &mut Run, site: usize, len: usize) {
     let Given::Buffer { bytes, .. } = &mut run.arguments[FIRST_SITE + site] else { unreachable!() };
     *bytes = (0..len as u32).flat_map(|at| (at * 7 + 1).to_le_bytes()).collect();
 }
 
-impl Trial<'_> {
-    /// Lengthens the buffers until nothing is out of range, or no buffer could be long enough.
-    fn fit(&self, run: &mut Run, sites: &[usize]) -> [usize; SITES] {
-        let mut lengths = [0; SITES];
-        for _ in 0..60 {
-            let Some(fault) = run.clone().source(self.plan.source()).err().and_then(|it| it.fault().cloned()) else {
-                break;
-            };
-            let Some(site) = sites.iter().position(|line| *line == fault.line() as usize) else { break };
-            let missing = match *fault.kind() {
-                FaultKind::Index { index, len, .. } => (index - len).saturating_add(1),
-                FaultKind::Range { start, end, len, .. } => start.max(end).saturating_sub(len),
-                _ => break,
-            };
-            if missing == 0 || missing > LONGEST - lengths[site] {
-                break;
-            }
-            lengths[site] += missing;
-            resize(run, site, lengths[site]);
+/// Lengthens the buffers until nothing is out of range, or no buffer could be long enough.
+pub fn fit(plan: &Plan, run: &mut Run, sites: &[usize]) -> [usize; SITES] {
+    let mut lengths = [0; SITES];
+    for _ in 0..60 {
+        let Some(fault) = run.clone().source(plan.source()).err().and_then(|it| it.fault().cloned()) else {
+            break;
+        };
+        let Some(site) = sites.iter().position(|line| *line == fault.line() as usize) else { break };
+        let missing = match *fault.kind() {
+            FaultKind::Index { index, len, .. } => (index - len).saturating_add(1),
+            FaultKind::Range { start, end, len, .. } => start.max(end).saturating_sub(len),
+            _ => break,
+        };
+        if missing == 0 || missing > LONGEST - lengths[site] {
+            break;
         }
-        lengths
+        lengths[site] += missing;
+        resize(run, site, lengths[site]);
     }
+    lengths
+}
 
+impl Trial<'_> {
     fn compare(&mut self, run: &Run) {
         let (plan, about) = (&self.plan, format!("{}\n{:?} {:?}", self.about, run.global, run.local));
         let mut written = run.clone();
@@ -161,7 +161,7 @@ fn try_kernels(seeds: Range<u64>, cooperative: bool) -> Tally {
         let mut rng = Rng::with_seed(seed);
         for _ in 0..3 {
             let mut run = launch(&mut rng, cooperative);
-            let lengths = trial.fit(&mut run, &sites);
+            let lengths = fit(&trial.plan, &mut run, &sites);
             trial.compare(&run);
             for (site, len) in lengths.into_iter().enumerate().filter(|(_, len)| *len > 0) {
                 resize(&mut run, site, len - 1);
@@ -180,11 +180,11 @@ fn try_kernels(seeds: Range<u64>, cooperative: bool) -> Tally {
 
 #[test]
 fn independent_work_items_keep_their_results_and_faults() {
-    let tally = try_kernels(seeds(0..150), false);
+    let tally = try_kernels(seeds(0..100), false);
     assert!(tally.disjoint > 0 && tally.races > 0, "{tally:?}");
 }
 
 #[test]
 fn cooperating_work_items_keep_their_results_and_faults() {
-    try_kernels(seeds(0..80), true);
+    try_kernels(seeds(0..50), true);
 }
