@@ -79,6 +79,7 @@ fn one_fault_takes_its_whole_group_out_of_any_loop() {
         "loop { n = n + 1; if n > 1 { barrier(); if local_id.x == 1 { continue; } } sum = sum + x[at + n / 3]; }",
         "loop { n = n + 1; sum = sub_group.reduce.add(x[at + n / 3]); barrier(); }",
         "loop { if sub_group.id == 1 { sum = sub_group.reduce.add(x[at]); sum = x[at + 1]; } sum = group.reduce.max(sum); }",
+        "if x[0] == 0 { barrier(); sum = x[at + 1]; } sum = sub_group.reduce.add(sum);",
         "for k in 0..x[0] + 2 { sum = group.reduce.add(x[at + (k as u64)]); }",
     ];
     for (body, target) in bodies.into_iter().flat_map(|body| [(body, plain()), (body, intel())]) {

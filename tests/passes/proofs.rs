@@ -270,3 +270,20 @@ fn local_memory_is_zeroed_unless_what_is_read_was_stored() {
         agree(&plan, &run, &plain()).unwrap();
     }
 }
+
+#[test]
+fn hundreds_of_guarded_stores_are_proved_and_aligned() {
+    let plan = plan(
+        "kernel k(c: &mut [u32], rows: u64, columns: u64, pitch: u64) local(16) {
+            let top = group_id.y * 64 + local_id.x / 4 * 16; let left = group_id.x * 256 + local_id.x % 4 * 4;
+            for i in 0..16 unroll { for j in 0..16 unroll {
+                let row = top + i; let column = left + j * 16;
+                if (row < rows) & (column + 4 <= columns) { c[row * pitch + column] = 1, 2, 3, 4; } } } }",
+    );
+    let scalars = [50, 100, 104].map(Given::Scalar);
+    let run = Run::new([16, 1, 1], [16, 1, 1], [&[Given::buffer(&[0u32; 49 * 104 + 100])][..], &scalars].concat());
+    let lowered = lower(&plan, &run, &plain());
+    assert_eq!(lowered.remaining_checks(), "");
+    assert_eq!(count(&lowered.kernel, |op| op.access().is_some_and(|access| access.align == 16)), 256);
+    agree(&plan, &run, &plain()).unwrap();
+}

@@ -137,10 +137,13 @@ impl BlockLoads {
     }
 
     /// A bit for each buffer whose loads all suit the hardware in this dispatch.
+    #[inline]
     pub fn choose(&self, facts: &LaunchFacts<'_>) -> u64 {
-        if self.buffers.is_empty() {
-            return 0;
-        }
+        if self.buffers.is_empty() { 0 } else { self.suitable(facts) }
+    }
+
+    #[inline(never)]
+    fn suitable(&self, facts: &LaunchFacts<'_>) -> u64 {
         let mut known = [Knowledge::default(); MOST_TERMS];
         for (position, term) in self.terms.iter().enumerate() {
             known[position] = term.evaluate(facts, &known);

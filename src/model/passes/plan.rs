@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::block_loads::BlockLoads;
 use super::edit::{Emit, is_local, meeting, rewrite, unchecked};
 use super::lower::{self, Settings, SubGroups};
-use super::proof::{Disjoint, Proofs};
+use super::proof::{Disjoint, Outcome, Proofs};
 use super::simplify::simplify;
 use super::{Lowered, explicit, uniform};
 use crate::model::*;
@@ -52,8 +52,7 @@ pub enum ArgumentFact {
 /// Which proofs hold and which values are specialised. One compiled kernel serves every dispatch with equal variants.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
-    /// Which of the proofs' conditions hold. Those that are missing do not.
-    goals: Vec<bool>,
+    outcome: Outcome,
     /// Whether the range is known to end with a group.
     whole: bool,
     /// The size of a group, for a kernel whose work-items cooperate.
@@ -99,6 +98,7 @@ impl Plan {
         &self.source
     }
 
+    #[inline]
     fn analysis(&self) -> &Analysis {
         self.analysis.get_or_init(|| {
             let kernel = simplify(explicit::spell_out_checks(Kernel::clone(&self.source)));
@@ -152,19 +152,20 @@ impl Plan {
     /// Overwrites `variant` with the best one for a dispatch. It allocates nothing once `variant` has been used.
     /// The default variant is right for every dispatch.
     pub fn choose(&self, facts: &LaunchFacts<'_>, variant: &mut Variant) {
-        let ends_with_group = |(size, local): (u64, u32)| match u64::from(local) {
-            local if local.is_power_of_two() => size & (local - 1) == 0,
-            local => size.checked_rem(local) == Some(0),
+        let ends_with_group = |axis: usize| match (facts.global[axis], u64::from(facts.local[axis])) {
+            (size, local) if local & local.wrapping_sub(1) == 0 => size & local.wrapping_sub(1) == 0,
+            (size, local) => size % local == 0,
         };
-        self.analysis().proofs.test(facts, &mut variant.goals);
-        variant.whole = facts.global.into_iter().zip(facts.local).all(ends_with_group);
+        let analysis = self.analysis();
+        analysis.proofs.test(facts, &mut variant.outcome);
+        variant.whole = ends_with_group(0) && ends_with_group(1) && ends_with_group(2);
         variant.local = self.needs_whole_groups.then_some(facts.local);
-        variant.block_loads = self.analysis().block_loads.choose(facts);
+        variant.block_loads = analysis.block_loads.choose(facts);
         variant.scalars.clear();
-        variant.scalars.extend(self.specialized.iter().map_while(|param| match facts.arguments.get(param.index()) {
-            Some(ArgumentFact::Scalar(bits)) => Some(*bits),
-            _ => None,
-        }));
+        for param in &self.specialized {
+            let Some(&ArgumentFact::Scalar(bits)) = facts.arguments.get(param.index()) else { break };
+            variant.scalars.push(bits);
+        }
     }
 
     /// Whether no index or range check can fail in this dispatch.
@@ -194,7 +195,7 @@ impl Plan {
         let block_io = engine.is_some_and(|engine| engine.block_io && engine.width == block_io::LANES);
         let kernel =
             analysis.block_loads.settle(analysis.kernel.clone(), if block_io { variant.block_loads } else { 0 });
-        let mut kernel = analysis.proofs.apply(kernel, &variant.goals);
+        let mut kernel = analysis.proofs.apply(kernel, &variant.outcome);
         kernel.attributes.local = local;
         walk_mut(&mut kernel.body, &mut |statement| {
             let Op::Let { result, expr } = &mut statement.op else { return };

@@ -7,6 +7,7 @@ mod converge;
 mod faults;
 mod interface;
 mod memory;
+mod offsets;
 mod overwritten;
 mod tiles;
 mod versioning;
@@ -125,7 +126,7 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     let kernel = collectives::lower(zeroing::insert(kernel, &zeroed), sub_groups, &mut additions);
     let kernel = arithmetic::lower(memory::lower(kernel, target)?, target);
     let (kernel, arguments) = interface::lower(simplify(kernel), &additions);
-    let mut kernel = simplify(kernel);
+    let mut kernel = simplify(offsets::hoist(kernel));
 
     let needs_lanes = any_op(&kernel.body, &mut |op| {
         matches!(op, Op::Collective { .. } | Op::Let { expr: Expr::Builtin(Builtin::Lane | Builtin::SubGroupId), .. })

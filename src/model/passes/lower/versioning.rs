@@ -63,24 +63,23 @@ impl Versions<'_> {
             let [then, otherwise] = [fast, original].map(|op| b.block(|b| b.push(op)));
             return b.push(Op::If { condition: safe, then, otherwise });
         }
-        let done = b.label();
-        let body = b.block(|b| {
-            b.when(safe, |b| {
-                let before: Vec<_> = changed.iter().map(|&variable| (variable, b.get(variable))).collect();
-                clamps.iter().for_each(|(greatest, _)| b.assign(*greatest, 0));
-                b.push(fast);
-                let mut right = b.int(Type::Bool, 1);
-                for (greatest, limit) in clamps {
-                    let greatest = b.get(greatest);
-                    let untouched = b.compare(CompareOp::Le, greatest, limit);
-                    right = b.binary(BinaryOp::And, right, untouched);
-                }
-                b.when(right, |b| b.push(Op::Break(done)));
-                before.into_iter().for_each(|(variable, value)| b.set(variable, value));
-            });
+        // An empty range stands in for a branch, which leaves the fast loop a counter that nothing else needs.
+        if let Op::For { start, .. } = &mut fast {
+            *start = b.select(safe, *start, end);
+        }
+        let before: Vec<_> = changed.iter().map(|&variable| (variable, b.get(variable))).collect();
+        clamps.iter().for_each(|(greatest, _)| b.assign(*greatest, 0));
+        b.push(fast);
+        let mut again = b.unary(UnaryOp::Not, safe);
+        for (greatest, limit) in clamps {
+            let greatest = b.get(greatest);
+            let clamped = b.compare(CompareOp::Gt, greatest, limit);
+            again = b.binary(BinaryOp::Or, again, clamped);
+        }
+        b.when(again, |b| {
+            before.into_iter().for_each(|(variable, value)| b.set(variable, value));
             b.push(original);
         });
-        b.push(Op::Block { label: done, body });
     }
 
     /// The integer that a `U64` is, or is cast from.

@@ -43,10 +43,12 @@ struct Votes<'a> {
 }
 
 impl Votes<'_> {
-    /// `followed` tells whether a meeting of the scope can come after the block.
+    /// `followed` tells whether a meeting can come after the block.
     fn block(&mut self, block: Block, scope: Scope, followed: bool) -> Block {
         let is_meeting = |op: &Op| meeting(op).is_some_and(|it| it == scope || self.faults.emulated);
         let meets: Vec<bool> = block.iter().map(|statement| contains(statement, is_meeting)).collect();
+        // The runs inside a statement cannot vote by sub-group with what follows it, so any meeting there counts.
+        let last_meeting = block.iter().rposition(|statement| contains(statement, |op| meeting(op).is_some()));
         let mut run = Block::new();
         self.b.open();
         for (at, mut statement) in block.into_iter().enumerate() {
@@ -56,7 +58,7 @@ impl Votes<'_> {
             }
             let voted = self.run(take(&mut run), scope, true);
             let repeats = matches!(statement.op, Op::Loop { .. } | Op::For { .. });
-            let followed = followed || repeats || meets[at + 1..].contains(&true);
+            let followed = followed || repeats || Some(at) < last_meeting;
             for nested in statement.op.blocks_mut() {
                 *nested = self.block(take(nested), scope, followed);
             }

@@ -5,10 +5,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::compiler::{Compiler, Proof};
 use super::forms::{Forms, always};
 use super::host::When;
 use super::poly::{Atom, Poly};
-use super::program::{Compiler, Program, Proof};
+use super::program::Program;
 use super::survey::{self, Observer};
 use crate::model::passes::LaunchFacts;
 use crate::model::*;

@@ -4,6 +4,7 @@
 //! knows, and [`program`] is the result in a form that is quick to run.
 
 mod alignment;
+mod compiler;
 mod conditions;
 mod disjoint;
 mod forms;
@@ -15,26 +16,39 @@ mod nonlinear;
 mod poly;
 mod program;
 mod questions;
+mod shortcut;
 mod solver;
 mod survey;
 
 pub(super) use disjoint::Disjoint;
+pub(super) use interval::of_values as ranges;
 
 use super::LaunchFacts;
 use super::edit::rewrite;
 use super::lower::count_iterations;
 use crate::model::*;
+use compiler::{Compiler, Proof};
 use forms::Forms;
 use interval::Interval;
 use narrow::Small;
-use program::{Compiler, Program, Proof};
+use program::{Program, Slot};
 use questions::{Answers, Questions};
+use shortcut::Shortcut;
+
+/// Which goals hold in a dispatch. By default, none does.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Outcome {
+    tested: bool,
+    /// In ascending order.
+    failed: Vec<Slot>,
+}
 
 /// The proofs about one simplified kernel.
 #[derive(Debug)]
 pub(super) struct Proofs {
     answers: Answers<Proof>,
     program: Program,
+    shortcut: Option<Shortcut>,
     /// Tests just the index and range checks, if all can be proved.
     in_range: Option<Program>,
 }
@@ -59,23 +73,30 @@ impl Proofs {
 
         let mut compiler = Compiler::default();
         let answers = answers.map(|when| compiler.goal(host, when));
-        Self { answers, program: compiler.finish(), in_range }
+        let program = compiler.finish();
+        Self { answers, shortcut: Shortcut::of(&program), program, in_range }
     }
 
-    /// Overwrites `goals` with whether each of the conditions holds.
-    pub fn test(&self, facts: &LaunchFacts<'_>, goals: &mut Vec<bool>) {
-        goals.clear();
-        self.program.run(facts, |holds| goals.push(holds));
+    /// Overwrites `outcome`.
+    #[inline]
+    pub fn test(&self, facts: &LaunchFacts<'_>, outcome: &mut Outcome) {
+        outcome.tested = true;
+        outcome.failed.clear();
+        // So that a later dispatch in which a goal fails allocates nothing either.
+        outcome.failed.reserve(self.program.goals.len());
+        if !self.shortcut.as_ref().is_some_and(|shortcut| shortcut.all_hold(&self.program, facts)) {
+            self.program.run(facts, |goal| outcome.failed.push(goal));
+        }
     }
 
     pub fn in_range(&self, facts: &LaunchFacts<'_>) -> bool {
         self.in_range.as_ref().is_some_and(|program| program.all_hold(facts))
     }
 
-    /// Rewrites the kernel that was proved, for dispatches in which these goals hold. No loop of the result can wrap.
-    pub fn apply(&self, kernel: Kernel, goals: &[bool]) -> Kernel {
+    /// Rewrites the kernel that was proved, for dispatches with this outcome. No loop of the result can wrap.
+    pub fn apply(&self, kernel: Kernel, outcome: &Outcome) -> Kernel {
         let answers = &self.answers;
-        let holds = |proof: &Proof| proof.holds(goals);
+        let holds = |proof: &Proof| proof.holds(outcome);
         let small = Small {
             values: answers.small_values.iter().filter(|it| holds(it.1)).map(|it| *it.0).collect(),
             variables: answers.small_variables.iter().filter(|it| holds(it.1)).map(|it| *it.0).collect(),

@@ -8,7 +8,7 @@ pub(super) enum Atom {
     Varying(u32),
 }
 
-pub(super) const MOST_FACTORS: usize = 5;
+const MOST_FACTORS: usize = 5;
 const MOST_TERMS: usize = 24;
 /// Coefficients stay below this, so that sums of a few cannot overflow.
 const LIMIT: i128 = 1 << 100;

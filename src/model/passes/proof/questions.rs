@@ -29,15 +29,15 @@ pub(super) struct Answers<P> {
 }
 
 impl<P> Answers<P> {
+    /// Starts with what is cheap and serves the most statements, in case `map` runs out of room.
     pub fn map<Q>(self, mut map: impl FnMut(P) -> Q) -> Answers<Q> {
-        let checks = self.checks.into_iter().map(&mut map).collect();
         let access = |(narrow, aligned): (P, Option<(u32, P)>)| (map(narrow), aligned.map(|(to, it)| (to, map(it))));
         Answers {
-            checks,
             accesses: self.accesses.into_iter().map(access).collect(),
             loops: self.loops.into_iter().map(|(label, both)| (label, both.map(&mut map))).collect(),
-            small_values: self.small_values.into_iter().map(|(value, it)| (value, map(it))).collect(),
             small_variables: self.small_variables.into_iter().map(|(variable, it)| (variable, map(it))).collect(),
+            checks: self.checks.into_iter().map(&mut map).collect(),
+            small_values: self.small_values.into_iter().map(|(value, it)| (value, map(it))).collect(),
         }
     }
 }
@@ -167,7 +167,10 @@ impl Observer for Questions {
                 }
                 None => When::ALWAYS,
             };
-            self.answers.accesses.push((narrow, self.alignment.of(forms, op)));
+            // What cannot be reached must not tell variants apart.
+            let aligned = self.alignment.of(forms, op).filter(|(_, when)| *when != When::NEVER);
+            let aligned = aligned.map(|(bytes, when)| (bytes, forms.solver.host.or(when, forms.solver.unreachable)));
+            self.answers.accesses.push((narrow, aligned));
         }
     }
 }

@@ -155,9 +155,9 @@ impl Solver {
                 _ => continue,
             };
             let combined = || claim.poly.times(&weights.0)?.plus(&other.claim.poly.times(&weights.1)?);
-            if let Some(poly) =
-                combined().filter(|poly| poly.last_varying() < Some(atom) && poly.constant_term() < HUGE)
-            {
+            let is_useful =
+                |poly: &Poly| poly.last_varying().is_some_and(|last| last < atom) && poly.constant_term() < HUGE;
+            if let Some(poly) = combined().filter(is_useful) {
                 let when = self.host.and(claim.when, other.claim.when);
                 self.assume_and_project(Claim { poly, when }, depth - 1);
             }
@@ -253,7 +253,13 @@ impl Solver {
         match self.range(poly) {
             Interval { low: 0.., .. } => When::ALWAYS,
             range if range.high < 0 || hopeless => When::NEVER,
-            _ => self.host.condition(Node::NotNegative(poly.clone())),
+            _ => {
+                // The limit of a type less an offset: giving up a little of it lets neighbouring values share one test.
+                let room = poly.constant_term().min(VAST);
+                let is_limit = room < 1 << 30 || (room + 1).count_ones() == 1;
+                let spare = if is_limit { 0 } else { room % (1 << (room.ilog2() - 8)) };
+                self.host.condition(Node::NotNegative(poly.without_constant().offset(room - spare)))
+            }
         }
     }
 
