@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::LaunchBuilder;
 use crate::model::passes::Plan;
-use crate::model::{Verified, text, walk};
+use crate::model::{Builder, Kernel, Storage, Type, Verified, text, walk};
 use crate::{Error, ErrorKind, Result};
 
 pub(in crate::runtime) struct TextModel {
@@ -76,7 +76,23 @@ impl TextKernel {
 
 fn read(text: &str) -> Result<Verified> {
     let kernel = text::parse(text).map_err(|error| Error::wrap(ErrorKind::Compile, error))?;
-    Verified::new(kernel).map_err(|error| Error::wrap(ErrorKind::Compile, error))
+    Verified::new(zero_private_arrays(kernel)).map_err(|error| Error::wrap(ErrorKind::Compile, error))
+}
+
+/// Rust initialises every array, but text need not. A driver's compiler may give an uninitialised index one value in
+/// its check and another in its access.
+fn zero_private_arrays(mut kernel: Kernel) -> Kernel {
+    let (body, memories) = (std::mem::take(&mut kernel.body), kernel.memories.clone());
+    let mut builder = Builder::extend(kernel);
+    for (memory, info) in memories.iter() {
+        let Storage::Private { ty, len } = info.storage else { continue };
+        let [start, end, step] = [0, len, 1].map(|count| builder.int(Type::U64, count.into()));
+        let zero = builder.int(ty, 0);
+        builder.for_range(start, end, step, |builder, index| builder.store(memory, index, zero));
+    }
+    let mut kernel = builder.finish();
+    kernel.body.extend(body);
+    kernel
 }
 
 impl fmt::Debug for TextKernel {

@@ -80,6 +80,22 @@ fn rig_cpu_groups_share_memory_that_is_sized_at_launch() {
 
 #[test]
 #[ignore = "needs the rig"]
+fn rig_cpu_a_private_array_cannot_be_read_uninitialised() {
+    let text = "zehat 1 kernel peek(x: &mut [u32]) {
+        private own: [u32; 500];
+        own[global_id.x] = 7;
+        x[global_id.x] = own[x[global_id.x]];
+    }";
+    let client @ Client { device, queue } = Client::open();
+    let (kernel, (memory, read)) = (compile(&client, text), client.allocate(&[499, 1, 0, 250]));
+    call!(launch(queue, &launch(kernel, 4, &[buffer(memory, 0..4)])));
+    client.finish();
+    assert_eq!(read(), [0, 7, 0, 0]);
+    call!(close_device(device));
+}
+
+#[test]
+#[ignore = "needs the rig"]
 fn rig_cpu_bad_text_is_refused_with_its_place() {
     let (Client { device, .. }, mut info) = (Client::open(), Growing::blank());
     let cases: [(&[u8], _); 4] = [
