@@ -11,7 +11,7 @@ use crate::syntax::*;
 
 /// Statements after the witness that append to [`facts_ident`], and end in a reference to the tree.
 pub fn function(Function { name, body, tracks_caller, .. }: &Function) -> TokenStream {
-    let mut describer = Describer { facts: Vec::new(), line: 0 };
+    let mut describer = Describer { facts: Vec::new(), body: body.value.span, line: 0 };
     let params: Vec<_> = (body.params.iter())
         .map(|param| {
             let (ty, pattern) = (describer.ty(param.slot, param.ty.span()), describer.pattern(&param.pattern));
@@ -91,6 +91,7 @@ fn optional(tokens: Option<TokenStream>) -> TokenStream {
 
 struct Describer {
     facts: Vec<TokenStream>,
+    body: Span,
     /// The line that the enclosing expression has set.
     line: u32,
 }
@@ -143,7 +144,7 @@ impl Describer {
     }
 
     fn expr(&mut self, node: &Expr) -> TokenStream {
-        let line = u32::try_from(node.span.unwrap().line()).unwrap_or(0);
+        let line = line_within(self.body, node.span);
         // The library looks for these by their shape, and they cannot fault.
         let is_plain =
             matches!(node.kind, ExprKind::Local(_) | ExprKind::Constant(_) | ExprKind::And(..) | ExprKind::Let(..));

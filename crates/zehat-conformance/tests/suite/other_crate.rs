@@ -13,6 +13,13 @@ fn widen(kc: &KernelContext, intervals: &mut [Interval<f32>]) {
     intervals[kc.global_id().x] = widened(kc.global_id().x);
 }
 
+library::helper!(inverse(at) = 1 / at);
+
+#[kernel]
+fn invert(kc: &KernelContext, out: &mut [usize]) {
+    out[0] = inverse(kc.global_id().x);
+}
+
 fn works_on(device: &str) -> zehat::Result<()> {
     let accelerator = crate::named(device);
     let (mut intervals, mut bins) = (accelerator.buffer(5)?, accelerator.buffer::<u32>(3)?);
@@ -24,10 +31,14 @@ fn works_on(device: &str) -> zehat::Result<()> {
     assert_eq!(intervals.to_vec()?[..4], [0, 1, 2, 3].map(widened));
     assert_eq!(bins.to_vec()?, [3, 0, 1]);
 
-    let error = accelerator.compute(|cc| cc.dispatch(NdRange::d1(5), widen(&mut intervals))).unwrap_err();
-    let source = include_str!("../renamed/src/lib.rs");
-    let line = source.lines().position(|line| line.contains("STEPS[at]")).unwrap() as u32 + 1;
-    assert_eq!(error.fault().map(|fault| (fault.file(), fault.line())), Some((library::FILE, line)));
+    let mut out = accelerator.buffer(1)?;
+    let in_helper = accelerator.compute(|cc| cc.dispatch(NdRange::d1(5), widen(&mut intervals)));
+    let in_macro = accelerator.compute(|cc| cc.dispatch(NdRange::d1(1), invert(&mut out)));
+    for (outcome, text) in [(in_helper, "STEPS[at]"), (in_macro, "fn $name")] {
+        let fault = outcome.unwrap_err().fault().cloned().unwrap();
+        let line = include_str!("../renamed/src/lib.rs").lines().nth(fault.line() as usize - 1);
+        assert!(fault.file().ends_with(library::FILE) && line.is_some_and(|line| line.contains(text)), "{fault}");
+    }
     Ok(())
 }
 

@@ -40,6 +40,7 @@ pub(super) struct Emitter<'a> {
     /// Temporaries last for the whole function, which is at least as long as Rust keeps any of them.
     declarations: Vec<TokenStream>,
     names: usize,
+    body: Span,
     tracks_caller: bool,
 }
 
@@ -58,6 +59,7 @@ impl Emitter<'_> {
             locals: vec![None; body.locals.len()],
             declarations: Vec::new(),
             names: 0,
+            body: body.value.span,
             tracks_caller,
         };
         let params: Vec<_> = body.params.iter().map(|param| emitter.parameter(param)).collect();
@@ -138,7 +140,7 @@ impl Emitter<'_> {
         if self.tracks_caller {
             caller_ident().into_token_stream()
         } else {
-            u32::try_from(span.unwrap().line()).unwrap_or(0).into_token_stream()
+            line_within(self.body, span).into_token_stream()
         }
     }
 }

@@ -24,6 +24,13 @@ pub fn private_ident(name: &str, span: Span) -> Ident {
     Ident::new(name, Span::mixed_site().located_at(span))
 }
 
+/// The line of `span` in the file of a function's `body`. What a `macro_rules!` macro was given in another file has no
+/// line there, and gets the body's first.
+pub fn line_within(body: Span, span: Span) -> u32 {
+    let (body, span) = (body.unwrap(), span.unwrap());
+    u32::try_from(if span.file() == body.file() { span.line() } else { body.line() }).unwrap_or(0)
+}
+
 impl Slot {
     pub fn ident(self, span: Span) -> Ident {
         private_ident(&format!("__s{}", self.0), span)

@@ -20,6 +20,20 @@ pub fn step(at: usize) -> u32 {
     private_step(at) + 1
 }
 
+#[doc(hidden)]
+pub use gpu::device as device_function;
+
+/// Defines a helper around an expression from another file.
+#[macro_export]
+macro_rules! helper {
+    ($name:ident($at:ident) = $value:expr) => {
+        #[$crate::device_function]
+        fn $name($at: usize) -> usize {
+            $value
+        }
+    };
+}
+
 /// Two numbers, which only its methods can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 #[repr(C)]
