@@ -1,4 +1,5 @@
-//! Any text is refused with an error, or else prints and parses back, lowers, and generates code.
+//! Any text is refused with an error, or else prints and parses back, lowers, and generates code. If it makes
+//! no promise, its lowered form does nothing undefined.
 #![no_main]
 
 #[path = "../../tests/model_text/random.rs"]
@@ -9,8 +10,10 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
+use zehat::FaultKind;
+use zehat::backend::interpret::{Given, Run};
 use zehat::codegen::{opencl_c, spirv};
-use zehat::model::passes::{ArgumentFact, LaunchFacts, Plan, Variant};
+use zehat::model::passes::{Plan, Refusal, Variant};
 use zehat::model::*;
 
 const EVERY_CONSTRUCT: &str = include_str!("../../tests/model_text/version1.zehat");
@@ -43,27 +46,52 @@ fuzz_target!(|source: &str| {
     if plan.require_uniform().is_err() {
         return;
     }
-    for (variant, target) in [Variant::default(), chosen(&plan)].iter().zip(&*TARGETS) {
-        let Ok(lowered) = plan.lower(variant, target) else { continue };
+    let mut run = small_launch(plan.source());
+    let chosen = run.as_mut().map(|run| run.variant(&plan).expect("the arguments suit the kernel"));
+    let is_safe = !any_op(&plan.source().body, &mut |op| op.is_promise());
+    for (variant, target) in [Variant::default(), chosen.unwrap_or_default()].iter().zip(&*TARGETS) {
+        let lowered = match plan.lower(variant, target) {
+            Ok(lowered) => lowered,
+            Err(Refusal::Invalid(why)) if why.contains("after lowering") => panic!("{why}"),
+            Err(_) => continue,
+        };
         match spirv::generate(&lowered.kernel, target) {
             Ok(module) => keep(&module.code),
-            Err(error) => assert!(!error.to_string().contains("lowered"), "{error}"),
+            Err(error) => assert!(!error.to_string().contains("lower the kernel"), "{error}"),
         }
         let _ = opencl_c::generate(&lowered.kernel, target);
+
+        let outcome = run.clone().filter(|_| is_safe).map(|mut run| run.lowered(plan.source(), &lowered));
+        if let Some(fault) = outcome.and_then(Result::err).as_ref().and_then(zehat::Error::fault) {
+            assert!(!matches!(fault.kind(), FaultKind::Undefined(_) | FaultKind::Divergence(_)), "{fault}");
+        }
     }
 });
 
-/// The variant for a small launch, in which many proofs hold.
-fn chosen(plan: &Plan) -> Variant {
-    let fact = |(_, param): (_, &ParamInfo)| match param.kind {
-        ParamKind::Scalar { ty, .. } => ArgumentFact::Scalar(16 & ty.mask()),
-        ParamKind::Memory(_) => ArgumentFact::Memory { len: 4096, offset: 0 },
+/// Two groups, on buffers that many proofs fit and many just miss. `None` if that would be slow.
+fn small_launch(kernel: &Kernel) -> Option<Run> {
+    let local = kernel.attributes.local.unwrap_or([kernel.attributes.sub_group.unwrap_or(16), 1, 1]);
+    let is_small = |(_, memory): (_, &MemoryInfo)| match memory.storage {
+        Storage::Buffer { element, .. } | Storage::LaunchLocal { element } => element.bytes <= 64,
+        Storage::Local { len, .. } | Storage::Private { len, .. } => len <= 1024,
+        Storage::Table { .. } => true,
     };
-    let arguments: Vec<_> = plan.source().params.iter().map(fact).collect();
-    let local = plan.source().attributes.local.unwrap_or([64, 1, 1]);
-    let mut variant = Variant::default();
-    plan.choose(&LaunchFacts { global: local.map(u64::from), local, arguments: &arguments }, &mut variant);
-    variant
+    if local.iter().product::<u32>() > 64 || !kernel.memories.iter().all(is_small) {
+        return None;
+    }
+    let given = |(param, info): (Param, &ParamInfo)| match info.kind {
+        ParamKind::Scalar { ty, .. } => Given::Scalar([3, 16, u64::MAX][param.index() % 3] & ty.mask()),
+        ParamKind::Memory(memory) => match kernel.memories[memory].storage {
+            Storage::Buffer { element, .. } => {
+                let bytes = (0..element.bytes * (63 + param.index() as u32)).map(|at| (at % 5 * 60) as u8);
+                Given::Buffer { bytes: bytes.collect(), offset: 8 * param.index() }
+            }
+            Storage::LaunchLocal { element } => Given::Local(element.bytes as usize * 32),
+            _ => unreachable!("no other memory has a parameter"),
+        },
+    };
+    let global = [2 * local[0], local[1], local[2]].map(u64::from);
+    Some(Run { max_steps: Some(3000), ..Run::new(global, local, kernel.params.iter().map(given).collect()) })
 }
 
 /// Writes a module for `spirv-val`, if a folder is named.

@@ -1,9 +1,13 @@
 //! The `check` backend.
 
+mod backend;
 mod cooperation;
 mod faults;
 mod races;
 mod semantics;
+
+#[path = "../support/rig.rs"]
+mod rig;
 
 use zehat::backend::interpret::{Given, Run};
 use zehat::model::{Verified, text};
