@@ -148,7 +148,7 @@ fn rig_build_gemm_has_dpas_in_its_loop_and_no_spills() {
         }
         _ => {
             builds::<f16>(options);
-            builds::<bf16>(options.transpose_b());
+            builds::<bf16>(options.transpose_b().beta(1.0));
         }
     }
 }

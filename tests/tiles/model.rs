@@ -91,6 +91,25 @@ fn a_block_load_is_taken_only_where_the_hardware_allows() {
 }
 
 #[test]
+fn no_block_load_is_taken_where_sub_groups_must_idle() {
+    let plan = plan(&format!(
+        "zehat 1 kernel k(m: &[u16], out: &mut [u32]) sub_group(16) {{
+            'some: {{
+                barrier();
+                if sub_group.id == 1 {{ break 'some; }}
+                let taken, {} = tile.load.left(m, 0, 8, 32, 32, 0, 0);
+                out[out[global_id.x] as u64 + global_id.x] = w0 + taken as u32;
+            }}
+            barrier();
+        }}",
+        list(8, |at| format!("w{at}")),
+    ));
+    let mut run = Run::new([32, 1, 1], [32, 1, 1], vec![Given::buffer(&[0u16; 256]), Given::buffer(&[0u32; 32])]);
+    assert!(!has_tiles(&plan, &mut run, &target(Shuffles::Intel, Some(16))));
+    run.chosen(&plan, &target(Shuffles::Intel, Some(16))).unwrap();
+}
+
+#[test]
 fn tiles_that_break_a_rule_are_refused() {
     let (words, zeros) = (list(8, |at| format!("w{at}")), list(24, |_| "0".into()));
     for (size, body, complaint) in [

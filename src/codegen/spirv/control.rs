@@ -29,6 +29,7 @@ impl Writer<'_> {
                 let id = self.expression(*expr, self.type_of(*result));
                 self.define(*result, id);
             }
+            Op::Set { variable, value } if self.sums.contains_key(variable) => self.set_row(*variable, *value),
             Op::Set { variable, value } => {
                 self.module.effect(spirv::Op::Store, ids(&[self.variables[variable], self.id(*value)]));
             }

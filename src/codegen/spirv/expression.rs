@@ -30,6 +30,7 @@ impl Writer<'_> {
                 let (from, id) = self.builtins[&builtin];
                 self.convert_id(id, from, ty)
             }
+            Expr::Get(variable) if self.sums.contains_key(&variable) => self.get_row(variable, ty),
             Expr::Get(variable) => self.module.op(Op::Load, ty, &[self.variables[&variable]]),
             Expr::Unary(op, _) => self.unary(op, ty, operands[0]),
             Expr::Binary(op, ..) => self.binary(op, ty, &operands),

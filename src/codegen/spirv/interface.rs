@@ -21,7 +21,11 @@ impl Writer<'_> {
         self.declare_parameters();
         let inputs = self.load_builtins();
         self.declare_memories();
+        self.declare_sums();
         for &variable in &self.survey.variables {
+            if self.sums.contains_key(&variable) {
+                continue;
+            }
             let info = &self.survey.kernel.variables[variable];
             let pointer = self.module.variable(StorageClass::Function, info.ty, None);
             let zero = self.module.int(info.ty, 0);

@@ -34,6 +34,7 @@ pub fn generate(kernel: &Verified, target: &Target) -> Result<Output, Error> {
         params: HashMap::new(),
         builtins: HashMap::new(),
         variables: HashMap::new(),
+        sums: HashMap::new(),
         memories: HashMap::new(),
         labels: HashMap::new(),
         half_slot: None,
@@ -53,6 +54,8 @@ struct Writer<'a> {
     params: HashMap<Param, Word>,
     builtins: HashMap<Builtin, (Type, Word)>,
     variables: HashMap<Variable, Word>,
+    /// The variables that are instead one row of a sum of tiles: the pointer to its vector, and the row.
+    sums: HashMap<Variable, (Word, usize)>,
     /// Pointers to the first scalar.
     memories: HashMap<Memory, Word>,
     labels: HashMap<Label, control::Exits>,

@@ -1,12 +1,51 @@
 //! Intel's matrix instructions and block loads.
 
+use std::collections::HashMap;
+
+use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, MatrixMultiplyAccumulateOperands as Flags, Op, StorageClass, Word};
 
 use super::Writer;
-use super::module::ids;
-use crate::model::*;
+use super::module::{Shape, ids};
+use crate::model::{Op as ModelOp, *};
 
 impl Writer<'_> {
+    /// Keeps the variables that a product adds to in one vector. With a scalar for each, Intel's compiler copies them all
+    /// in each turn of a loop.
+    pub(super) fn declare_sums(&mut self) {
+        let (kernel, mut read_from) = (self.survey.kernel, HashMap::new());
+        walk(&kernel.body, &mut |statement| match statement.op {
+            ModelOp::Let { result, expr: Expr::Get(variable) } => _ = read_from.insert(result, variable),
+            ModelOp::Tile { op: TileOp::MulAdd(factor), ref operands, .. } => {
+                let rows = operands[2 * TILE_VALUES..].iter().filter_map(|value| read_from.get(value));
+                let rows: HashMap<_, _> = rows.copied().filter(|row| !self.sums.contains_key(row)).zip(0..).collect();
+                if rows.len() == TILE_VALUES {
+                    let (shape, zero) =
+                        (self.vector(factor.sum_type(), TILE_VALUES), self.module.int(factor.sum_type(), 0));
+                    let pointer = self.module.variable(StorageClass::Function, shape, None);
+                    let zeros = self.build_vector(factor.sum_type(), &[zero; TILE_VALUES]);
+                    self.module.effect(Op::Store, ids(&[pointer, zeros]));
+                    self.sums.extend(rows.into_iter().map(|(variable, row)| (variable, (pointer, row))));
+                }
+            }
+            _ => {}
+        });
+    }
+
+    pub(super) fn get_row(&mut self, variable: Variable, ty: Type) -> Word {
+        let ((pointer, row), shape) = (self.sums[&variable], self.vector(ty, TILE_VALUES));
+        let sum = self.module.op(Op::Load, shape, &[pointer]);
+        self.lane(ty, sum, row)
+    }
+
+    pub(super) fn set_row(&mut self, variable: Variable, value: Value) {
+        let ((pointer, row), shape) = (self.sums[&variable], self.vector(self.type_of(value), TILE_VALUES));
+        let old = self.module.op(Op::Load, shape.clone(), &[pointer]);
+        let operands = [ids(&[self.id(value), old]), vec![Operand::LiteralBit32(row as u32)]].concat();
+        let new = self.module.op_with(Op::CompositeInsert, shape, operands);
+        self.module.effect(Op::Store, ids(&[pointer, new]));
+    }
+
     pub(super) fn tile(&mut self, results: &[Value], op: TileOp, operands: &[Value]) {
         match op {
             TileOp::MulAdd(factor) => self.tile_mul_add(results, factor, operands),
@@ -64,7 +103,7 @@ impl Writer<'_> {
         let [height, y] = [place.rows, place.row].map(|rows| self.convert(rows, Type::U32));
         let coordinate = self.build_vector(Type::U32, &[x, y]);
 
-        let array = super::module::Shape::Array(self.module.ty(piece), words.len() as u32);
+        let array = Shape::Array(self.module.ty(piece), words.len() as u32);
         let array = self.module.variable(StorageClass::Function, array, None);
         let (pointer, zero) = (self.module.pointer(StorageClass::Function, piece), self.module.int(Type::U64, 0));
         let pieces: Vec<Word> = (0..words.len() as u64)

@@ -33,6 +33,21 @@ impl Shape {
     }
 }
 
+/// Keeps a tile that is far beyond an edge from wrapping round to the start.
+#[device]
+#[track_caller]
+fn near(position: usize) -> usize {
+    position.min(1 << 63)
+}
+
+/// The words that plain loads must bring. As the bound of a loop, it keeps that loop from being written out, and the
+/// compiler from working through it, until the block load has been declined.
+#[device]
+#[track_caller]
+fn missing_words<const N: usize>(block: Option<[[u32; WORDS]; N]>) -> usize {
+    if block.is_some() { 0 } else { N * WORDS }
+}
+
 /// A matrix to load tiles from. Beyond its edges, a tile has zeros.
 #[derive(Clone, Copy, Debug, DeviceType)]
 pub struct Matrix<'a, T> {
@@ -73,19 +88,17 @@ impl<'a, T: TileFactor> Matrix<'a, T> {
     /// `N` left tiles, one below the other. One block load reads up to four.
     #[track_caller]
     pub fn left_tiles<const N: usize>(&self, kc: &KernelContext, row: usize, column: usize) -> [LeftTile<T>; N] {
-        let (row, column) = (self.near(row), self.near(column));
+        let (row, column) = (near(row), near(column));
         let block = if self.transposed { None } else { self.offer::<N>(kc, LEFT, row, column) };
-        let share = T::DEPTH / kc.sub_group_size();
+        let (mut words, share) = (block.unwrap_or([[0; WORDS]; N]), T::DEPTH / kc.sub_group_size());
+        #[unroll]
+        for at in 0..missing_words::<N>(block) {
+            words[at / WORDS][at % WORDS] = self.word(kc, row + at, column + kc.lane() * share, [0, 1], share);
+        }
         let mut tiles = [LeftTile::from_words([0; WORDS]); N];
         #[unroll]
         for tile in 0..N {
-            #[unroll]
-            for word in 0..WORDS {
-                tiles[tile].words[word] = match block {
-                    Some(words) => words[tile][word],
-                    None => self.word(kc, row + tile * ROWS + word, column + kc.lane() * share, [0, 1], share),
-                };
-            }
+            tiles[tile].words = words[tile];
         }
         tiles
     }
@@ -93,31 +106,23 @@ impl<'a, T: TileFactor> Matrix<'a, T> {
     /// `N` right tiles, side by side. One block load reads up to two.
     #[track_caller]
     pub fn right_tiles<const N: usize>(&self, kc: &KernelContext, row: usize, column: usize) -> [RightTile<T>; N] {
-        let (row, column) = (self.near(row), self.near(column));
+        let (row, column) = (near(row), near(column));
         let block = match self.transposed {
             true => self.offer::<N>(kc, RIGHT_TRANSPOSED, column, row),
             false => self.offer::<N>(kc, RIGHT, row, column),
         };
-        let count = T::DEPTH / WORDS;
+        let (mut words, count) = (block.unwrap_or([[0; WORDS]; N]), T::DEPTH / WORDS);
+        #[unroll]
+        for at in 0..missing_words::<N>(block) {
+            let own = column + at / WORDS * kc.sub_group_size() + kc.lane();
+            words[at / WORDS][at % WORDS] = self.word(kc, row + at % WORDS * count, own, [1, 0], count);
+        }
         let mut tiles = [RightTile::from_words([0; WORDS]); N];
         #[unroll]
         for tile in 0..N {
-            let own = column + tile * kc.sub_group_size() + kc.lane();
-            #[unroll]
-            for word in 0..WORDS {
-                tiles[tile].words[word] = match block {
-                    Some(words) => words[tile][word],
-                    None => self.word(kc, row + word * count, own, [1, 0], count),
-                };
-            }
+            tiles[tile].words = words[tile];
         }
         tiles
-    }
-
-    /// Keeps a tile that is far beyond an edge from wrapping round to the start.
-    #[track_caller]
-    fn near(&self, position: usize) -> usize {
-        position.min(1 << 63)
     }
 
     #[track_caller]
@@ -175,7 +180,7 @@ impl<'a, S: Scalar> MatrixMut<'a, S> {
         let mut tile = SumTile::zero();
         #[unroll]
         for down in 0..ROWS {
-            if let Some(at) = self.shape.position(row.saturating_add(down), column.saturating_add(kc.lane())) {
+            if let Some(at) = self.shape.position(near(row) + down, near(column) + kc.lane()) {
                 // SAFETY: the position is below the extent.
                 tile.0[down] = unsafe { *self.data.get_unchecked(at) };
             }
@@ -188,7 +193,7 @@ impl<'a, S: Scalar> MatrixMut<'a, S> {
     pub fn store(&mut self, kc: &KernelContext, row: usize, column: usize, tile: SumTile<S>) {
         #[unroll]
         for down in 0..ROWS {
-            if let Some(at) = self.shape.position(row.saturating_add(down), column.saturating_add(kc.lane())) {
+            if let Some(at) = self.shape.position(near(row) + down, near(column) + kc.lane()) {
                 // SAFETY: the position is below the extent.
                 unsafe { *self.data.get_unchecked_mut(at) = tile.0[down] };
             }

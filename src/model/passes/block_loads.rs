@@ -171,9 +171,7 @@ impl BlockLoads {
         if self.buffers.is_empty() {
             return kernel;
         }
-        // Work-items that are made to idle through a load would name no matrix.
         let uniformity = uniform::analyse(&kernel, false);
-        let chosen = if uniformity.ragged { 0 } else { chosen };
         rewrite(kernel, |b, op| {
             let Op::Tile { op: load @ TileOp::Load(memory, _), mut results, operands } = op else { return b.push(op) };
             let bit = self.buffers.iter().position(|buffer| buffer.memory == memory);

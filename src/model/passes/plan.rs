@@ -205,7 +205,10 @@ impl Plan {
                 *expr = Expr::Constant(Constant::from_bits(kernel.values[*result].ty, bits));
             }
         });
-        lower::lower(simplify(kernel), &settings, target)
+        match lower::lower(simplify(kernel), &settings, target) {
+            Err(_) if variant.block_loads != 0 => self.lower(&Variant { block_loads: 0, ..variant.clone() }, target),
+            outcome => outcome,
+        }
     }
 }
 

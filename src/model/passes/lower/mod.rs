@@ -117,6 +117,9 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     }
     let uniformity = uniform::analyse(&kernel, !sub_groups.native);
     if uniformity.missed.is_some() || (uniformity.ragged && may_fault) {
+        if any_op(&kernel.body, &mut |op| matches!(op, Op::Tile { op: TileOp::Load(..), .. })) {
+            return Err(Refusal::Invalid("work-items that idle through a block load would name no matrix".into()));
+        }
         kernel = simplify(converge::converge(kernel));
     }
     if settings.masked {

@@ -18,6 +18,7 @@ pub(super) fn run<T: TileFactor>(
     problem: &Problem<T::Sum>,
 ) -> Result<bool> {
     let Problem { m, n, k, batches, alpha, beta, .. } = *problem;
+    let blends = beta != T::Sum::ZERO;
     let (mut a_stored, mut b_stored) = (Stored::of(&problem.a), Stored::of(&problem.b));
     let copies_a = !(problem.a.along_depth && suits(a, a_stored));
     let copies_b = !suits(b, b_stored);
@@ -47,7 +48,7 @@ pub(super) fn run<T: TileFactor>(
     let (local, [tall, wide]) = ([shape[1] * LANES, shape[0], 1], groups(shape));
     let range = NdRange::d3(wide * local[0], tall * local[1], batches).local(local);
     let (out, b_transposed) = (problem.output(), problem.b.along_depth);
-    cc.dispatch(range, gemm_xmx_blocks::<T>(a, b, c, a_stored, b_stored, b_transposed, out, k, alpha, beta))?;
+    cc.dispatch(range, gemm_xmx_blocks::<T>(a, b, c, a_stored, b_stored, b_transposed, out, k, alpha, beta, blends))?;
     Ok(true)
 }
 
@@ -80,6 +81,7 @@ fn gemm_xmx_blocks<T: TileFactor>(
     k: usize,
     alpha: T::Sum,
     beta: T::Sum,
+    #[specialize] blends: bool,
 ) {
     let (a, b) = (matrix(a, a_stored, kc.group_id().z, false), matrix(b, b_stored, kc.group_id().z, b_transposed));
     let (id, across) = (kc.sub_group_id(), (kc.local_size().x / LANES).max(1));
@@ -100,5 +102,5 @@ fn gemm_xmx_blocks<T: TileFactor>(
             }
         }
     }
-    finish(kc, &sums, c, out, [top, left], [alpha, beta]);
+    finish(kc, &sums, c, out, [top, left], [alpha, beta], blends);
 }

@@ -6,9 +6,8 @@ mod packed;
 use super::Buffers;
 use super::options::{Operand, Output, Problem};
 use crate::Result;
-use crate::ops::matrix::blend;
 use crate::prelude::*;
-use crate::tile::{Matrix, ROWS, SumTile, TileFactor};
+use crate::tile::{Matrix, MatrixMut, ROWS, SumTile, TileFactor};
 
 /// A sub-group keeps this many tiles of sums along each side. They fill half of a large register file.
 const TILES: usize = 4;
@@ -66,19 +65,18 @@ fn finish<S: Scalar>(
     out: Output,
     corner: [usize; 2],
     scales: [S; 2],
+    blends: bool,
 ) {
+    let [alpha, beta] = scales;
+    let mut c = MatrixMut::new(&mut c[kc.group_id().z * out.batch_stride..], out.rows, out.columns, out.row_stride);
     #[unroll]
-    for across in 0..TILES {
-        let column = corner[1] + across * kc.sub_group_size() + kc.lane();
-        if column < out.columns {
-            #[unroll]
-            for down in 0..TILES * ROWS {
-                let (row, sum) = (corner[0] + down, sums[down / ROWS][across].0[down % ROWS]);
-                if row < out.rows {
-                    let at = kc.group_id().z * out.batch_stride + row * out.row_stride + column;
-                    blend(c, at, sum, scales[0], scales[1]);
-                }
-            }
+    for at in 0..TILES * TILES {
+        let (row, column) = (corner[0] + at / TILES * ROWS, corner[1] + at % TILES * kc.sub_group_size());
+        let mut tile = Vector::new(sums[at / TILES][at % TILES].0) * alpha;
+        // With `beta` at zero the old values are not read, so they may be NaNs.
+        if blends {
+            tile = Vector::splat(beta).mul_add(Vector::new(c.load(kc, row, column).0), tile);
         }
+        c.store(kc, row, column, SumTile(tile.to_array()));
     }
 }

@@ -22,6 +22,7 @@ pub(super) fn run<T: TileFactor>(
     problem: &Problem<T::Sum>,
 ) -> Result<bool> {
     let Problem { m, n, k, batches, alpha, beta, .. } = *problem;
+    let blends = beta != T::Sum::ZERO;
     if m.min(n) < WORTH_COPYING {
         return Ok(false);
     }
@@ -38,7 +39,10 @@ pub(super) fn run<T: TileFactor>(
     };
     let ((a, a_batch), (b, b_batch)) = (pack(*a, &problem.a, m, false)?, pack(*b, &problem.b, n, true)?);
     let range = NdRange::d3(n.div_ceil(SIDE * PANEL) * SIDE * LANES, m.div_ceil(SIDE * PANEL) * SIDE, batches);
-    cc.dispatch(range, gemm_xmx_packed::<T>(&a, &b, c, a_batch, b_batch, problem.output(), steps, alpha, beta))?;
+    cc.dispatch(
+        range,
+        gemm_xmx_packed::<T>(&a, &b, c, a_batch, b_batch, problem.output(), steps, alpha, beta, blends),
+    )?;
     Ok(true)
 }
 
@@ -83,8 +87,10 @@ fn gemm_xmx_packed<T: TileFactor>(
     steps: usize,
     alpha: T::Sum,
     beta: T::Sum,
+    #[specialize] blends: bool,
 ) {
-    let (down, across, batch) = (kc.global_id().y, kc.global_id().x / LANES, kc.group_id().z);
+    let (group, id, batch) = (kc.group_id(), kc.sub_group_id(), kc.group_id().z);
+    let (down, across) = (group.y * SIDE + id / SIDE, group.x * SIDE + id % SIDE);
     if down * PANEL >= out.rows || across * PANEL >= out.columns {
         return;
     }
@@ -104,5 +110,5 @@ fn gemm_xmx_packed<T: TileFactor>(
             }
         }
     }
-    finish(kc, &sums, c, out, [down * PANEL, across * PANEL], [alpha, beta]);
+    finish(kc, &sums, c, out, [down * PANEL, across * PANEL], [alpha, beta], blends);
 }
