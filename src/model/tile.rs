@@ -8,7 +8,7 @@
 //! | Right | 32 bytes | One for each lane | Bytes `4 * i..4 * i + 4` of its column |
 //! | Sum | 8 | One for each lane | Row `i` of its column |
 
-use super::{Constant, Memory, Type, UnaryOp, eval};
+use super::{Memory, Type};
 
 pub const TILE_VALUES: usize = 8;
 /// The size of a left tile's row and of a right tile's column.
@@ -16,7 +16,8 @@ pub const TILE_DEPTH_BYTES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TileOp {
-    /// The operands are a left, a right and a sum tile, and the results are `sum + left * right`. A matrix engine may round floats in its own way.
+    /// The operands are a left, a right and a sum tile, and the results are `sum + left * right`. Floats are added
+    /// in the order of the depth with fused multiply-adds, but a matrix engine may round in its own way.
     MulAdd(Factor),
     /// Offers to read tiles with one instruction. The operands are a [`TilePlace`]. The first result is a `Bool` that
     /// tells whether the offer was taken, which is up to the compiler; if so, the others are the tiles, with zeros
@@ -71,18 +72,6 @@ impl Factor {
 
     pub const fn sum_type(self) -> Type {
         if matches!(self, Self::I8) { Type::I32 } else { Type::F32 }
-    }
-
-    /// `sum + left * right`, of the factors in the lowest bits.
-    pub fn mul_add(self, left: u32, right: u32, sum: Constant) -> Constant {
-        let widen = |bits: u32| match self {
-            Self::F16 => eval::unary(UnaryOp::HalfToFloat, Constant::from_bits(Type::U16, bits.into())),
-            _ => Constant::from_bits(Type::F32, (bits << 16).into()),
-        };
-        match self {
-            Self::I8 => Constant::from_int(Type::I32, sum.int() + i128::from(left as i8) * i128::from(right as i8)),
-            Self::F16 | Self::Bf16 => eval::mul_add(widen(left), widen(right), sum),
-        }
     }
 }
 

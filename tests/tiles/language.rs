@@ -101,16 +101,13 @@ fn products_are_right_on_narrow_engines() {
     multiplies::<i8, 8>(&checker("dg2"), false);
 }
 
+/// The conformance suite has `f16`.
 #[test]
 #[ignore = "needs the rig"]
 fn rig_cpu_products_are_right_in_plain_code() {
-    multiplies_every_type(&Accelerator::builder().device("level-zero").build().unwrap());
-}
-
-#[test]
-#[ignore = "needs PoCL"]
-fn pocl_products_are_right_without_shuffles() {
-    multiplies::<f16, 16>(&Accelerator::builder().device("opencl").build().unwrap(), false);
+    let acc = Accelerator::builder().device("level-zero").build().unwrap();
+    multiplies::<bf16, 8>(&acc, true);
+    multiplies::<i8, 16>(&acc, false);
 }
 
 #[kernel(local = [SIZE], sub_group = SIZE)]

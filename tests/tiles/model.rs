@@ -95,8 +95,10 @@ fn no_block_load_is_taken_where_sub_groups_must_idle() {
     let plan = plan(&format!(
         "zehat 1 kernel k(m: &[u16], out: &mut [u32]) sub_group(16) {{
             'some: {{
-                barrier();
-                if sub_group.id == 1 {{ break 'some; }}
+                if group_id.x == 0 {{
+                    barrier();
+                    if sub_group.id == 1 {{ break 'some; }}
+                }}
                 let taken, {} = tile.load.left(m, 0, 8, 32, 32, 0, 0);
                 out[out[global_id.x] as u64 + global_id.x] = w0 + taken as u32;
             }}

@@ -88,19 +88,33 @@ impl Machine<'_> {
 /// A lane gives consecutive columns of each row of `left`, the whole of one column of `right`, and one of `sum`.
 fn mul_add(factor: Factor, left: &Lanes, right: &Lanes, mut sum: Lanes) -> Lanes {
     let bits = 8 * factor.bytes() as usize;
-    let per_word = 32 / bits;
-    let depth = right[0].len() * per_word;
-    let per_lane = depth / left.len();
+    let unpack = |word: u32, count: usize| (0..count).map(move |part| widen(factor, word >> (part * bits)));
+    let per_lane = right[0].len() * (32 / bits) / left.len();
+    let row = |row: usize| left.iter().flat_map(|lane| unpack(lane[row], per_lane)).collect();
+    let rows: Vec<Vec<f32>> = (0..sum[0].len()).map(row).collect();
     for (right, sum) in right.iter().zip(&mut sum) {
-        for (row, sum) in sum.iter_mut().enumerate() {
-            let total = (0..depth).fold(Constant::from_bits(factor.sum_type(), (*sum).into()), |total, k| {
-                let left = left[k / per_lane][row] >> (k % per_lane * bits);
-                factor.mul_add(left, right[k / per_word] >> (k % per_word * bits), total)
-            });
-            *sum = total.bits() as u32;
+        let column: Vec<f32> = right.iter().flat_map(|&word| unpack(word, 32 / bits)).collect();
+        for (row, sum) in rows.iter().zip(sum) {
+            let (mut row, mut column) = (&row[..], &column[..]);
+            while let ([left, row_rest @ ..], [right, column_rest @ ..]) = (row, column) {
+                *sum = match factor {
+                    Factor::I8 => sum.wrapping_add((*left * *right) as i32 as u32),
+                    Factor::F16 | Factor::Bf16 => left.mul_add(*right, f32::from_bits(*sum)).to_bits(),
+                };
+                (row, column) = (row_rest, column_rest);
+            }
         }
     }
     sum
+}
+
+/// The factor in the lowest bits. An `f32` holds each kind exactly, and the product of two bytes too.
+fn widen(factor: Factor, bits: u32) -> f32 {
+    match factor {
+        Factor::F16 => half::f16::from_bits(bits as u16).to_f32(),
+        Factor::Bf16 => f32::from_bits(bits << 16),
+        Factor::I8 => (bits as i8).into(),
+    }
 }
 
 /// Transforms or transposes each block, then gives each lane one element of each row. The rows are as long as the
