@@ -101,13 +101,12 @@ fn products_are_right_on_narrow_engines() {
     multiplies::<i8, 8>(&checker("dg2"), false);
 }
 
-/// The conformance suite has `f16`.
+/// The conformance suite has sub-groups of 16.
 #[test]
 #[ignore = "needs the rig"]
 fn rig_cpu_products_are_right_in_plain_code() {
     let acc = Accelerator::builder().device("level-zero").build().unwrap();
     multiplies::<bf16, 8>(&acc, true);
-    multiplies::<i8, 16>(&acc, false);
 }
 
 #[kernel(local = [SIZE], sub_group = SIZE)]
