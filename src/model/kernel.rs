@@ -37,6 +37,15 @@ pub struct Attributes {
     pub large_registers: bool,
 }
 
+impl Attributes {
+    /// The size that is fixed, or else the first of the `offered` ones that divides a fixed group. Failing that, it is
+    /// 16, which every Intel GPU has, or the largest smaller one that does.
+    pub fn sub_group_size(&self, offered: &[u32]) -> u32 {
+        let fits = |size: &u32| self.local.is_none_or(|local| local.iter().product::<u32>().is_multiple_of(*size));
+        self.sub_group.or_else(|| offered.iter().copied().chain([16, 8, 4, 2]).find(fits)).unwrap_or(1)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct ParamInfo {
     pub name: String,

@@ -127,7 +127,7 @@ pub mod block_io {
         (1..=MAX_EXTENT).contains(&rows)
             && (64..=pitch_bytes).contains(&row_bytes)
             && pitch_bytes <= MAX_EXTENT
-            && row_bytes % COLUMN_BYTES == 0
-            && pitch_bytes % PITCH_BYTES == 0
+            && row_bytes.is_multiple_of(COLUMN_BYTES)
+            && pitch_bytes.is_multiple_of(PITCH_BYTES)
     }
 }

@@ -108,6 +108,21 @@ fn a_family_refuses_what_its_gpus_refuse() {
     }
 }
 
+#[kernel(local = [24])]
+fn lanes(kc: &KernelContext, x: &mut [usize]) {
+    x[kc.global_id().x] = kc.sub_group_reduce(1, Combine::Add);
+}
+
+#[test]
+fn sub_groups_shrink_to_divide_a_fixed_group_as_on_a_gpu() {
+    let checker = |lowered| Accelerator::with_backend(CheckBackend::new().family("dg2").lowered(lowered));
+    for acc in [checker(false), checker(true), Accelerator::builder().device("cpu").build()].map(Result::unwrap) {
+        let mut x = acc.buffer(24).unwrap();
+        acc.compute(|cc| cc.dispatch(NdRange::d1(24), lanes(&mut x))).unwrap();
+        assert_eq!(x.to_vec().unwrap(), [8; 24]);
+    }
+}
+
 #[test]
 #[ignore = "needs the rig"]
 fn rig_gpu_each_family_is_as_the_driver_reports_it() {

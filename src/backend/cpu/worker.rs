@@ -18,9 +18,6 @@ use crate::{Error, Fault, Result};
 /// Enough that uneven work evens out, and few enough that handing them out costs nothing.
 const PIECES_PER_THREAD: usize = 16;
 
-/// The first of the device's sizes, which the runtime rounds groups to.
-const SUB_GROUP_SIZE: u32 = 16;
-
 /// Its units are groups if the kernel cooperates, or else work-items, counted along x, then y, then z.
 pub(super) struct Job<'a> {
     kernel: &'a Kernel,
@@ -100,7 +97,7 @@ impl<'a> Job<'a> {
     }
 
     fn sub_group_size(&self) -> usize {
-        self.kernel.plan.source().attributes.sub_group.unwrap_or(SUB_GROUP_SIZE) as usize
+        self.kernel.plan.source().attributes.sub_group_size(&[]) as usize
     }
 
     /// # Safety

@@ -76,7 +76,7 @@ pub(crate) fn device_info(name: impl Into<String>) -> DeviceInfo {
     info.target.f16 = true;
     info.target.atomics64 = true;
     info.target.exact_divide_sqrt = true;
-    info.target.sub_group_sizes = vec![16, 1, 2, 4, 8, 32, 64];
+    info.target.sub_group_sizes = vec![16, 8, 4, 2, 1, 32, 64];
     info
 }
 

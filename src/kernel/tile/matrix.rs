@@ -145,12 +145,12 @@ impl<'a, T: TileFactor> Matrix<'a, T> {
         for part in 0..T::DEPTH / WORDS {
             let (row, column) = (row + part * step[0], column + part * step[1]);
             let (row, column) = if self.transposed { (column, row) } else { (row, column) };
-            if part < count {
-                if let Some(at) = self.shape.position(row, column) {
-                    // SAFETY: the position is below the extent.
-                    let factor = unsafe { *self.data.get_unchecked(at) };
-                    word |= kc.__tile_bits(factor) << (part * 32 * WORDS / T::DEPTH);
-                }
+            if part < count
+                && let Some(at) = self.shape.position(row, column)
+            {
+                // SAFETY: the position is below the extent.
+                let factor = unsafe { *self.data.get_unchecked(at) };
+                word |= kc.__tile_bits(factor) << (part * 32 * WORDS / T::DEPTH);
             }
         }
         word

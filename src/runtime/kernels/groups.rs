@@ -39,8 +39,8 @@ impl GroupRules {
 
     pub(crate) fn of(plan: &Plan, device: &DeviceInfo) -> Self {
         let attributes = plan.source().attributes;
-        let sub_group = attributes.sub_group.or(device.sub_group_sizes().first().copied());
-        let multiple = sub_group.filter(|_| plan.uses_sub_groups()).unwrap_or(1).max(1);
+        let multiple =
+            if plan.uses_sub_groups() { attributes.sub_group_size(device.sub_group_sizes()).max(1) } else { 1 };
         Self { multiple, ..Self::new(attributes.local, plan.needs_whole_groups(), device) }
     }
 

@@ -163,9 +163,10 @@ fn run_on_image(
 ) -> Result<()> {
     let mut queue = driver.create_queue(&QueueOptions::new(QueueKind::Compute, false))?;
     let host = driver.allocate(image.len(), MemoryKind::Host)?;
-    // SAFETY: nothing has used it.
-    let device =
-        driver.allocate(image.len(), MemoryKind::Device).inspect_err(|_| _ = unsafe { driver.free(host.handle()) })?;
+    let device = driver.allocate(image.len(), MemoryKind::Device).inspect_err(|_| {
+        // SAFETY: nothing has used it.
+        let _ = unsafe { driver.free(host.handle()) };
+    })?;
     let address = host.host().expect("host memory has an address").as_ptr();
     let [near, far] = [host, device].map(|memory| Span::new(memory.handle(), 0, image.len()));
     // SAFETY: both allocations are live, of the image's size, and known to nothing else. The host touches its one before

@@ -90,7 +90,7 @@ impl Machine<'_> {
         if align > size {
             each!(item in items => {
                 let start = at!(cells, index, item) as usize;
-                if align > region.align || (region.offset + start * size) % align != 0 {
+                if align > region.align || !(region.offset + start * size).is_multiple_of(align) {
                     let name = &self.kernel.memories[access.memory].name;
                     return Err(self.undefined(item, format!("index {start} of `{name}` is not aligned to {align} bytes")));
                 }

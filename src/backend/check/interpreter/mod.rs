@@ -182,7 +182,7 @@ impl Shape {
             Op::Collective { op, .. } => collective::scope(*op) == Scope::SubGroup,
             _ => matches!(op, Op::Tile { .. }),
         };
-        let whole_sub_groups = sub_group.is_power_of_two() && self.group_size() % sub_group as usize == 0;
+        let whole_sub_groups = sub_group.is_power_of_two() && self.group_size().is_multiple_of(sub_group as usize);
         let remedy = if !(1..=MAX_GROUP_SIZE).contains(&self.group_size()) {
             format!("use 1 to {MAX_GROUP_SIZE} work-items")
         } else if let Some(fixed) = kernel.attributes.local.filter(|&fixed| fixed != local) {

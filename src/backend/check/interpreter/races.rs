@@ -116,7 +116,7 @@ impl Shadow {
         let (mut scalar, end) = (start >> self.granule_shift, (start + bytes) >> self.granule_shift);
         while scalar < end {
             let (page, first) = (&mut self.pages[scalar / PAGE], scalar % PAGE * width);
-            if let [] = **page {
+            if page.is_empty() {
                 *page = vec![0; PAGE * width].into();
             }
             let mut position = 0;

@@ -66,7 +66,7 @@ impl Machine<'_> {
         let allowed = team.len() == block_io::LANES as usize
             && block_io::takes(place.rows, width, pitch)
             && start.saturating_add((place.rows - 1) * pitch + width) <= region.size as u64
-            && (region.offset as u64 + start) % block_io::BASE_BYTES == 0
+            && (region.offset as u64 + start).is_multiple_of(block_io::BASE_BYTES)
             && x % block_io::COLUMN_BYTES == 0
             && x.max(place.row) <= i32::MAX as u64 / 2;
         if !allowed {

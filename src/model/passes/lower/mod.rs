@@ -22,9 +22,6 @@ use super::simplify::simplify;
 use super::{ArgumentSource, Lowered, Refusal, uniform};
 use crate::model::*;
 
-/// The size of an emulated sub-group, unless the kernel fixes another. Every Intel GPU has it too.
-const USUAL_SUB_GROUP: u32 = 16;
-
 /// How sub-groups are run.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SubGroups {
@@ -39,9 +36,7 @@ impl SubGroups {
         let (name, offered) = (&kernel.name, &target.sub_group_sizes);
         let divides = |size: u32, local: [u32; 3]| local.iter().product::<u32>() % size == 0;
         let fits = |size: &u32| kernel.attributes.local.is_none_or(|local| divides(*size, local));
-        let emulated_sizes = (0..=USUAL_SUB_GROUP.ilog2()).rev().map(|power| 1 << power);
-        let usual = offered.iter().copied().chain(emulated_sizes).find(fits);
-        let size = kernel.attributes.sub_group.or(usual).unwrap_or(1);
+        let size = kernel.attributes.sub_group_size(offered);
         if used && !fits(&size) {
             return Err(Refusal::Invalid(format!(
                 "the groups of kernel `{name}` are not made of whole sub-groups of {size}; change `local` or `sub_group`"

@@ -55,7 +55,7 @@ pub(super) fn run<T: TileFactor>(
 /// Whether block loads take every batch as it lies.
 fn suits<T: Pod>(view: &View<'_, T>, Stored { rows, columns, pitch, batch_stride }: Stored) -> bool {
     let bytes = |count: usize| (count * size_of::<T>()) as u64;
-    (view.byte_offset() as u64 | bytes(batch_stride)) % block_io::BASE_BYTES == 0
+    (view.byte_offset() as u64 | bytes(batch_stride)).is_multiple_of(block_io::BASE_BYTES)
         && block_io::takes(rows as u64, bytes(columns), bytes(pitch))
 }
 

@@ -98,15 +98,15 @@ fn gemm_xmx_packed<T: TileFactor>(
     for step in 0..steps {
         let mut lefts = [LeftTile::<T>::from_words([0; 8]); TILES];
         #[unroll]
-        for i in 0..TILES {
-            lefts[i] = LeftTile::from_words(words(kc, a, batch * a_batch, (down * steps + step) * TILES + i));
+        for (i, left) in lefts.iter_mut().enumerate() {
+            *left = LeftTile::from_words(words(kc, a, batch * a_batch, (down * steps + step) * TILES + i));
         }
         #[unroll]
         for j in 0..TILES {
             let right = RightTile::from_words(words(kc, b, batch * b_batch, (across * steps + step) * TILES + j));
             #[unroll]
-            for i in 0..TILES {
-                sums[i][j].add_product(kc, lefts[i], right);
+            for (row, left) in sums.iter_mut().zip(lefts) {
+                row[j].add_product(kc, left, right);
             }
         }
     }
