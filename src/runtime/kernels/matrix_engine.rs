@@ -115,6 +115,7 @@ fn test_product(lanes: usize) -> String {
     for (number, (factor, memory, size)) in
         [("f16", "halves", 2), ("bf16", "halves", 2), ("i8", "bytes", 1)].into_iter().enumerate()
     {
+        let sum_type = if size == 1 { "i32" } else { "f32" };
         let (per_lane, per_word) = (TILE_DEPTH_BYTES / lanes / size, 4 / size);
         for (layout, tiles, column) in
             [("left", 4, LEFT_COLUMN), ("right", 2, RIGHT_COLUMN), ("right_transposed", 1, 0)]
@@ -139,15 +140,17 @@ fn test_product(lanes: usize) -> String {
                 code += &format!("let {layout}{word} = select(taken, {layout}{word}, {packed});\n");
             }
         }
-        let (sums, mut before) = (names("sum", 0, 1), "1, 2, 3, 4, 5, 6, 7, 8".to_owned());
-        for (left, right) in
-            [names("right", 0, 1), names("right_transposed", 0, 1), names("right", 0, 1), names("right", 1, 1)]
-                .iter()
-                .enumerate()
+        // Sums that a loop carries are kept in another way than those of straight code.
+        code.extend((0..TILE_VALUES).map(|row| format!("var sum{row} = {row}{sum_type};")));
+        code += "for turn in 0..group_count.x + 1 {";
+        for (left, right) in [("right", 0), ("right_transposed", 0), ("right", 0), ("right", 1)].into_iter().enumerate()
         {
-            code += &format!("let {sums} = tile.mul_add.{factor}({}, {right}, {before});\n", names("left", left, 1));
-            before.clone_from(&sums);
+            let [left, right, sum, next] =
+                [("left", left), right, ("sum", 0), ("next", 0)].map(|(tile, at)| names(tile, at, 1));
+            code += &format!("let {next} = tile.mul_add.{factor}({left}, {right}, {sum});\n");
+            code.extend((0..TILE_VALUES).map(|row| format!("sum{row} = next{row};")));
         }
+        code += "}";
         for row in 0..TILE_VALUES {
             code += &format!("out[{} + lane, unchecked] = bitcast.u32(sum{row});", (number * TILE_VALUES + row) * 16);
         }
