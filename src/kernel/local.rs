@@ -10,6 +10,8 @@ use super::resolve::never_called;
 /// An array that a group shares, from [`KernelContext::local`](crate::KernelContext::local). It starts zeroed.
 ///
 /// Put a [barrier](crate::KernelContext::barrier) between one work-item's write and another's read.
+///
+/// It dereferences to the array, so a helper that takes a slice is given `&*local` or `&mut *local`.
 #[derive(Debug)]
 #[repr(transparent)]
 pub struct Local<T, const N: usize>(NonNull<[T; N]>);
