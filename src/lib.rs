@@ -38,6 +38,8 @@ mod exit_gate;
 mod fault;
 mod kernel;
 pub mod level_zero;
+#[cfg(doctest)]
+mod manual;
 #[cfg(feature = "unstable-model")]
 pub mod model;
 #[cfg(not(feature = "unstable-model"))]
