@@ -1,7 +1,8 @@
 //! Makes a whole group go through every barrier and collective, with the work-items that should not be there idle.
 //!
-//! It is slow, and only for what has no other way: emulated collectives that some sub-groups skip, and votes after a
-//! jump that only part of a group takes.
+//! No barrier is then under a branch, and a loop with one runs at least once and has one exit. That serves emulated
+//! collectives that some sub-groups skip, votes after a jump that only part of a group takes, and PoCL, whose compiler
+//! aborts on some of the other shapes.
 
 use std::mem::take;
 
@@ -20,11 +21,19 @@ fn next_iteration(label: Label) -> i128 {
     after(label) + 1
 }
 
-pub(super) fn converge(mut kernel: Kernel) -> Kernel {
+/// Whether a branch, or leaving after a fault, can skip a barrier or a collective.
+pub(super) fn has_conditional_meeting(kernel: &Kernel, may_fault: bool) -> bool {
+    let meets = |block: &Block| any_op(block, &mut |op| meeting(op).is_some());
+    (may_fault && meets(&kernel.body))
+        || any_op(&kernel.body, &mut |op| matches!(op, Op::If { .. }) && op.blocks().any(meets))
+}
+
+/// With `uniform`, a group is known to leave each loop that holds a barrier together, so it need not vote on that.
+pub(super) fn converge(mut kernel: Kernel, uniform: bool) -> Kernel {
     let body = take(&mut kernel.body);
     let mut b = Builder::extend(kernel);
     let state = b.variable(Type::U32, Some("idle_until"));
-    let mut pass = Converge { b, state };
+    let mut pass = Converge { b, state, uniform };
     pass.block(body);
     pass.b.finish()
 }
@@ -32,6 +41,7 @@ pub(super) fn converge(mut kernel: Kernel) -> Kernel {
 struct Converge {
     b: Builder,
     state: Variable,
+    uniform: bool,
 }
 
 impl Converge {
@@ -99,12 +109,14 @@ impl Converge {
 
     /// Closes the open block as a loop that runs while any work-item of the group is in it.
     fn iterate(&mut self, label: Label, body: Block) {
-        let active = self.b.holds(self.state, ACTIVE);
-        let any = self.b.collective(Collective::Reduce(Scope::Group, Combine::Or), active);
-        let none = self.b.unary(UnaryOp::Not, any);
-        self.b.when(none, |b| b.push(Op::Break(label)));
         self.block(body);
         self.change(next_iteration(label), ACTIVE);
+        let mut any = self.b.holds(self.state, ACTIVE);
+        if !self.uniform {
+            any = self.b.collective(Collective::Reduce(Scope::Group, Combine::Or), any);
+        }
+        let none = self.b.unary(UnaryOp::Not, any);
+        self.b.when(none, |b| b.push(Op::Break(label)));
         let body = self.b.close();
         self.b.push(Op::Loop { label, body });
         self.change(after(label), ACTIVE);

@@ -115,13 +115,15 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
         if any_op(&kernel.body, &mut |op| matches!(op, Op::Tile { op: TileOp::Load(..), .. })) {
             return Err(Refusal::Invalid("work-items that idle through a block load would name no matrix".into()));
         }
-        kernel = simplify(converge::converge(kernel));
+        kernel = simplify(converge::converge(kernel, false));
     }
+    let straighten = target.shuffles == Shuffles::Emulated && converge::has_conditional_meeting(&kernel, may_fault);
     if settings.masked {
         kernel = prepend(kernel, mask);
     }
     let (kernel, sites) = faults::lower(kernel, !sub_groups.native, &mut additions);
     let kernel = collectives::lower(zeroing::insert(kernel, &zeroed), sub_groups, &mut additions);
+    let kernel = if straighten { converge::converge(simplify(kernel), true) } else { kernel };
     let kernel = arithmetic::lower(memory::lower(kernel, target)?, target);
     let (kernel, arguments) = interface::lower(simplify(kernel), &additions);
     let mut kernel = simplify(offsets::hoist(kernel));
