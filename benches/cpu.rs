@@ -75,8 +75,10 @@ fn bench_saxpy(acc: &Accelerator, len: usize, repeats: usize) -> zehat::Result<(
 }
 
 fn bench_matmul(acc: &Accelerator, n: usize) -> zehat::Result<()> {
-    let (a, b, mut c) = (random(n * n, 3), random(n * n, 4), vec![0.0; n * n]);
-    let (on_a, on_b, mut on_c) = (acc.buffer_from(&a)?, acc.buffer_from(&b)?, acc.buffer_from(&c)?);
+    let (on_a, on_b) = (acc.buffer_from(&random(n * n, 3))?, acc.buffer_from(&random(n * n, 4))?);
+    let (mut on_c, mut c) = (acc.buffer(n * n)?, vec![0.0; n * n]);
+    // Both sides read the same pages, since how those fall into the cache can halve the speed down a column.
+    let (a, b): (&[f32], &[f32]) = (&on_a.read()?, &on_b.read()?);
     let one_row = |(row, c): (usize, &mut [f32])| {
         for (col, c) in c.iter_mut().enumerate() {
             let mut sum = 0.0;

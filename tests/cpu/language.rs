@@ -216,3 +216,22 @@ fn parameters_arrive_whole_and_change_between_replays() {
         assert_eq!(out.to_vec().unwrap(), [-factor, 5, factor << 40]);
     }
 }
+
+/// Its index comes from a buffer, so it is never proven.
+#[kernel]
+fn fuses<T: Float>(_: &KernelContext, at: &[usize], terms: &mut [T]) {
+    terms[0] = terms[at[0]].mul_add(terms[1], terms[2]);
+}
+
+#[test]
+fn a_guarded_mul_add_rounds_once() {
+    fn check<T: Float>() {
+        let acc = cpu();
+        let terms = [T::ONE + T::EPSILON, T::ONE - T::EPSILON, -T::ONE];
+        let (at, mut terms) = (acc.buffer_from(&[0usize]).unwrap(), acc.buffer_from(&terms).unwrap());
+        acc.compute(|cc| cc.dispatch(NdRange::d1(1), fuses::<T>(&at, &mut terms))).unwrap();
+        assert_eq!(terms.to_vec().unwrap()[0], -T::EPSILON * T::EPSILON);
+    }
+    check::<f32>();
+    check::<f64>();
+}

@@ -200,6 +200,25 @@ fn writes_are_disjoint_only_if_no_two_work_items_meet() {
 }
 
 #[test]
+fn blocks_of_a_matrix_are_disjoint_only_if_their_rows_are() {
+    let cases = [
+        ("(2 * y + i) * n + 2 * x + j", 8, true),
+        ("(2 * y + i) * n + 2 * x + j", 7, false),
+        ("(2 * x + i) * n + 2 * y + j", 8, true),
+        ("(2 * y + 2 * i) * n + 2 * x + j", 8, false),
+        ("(2 * y + 2 - 2 * i) * n + 2 * x + j", 8, false),
+        ("(2 * y + i) * n + x + j", 8, false),
+    ];
+    for (index, n, expected) in cases {
+        let ids = "let x = global_id.x; let y = global_id.y;";
+        let body = format!("{ids} for i in 0..2 {{ for j in 0..2 {{ c[{index}] = 1; }} }}");
+        let plan = plan(&format!("kernel k(c: &mut [u32], n: u64) {{ {body} }}"));
+        let run = Run::new([4, 4, 1], [2, 2, 1], vec![Given::buffer(&[0u32; 200]), Given::Scalar(n)]);
+        assert_eq!(with_facts(&run, |facts| plan.proves_disjoint(facts)), expected, "{index} with n = {n}");
+    }
+}
+
+#[test]
 fn wide_accesses_are_aligned_when_their_index_and_offset_are() {
     let cases = [
         ("i * 4", 0, 16),

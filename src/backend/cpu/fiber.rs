@@ -2,11 +2,10 @@
 
 use std::alloc::Layout;
 
-use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use super::arguments::LocalMemory;
-use super::stacks::Stacks;
+use super::stacks::{Stack, Stacks};
 use crate::kernel::native::{Host, Meeting, Site};
 use crate::{FaultKind, Result};
 
@@ -24,7 +23,7 @@ pub(super) enum Stop {
 }
 
 /// It is resumed with the result of its last meeting.
-pub(super) struct Fiber(Option<Coroutine<u64, Stop, (), DefaultStack>>);
+pub(super) struct Fiber(Option<Coroutine<u64, Stop, (), Stack>>);
 
 impl Fiber {
     /// # Safety

@@ -1,6 +1,6 @@
 //! The stacks of work-items. Each has a guard page, and only the pages that are touched take memory.
 
-use std::mem;
+use std::{io, mem};
 
 use corosensei::stack::DefaultStack;
 use parking_lot::Mutex;
@@ -13,7 +13,43 @@ pub(super) const MOST: usize = 16 << 10;
 /// A larger set may have had many pages touched, so it is given back to the system.
 const MOST_KEPT_BYTES: usize = 1 << 30;
 
-static IDLE: Mutex<Vec<(usize, Vec<DefaultStack>)>> = Mutex::new(Vec::new());
+static IDLE: Mutex<Vec<(usize, Vec<Stack>)>> = Mutex::new(Vec::new());
+
+#[cfg(not(unix))]
+pub(super) type Stack = DefaultStack;
+
+#[cfg(not(unix))]
+fn reserve(bytes: usize) -> io::Result<Stack> {
+    DefaultStack::new(bytes)
+}
+
+/// If all began at the start of a page, the frames of a group's work-items would compete for a few sets of each cache.
+#[cfg(unix)]
+pub(super) struct Stack {
+    pages: DefaultStack,
+    skipped: usize,
+}
+
+#[cfg(unix)]
+fn reserve(bytes: usize) -> io::Result<Stack> {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    // An odd number of cache lines from one to the next reaches every line of a page.
+    let skipped = COUNT.fetch_add(7 * 64, Ordering::Relaxed) % 4096;
+    Ok(Stack { pages: DefaultStack::new(bytes)?, skipped })
+}
+
+// SAFETY: it is a guarded stack, less an aligned part of its first page.
+#[cfg(unix)]
+unsafe impl corosensei::stack::Stack for Stack {
+    fn base(&self) -> corosensei::stack::StackPointer {
+        (self.pages.base().get() - self.skipped).try_into().expect("a stack is larger than a page")
+    }
+
+    fn limit(&self) -> corosensei::stack::StackPointer {
+        self.pages.limit()
+    }
+}
 
 /// The stack for a kernel whose private arrays and tables take `own_bytes`.
 pub(super) fn size_for(own_bytes: usize, cooperates: bool) -> usize {
@@ -27,7 +63,7 @@ pub(super) fn size_for(own_bytes: usize, cooperates: bool) -> usize {
 /// The stacks of one size that one thread is using for a launch.
 pub(super) struct Stacks {
     bytes: usize,
-    free: Vec<DefaultStack>,
+    free: Vec<Stack>,
 }
 
 impl Stacks {
@@ -37,8 +73,8 @@ impl Stacks {
         Self { bytes, free: found.map(|position| idle.remove(position).1).unwrap_or_default() }
     }
 
-    pub(super) fn take(&mut self) -> Result<DefaultStack> {
-        self.free.pop().map_or_else(|| DefaultStack::new(self.bytes), Ok).map_err(|error| {
+    pub(super) fn take(&mut self) -> Result<Stack> {
+        self.free.pop().map_or_else(|| reserve(self.bytes), Ok).map_err(|error| {
             let (bytes, remedy) = (self.bytes, "use smaller private arrays, or smaller groups");
             Error::new(
                 ErrorKind::OutOfMemory,
@@ -47,7 +83,7 @@ impl Stacks {
         })
     }
 
-    pub(super) fn give_back(&mut self, stack: DefaultStack) {
+    pub(super) fn give_back(&mut self, stack: Stack) {
         self.free.push(stack);
     }
 }

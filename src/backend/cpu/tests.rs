@@ -58,3 +58,37 @@ fn a_proven_launch_still_waits_and_faults() {
     assert_eq!(error.fault().unwrap().kind(), &crate::FaultKind::DivisionByZero);
     assert_eq!(were_proven("mirror"), [processor_suffices(); 2]);
 }
+
+#[kernel(local = [4, 4])]
+fn number_blocks(kc: &KernelContext, out: &mut [usize], n: usize, columns: usize) {
+    let (row, column) = (kc.global_id().y * 2, kc.global_id().x * 2);
+    kc.barrier();
+    #[unroll]
+    for i in 0..2 {
+        for j in 0..2 {
+            if row + i < n && column + j < columns {
+                out[(row + i) * n + column + j] = (row + i) * n + column + j;
+            }
+        }
+    }
+}
+
+#[test]
+fn blocks_of_a_matrix_are_proved_apart_unless_their_rows_overlap() {
+    let (acc, n) = (cpu(), 13);
+    let mut out = acc.buffer::<usize>(n * n + 1).unwrap();
+    for columns in [n, n + 1] {
+        acc.compute(|cc| cc.dispatch(NdRange::d2(8, 8), number_blocks(&mut out, n, columns))).unwrap();
+    }
+    assert_eq!(out.to_vec().unwrap(), Vec::from_iter(0..=n * n));
+    assert_eq!(were_proven("number_blocks"), [processor_suffices(), false]);
+}
+
+#[test]
+fn the_tuned_product_is_proved() {
+    let (acc, n) = (cpu(), 19);
+    let (ones, mut product) = (acc.buffer_from(&vec![1f32; n * n]).unwrap(), acc.buffer(n * n).unwrap());
+    acc.compute(|cc| crate::ops::matmul(cc, &ones, &ones, &mut product, n, n, n)).unwrap();
+    assert_eq!(product.to_vec().unwrap(), vec![n as f32; n * n]);
+    assert_eq!(were_proven("gemm_packed"), [processor_suffices()]);
+}

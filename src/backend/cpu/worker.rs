@@ -12,7 +12,7 @@ use super::fiber::{Failure, Fiber, Stop};
 use super::group::Group;
 use super::stacks::{self, Stacks};
 use crate::backend::host::HostLaunch;
-use crate::kernel::native::{Host, Row, WorkItem};
+use crate::kernel::native::{Host, Row, WorkItem, can_fuse};
 use crate::{Error, Fault, Result};
 
 /// Enough that uneven work evens out, and few enough that handing them out costs nothing.
@@ -110,6 +110,7 @@ impl<'a> Job<'a> {
             local_size: self.launch.group_size.map(|size| size as usize),
             sub_group_size: self.sub_group_size(),
             locals: 0,
+            can_fuse: can_fuse(),
             host,
         };
         // SAFETY: the caller's promise, and that of the job's maker.

@@ -40,6 +40,7 @@ pub(crate) use entry::{Binder, Row};
 pub use entry::{NativeEntry, entry};
 pub use iterate::{Items, count, cursor, elements, iter, iter_mut, range};
 pub use message::Piece;
+pub(crate) use number::can_fuse;
 pub use operator::is_intrinsic;
 pub use place::{Place, Val, constant, copy, promoted, same_field, variable};
 pub use shape::{Enum, Enumeration, FieldVisitor, Fields, Native, Record};

@@ -23,6 +23,12 @@ pub trait Number: Scalar + Methods {
         divisor
     }
 
+    /// `mul_add`, where the processor is known to have an instruction for it.
+    #[inline(always)]
+    unsafe fn fused(self, factor: Self, addend: Self) -> Self {
+        self.mul_add(factor, addend)
+    }
+
     fn and(self, _other: Self) -> Self {
         mismatch()
     }
@@ -114,12 +120,40 @@ ints!(i8: I8 in u32, i16: I16 in u32, i32: I32 in i32, i64: I64 in i64, isize: I
 ints!(u8: U8 in u32, u16: U16 in u32, u32: U32 in u32, u64: U64 in u64, usize: U64 in usize);
 
 macro_rules! floats {
-    ($($ty:ty: $model:ident in $cell:ty),*) => {$(
+    ($($ty:ty: $model:ident in $cell:ty $(, $instruction:literal)?;)*) => {$(
         impl Number for $ty {
             const MODEL: Type = Type::$model;
             type Cell = $cell;
+
+            $(
+                /// rustc would make a call, unless the whole function were compiled for such processors alone.
+                #[cfg(all(target_arch = "x86_64", not(target_feature = "fma")))]
+                #[inline(always)]
+                unsafe fn fused(self, factor: Self, mut sum: Self) -> Self {
+                    std::arch::asm!(
+                        concat!($instruction, " {}, {}, {}"),
+                        inout(xmm_reg) sum, in(xmm_reg) self, in(xmm_reg) factor,
+                        // Were it `pure`, it might be run ahead of the test for the instruction.
+                        options(nomem, nostack, preserves_flags),
+                    );
+                    sum
+                }
+            )?
         }
     )*};
 }
 
-floats!(f16: F32 in u32, bf16: F32 in u32, f32: F32 in f32, f64: F64 in f64);
+floats! {
+    f16: F32 in u32;
+    bf16: F32 in u32;
+    f32: F32 in f32, "vfmadd231ss";
+    f64: F64 in f64, "vfmadd231sd";
+}
+
+/// Whether [`Number::fused`] may be called.
+pub fn can_fuse() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    true
+}

@@ -55,6 +55,8 @@ pub(crate) struct WorkItem {
     pub(crate) sub_group_size: usize,
     /// How often it has called `kc.local()`.
     pub(crate) locals: usize,
+    /// Whether the processor has a fused multiply-add.
+    pub(crate) can_fuse: bool,
     pub(crate) host: *const dyn Host,
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::*;
 use crate::kernel::native::compare::order;
+use crate::kernel::native::number::Number;
 use crate::kernel::native::transfer::Guarded;
 use crate::kernel::number::Primitive;
 
@@ -75,13 +76,27 @@ const fn computes<O: DeviceType>() -> bool {
     ShapeOf::<O>::DEPTH == 0 && matches!(ShapeOf::<O>::KIND, Kind::Number)
 }
 
+#[cold]
+#[inline(never)]
+fn unaided_mul_add<N: Primitive>(value: N, factor: N, addend: N) -> N {
+    value.mul_add(factor, addend)
+}
+
 builtins! {
     cast to_f32 to_f64 from_f32 from_f64(_, arguments) {
         result(first_number::<M, A>(arguments).__cast::<NumberOf<O>>())
     }
 
-    mul_add(_, arguments) {
-        result(first_number::<M, A>(arguments).mul_add(second::<M, _>(arguments), third::<M, _>(arguments)))
+    mul_add(cx, arguments) {
+        let (value, factor, addend) = (first_number::<M, A>(arguments), second::<M, _>(arguments), third::<M, _>(arguments));
+        // The proven instantiation is compiled for the instruction, and can also make vectors of it.
+        if const { M::PROVEN || NumberOf::<O>::__IS_INT } {
+            result(value.mul_add(factor, addend))
+        } else if (*cx.item).can_fuse {
+            result(value.fused(factor, addend))
+        } else {
+            result(unaided_mul_add(value, factor, addend))
+        }
     }
 
     min(_, arguments) {

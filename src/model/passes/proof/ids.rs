@@ -41,7 +41,7 @@ impl Ids {
                 // The work-items past the end of the range never start.
                 _ => {
                     at_most(solver, position.map(|position| position.offset(1)), &size);
-                    below(solver, GlobalId(axis), &size)
+                    if local == Poly::from(1) { group.clone() } else { below(solver, GlobalId(axis), &size) }
                 }
             };
             ids.extend([(GroupId(axis), group), (LocalId(axis), within), (GlobalId(axis), global)]);
