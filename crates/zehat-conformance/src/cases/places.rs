@@ -7,8 +7,8 @@ use super::mix;
 use crate::edges;
 use crate::harness::Case;
 
-/// Too long to be kept in registers.
-const LONG: usize = 200;
+/// Just too long to be moved number by number. At three times the length, PoCL compiles for two minutes.
+const LONG: usize = 66;
 
 #[derive(Clone, Copy, DeviceType)]
 struct Stack {

@@ -78,7 +78,7 @@ mod rig_cpu {
 #[test]
 #[ignore = "needs the rig's pocl target"]
 fn pocl() {
-    through_opencl("c");
+    passes_all(&named("opencl"));
 }
 
 mod rig_build {

@@ -95,5 +95,5 @@ mod rig_cpu {
 #[test]
 #[ignore = "needs the rig's pocl target"]
 fn pocl() {
-    through_opencl("c");
+    compare(named("opencl"), 1);
 }
