@@ -2,7 +2,7 @@
 
 use super::Writer;
 use super::code::{Code, type_name};
-use crate::model::{Collective, Label, Op, Statement, Type, Value};
+use crate::model::{BinaryOp, Collective, Expr, Label, Op, Statement, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Jump {
@@ -66,6 +66,11 @@ impl<'a> Writer<'a> {
             Op::Let { result, expr } => {
                 let code = self.expression(*expr, self.type_of(*result));
                 self.declare(*result, code);
+                if let Expr::Binary(BinaryOp::Add, base, _) = *expr
+                    && self.inlining.definition(base).is_none()
+                {
+                    self.sums.insert(*result, *expr);
+                }
             }
             Op::Set { variable, value } => {
                 let value = self.value(*value);

@@ -37,7 +37,7 @@ impl Writer<'_> {
         }
     }
 
-    fn inlined(&self, value: Value) -> Option<Expr> {
+    pub(super) fn inlined(&self, value: Value) -> Option<Expr> {
         if let Op::Let { expr, .. } = self.inlining.definition(value)? { Some(*expr) } else { None }
     }
 
@@ -78,7 +78,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn expression(&mut self, expr: Expr, ty: Type) -> Code {
-        if let Some(wrapped) = self.wrapping(expr, ty) {
+        if let Some(mut wrapped) = self.wrapping(expr, ty) {
+            // NVIDIA's assembler forgets that a 16-bit negation wraps, so its compiler must not get to make one.
+            if ty.bytes() == 2 && self.survey.target.shuffles == Shuffles::Ptx {
+                wrapped = Code::call(&self.helpers.opaque(), [wrapped]);
+            }
             return if ty == wrapping_type(ty) { wrapped } else { wrapped.cast(ty) };
         }
         match expr {

@@ -41,6 +41,11 @@ impl<'a> Helpers<'a> {
         name
     }
 
+    /// The same `uint`, in a way that NVIDIA's compiler cannot see through.
+    pub(super) fn opaque(&mut self) -> String {
+        self.function("uint", "opaque", "uint x", &[r#"asm("mov.b32 %0, %0;" : "+r"(x));"#, "return x;"])
+    }
+
     /// `ty`, exempt from the rule that one object is accessed as one type.
     pub fn may_alias(&mut self, ty: Type) -> String {
         let ty = type_name(ty);

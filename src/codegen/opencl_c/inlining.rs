@@ -57,12 +57,13 @@ impl<'a> Inlining<'a> {
         flatten(&kernel.body, None, &mut entries);
 
         let mut defined_at = vec![0; kernel.values.len()];
-        let (mut sets, mut writes) = (HashMap::<Variable, Vec<usize>>::new(), Vec::new());
+        let (mut sets, mut ordered, mut writes) = (HashMap::<Variable, Vec<usize>>::new(), Vec::new(), Vec::new());
         for (position, entry) in entries.iter().enumerate() {
             entry.op.results().iter().for_each(|result| defined_at[result.index()] = position);
             match entry.op {
                 Op::Set { variable, .. } => sets.entry(*variable).or_default().push(position),
                 Op::Store { .. } | Op::Atomic { .. } | Op::Barrier => writes.push(position),
+                Op::Load { .. } | Op::Let { expr: Expr::MulAdd(..), .. } => ordered.push(position),
                 _ => {}
             }
         }
@@ -84,6 +85,8 @@ impl<'a> Inlining<'a> {
                         (name.is_none() || name == kernel.variables[*variable].name.as_ref())
                             && !sets.get(variable).is_some_and(|sets| any_between(sets, position, uses.until))
                     }
+                    // Compilers largely keep the order that they get, and in an unrolled product it is the schedule.
+                    Op::Let { expr: Expr::MulAdd(..), .. } => movable && !any_between(&ordered, position, uses.until),
                     Op::Let { .. } => movable,
                     Op::Load { .. } => movable && !any_between(&writes, position, uses.until),
                     _ => false,

@@ -4,7 +4,7 @@ use super::Writer;
 use super::code::{Code, type_name};
 use super::inlining::transfer;
 use crate::codegen::survey::Transfer;
-use crate::model::{Access, AtomicOp, Constant, Memory, Op, Storage, Type, Value};
+use crate::model::{Access, AtomicOp, BinaryOp, Constant, Expr, Memory, Op, Storage, Type, Value};
 
 impl Writer<'_> {
     fn address_space(&self, memory: Memory) -> &'static str {
@@ -41,8 +41,21 @@ impl Writer<'_> {
         start.prefix(&format!("({})", self.pointer_type(memory, &any)))
     }
 
+    /// An index into local memory is small, so a constant in it can be added as an `int`, which cannot wrap. Only then
+    /// does a compiler move the constant into the instruction.
+    fn index(&mut self, access: &Access) -> Code {
+        let sum = self.inlined(access.index).or_else(|| self.sums.get(&access.index).copied());
+        if let Some(Expr::Binary(BinaryOp::Add, base, offset)) = sum
+            && let Some(offset) = self.constant(offset).filter(|it| it.ty() == Type::U32 && it.int() < 1 << 30)
+            && self.address_space(access.memory) == "local"
+        {
+            return self.converted(base, Type::I32).infix("+", Code::atom(offset.int().to_string()));
+        }
+        self.value(access.index)
+    }
+
     fn address(&mut self, access: &Access, ty: Type) -> Code {
-        self.start(access.memory, ty).infix("+", self.value(access.index))
+        self.start(access.memory, ty).infix("+", self.index(access))
     }
 
     /// The scalar that is `lane` past the start of an access.
@@ -50,7 +63,7 @@ impl Writer<'_> {
         let int = |value: i128| Code::literal(Constant::from_int(self.survey.kernel.type_of(access.index), value));
         let index = match self.constant(access.index) {
             Some(index) => Code::atom((index.int() + lane as i128).min(i64::MAX.into()).to_string()),
-            None if lane == 0 => self.value(access.index),
+            None if lane == 0 => self.index(access),
             None => {
                 let lane = int(lane as i128);
                 self.value(access.index).infix("+", lane)

@@ -16,7 +16,7 @@ use self::inlining::Inlining;
 use super::names::Names;
 use super::survey::Survey;
 use super::{Error, Output};
-use crate::model::{Memory, Param, Target, Type, Value, Variable, Verified};
+use crate::model::{Expr, Memory, Param, Target, Type, Value, Variable, Verified};
 
 /// Translates a kernel that was lowered for `target`.
 pub fn generate(kernel: &Verified, target: &Target) -> Result<Output, Error> {
@@ -31,6 +31,7 @@ pub fn generate(kernel: &Verified, target: &Target) -> Result<Output, Error> {
         body: String::new(),
         depth: 1,
         values: HashMap::new(),
+        sums: HashMap::new(),
         params: HashMap::new(),
         variables: HashMap::new(),
         memories: HashMap::new(),
@@ -54,6 +55,8 @@ struct Writer<'a> {
     depth: usize,
     /// The values that are not written out where they are used.
     values: HashMap<Value, String>,
+    /// The declared values that are another declared value plus something.
+    sums: HashMap<Value, Expr>,
     params: HashMap<Param, String>,
     variables: HashMap<Variable, String>,
     memories: HashMap<Memory, String>,
