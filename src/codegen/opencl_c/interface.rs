@@ -2,7 +2,7 @@
 
 use super::Writer;
 use super::code::{Code, type_name};
-use crate::model::{Constant, Memory, ParamKind, Shuffles, Storage};
+use crate::model::{Constant, Memory, Param, ParamKind, Shuffles, Storage};
 
 const TABLE_ENTRIES_PER_LINE: usize = 8;
 
@@ -24,7 +24,7 @@ impl Writer<'_> {
             let name = self.names.fresh(&info.name, "arg");
             parameters.push(match info.kind {
                 ParamKind::Scalar { ty, .. } => format!("{} {name}", type_name(ty)),
-                ParamKind::Memory(memory) => self.declare_pointer(memory, &name),
+                ParamKind::Memory(memory) => self.declare_pointer(param, memory, &name),
             });
             self.params.insert(param, name);
         }
@@ -47,12 +47,15 @@ impl Writer<'_> {
     }
 
     /// Returns the text of its parameters.
-    fn declare_pointer(&mut self, memory: Memory, name: &str) -> String {
+    fn declare_pointer(&mut self, param: Param, memory: Memory, name: &str) -> String {
         self.memories.insert(memory, name.to_owned());
         let pointer = self.pointer_type(memory, type_name(self.survey.declared_type(memory)));
         let restrict = if self.survey.is_unaliased(memory) { "restrict " } else { "" };
         if !self.survey.takes_offset(memory) {
             return format!("{pointer}{restrict}{name}");
+        }
+        if param.index() < 64 && self.survey.target.zero_offsets >> param.index() & 1 == 1 {
+            return format!("{pointer}{restrict}{name}, ulong {}", self.names.fresh("", "unused"));
         }
         let [base, offset] = ["base", "offset"].map(|part| self.names.fresh(&format!("{name}_{part}"), part));
         if self.survey.is_accessed(memory) {

@@ -61,6 +61,20 @@ pub struct Variant {
     scalars: Vec<u64>,
     /// A bit for each buffer whose tiles suit block loads.
     block_loads: u64,
+    /// Whether every buffer starts where its allocation does. Only [`Self::note_offsets`] sets it.
+    zero_offsets: bool,
+}
+
+impl Variant {
+    /// For targets that gain from leaving offsets out. Once called on a variant, it must be for each of its dispatches.
+    pub fn note_offsets(&mut self, facts: &LaunchFacts<'_>) {
+        self.zero_offsets =
+            !facts.arguments.iter().any(|fact| matches!(fact, ArgumentFact::Memory { offset: 1.., .. }));
+    }
+
+    pub fn has_zero_offsets(&self) -> bool {
+        self.zero_offsets
+    }
 }
 
 /// Why a kernel cannot be lowered.

@@ -115,15 +115,17 @@ impl Compiler<'_> {
         if any_op(&lowered.kernel.body, &mut |op| matches!(op, Op::Tile { .. })) && !self.matrix_engine_works()? {
             lowered = self.lower(plan, variant, &Target { matrix_engine: None, ..self.device.target.clone() })?;
         }
-        self.compile(plan, lowered)
+        self.compile(plan, lowered, variant)
     }
 
     pub(super) fn lower(&self, plan: &Plan, variant: &Variant, target: &Target) -> Result<Lowered> {
         plan.lower(variant, target).map_err(|refusal| self.refused(refusal))
     }
 
-    pub(super) fn compile(&self, plan: &Plan, lowered: Lowered) -> Result<Compiled> {
-        let (source, target) = (plan.source(), &self.device.target);
+    pub(super) fn compile(&self, plan: &Plan, lowered: Lowered, variant: &Variant) -> Result<Compiled> {
+        let given = (0..64).zip(&lowered.arguments).filter(|(_, source)| matches!(source, ArgumentSource::Given(_)));
+        let zero_offsets = if variant.has_zero_offsets() { given.map(|(bit, _)| 1u64 << bit).sum() } else { 0 };
+        let (source, target) = (plan.source(), &Target { zero_offsets, ..self.device.target.clone() });
         let parameters = parameters(&lowered.kernel);
         let per_item = |source: &ArgumentSource| {
             if let ArgumentSource::LocalPerItem(bytes) = *source { bytes.into() } else { 0u64 }

@@ -64,7 +64,7 @@ impl Compiler<'_> {
         let mut variant = Variant::default();
         plan.choose(&LaunchFacts { global: groups.global, local: groups.size, arguments: &facts }, &mut variant);
         let plain = Target { matrix_engine: None, ..self.device.target.clone() };
-        let compile = |target| self.compile(&plan, self.lower(&plan, &variant, target)?);
+        let compile = |target| self.compile(&plan, self.lower(&plan, &variant, target)?, &variant);
         let kernels = [compile(&self.device.target)?, compile(&plain)?];
 
         // Both `f16` and `bf16` read these bits as small numbers whose products add up exactly.

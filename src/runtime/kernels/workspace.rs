@@ -9,6 +9,7 @@ use super::cache::{Code, Kernel, Key};
 use super::{Compiled, GroupRules, Groups, Prepared};
 use crate::backend::{Argument, Format, MemoryKind};
 use crate::model::Param;
+use crate::model::Shuffles;
 use crate::model::passes::{ArgumentFact, LaunchFacts, Variant};
 use crate::runtime::launch::{ArgumentList, Origin};
 use crate::runtime::{Accelerator, Launch, NdRange};
@@ -123,6 +124,10 @@ impl Launcher {
             if let (Code::Model(plan, _), true) = (&self.kernel.code, lowers) {
                 let facts = LaunchFacts { global: groups.global, local: groups.size, arguments: &arguments.facts };
                 plan.choose(&facts, &mut self.variant);
+                // NVIDIA's compiler schedules loads much better from a pointer that is the parameter itself.
+                if device.target.shuffles == Shuffles::Ptx {
+                    self.variant.note_offsets(&facts);
+                }
             }
             let known = self.recent.iter().position(|recent| recent.large == large && recent.variant == self.variant);
             let index = known.map_or_else(|| self.fetch(acc, large), Ok)?;
