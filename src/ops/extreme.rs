@@ -7,6 +7,8 @@ use crate::prelude::*;
 
 /// The position of no element, which loses every tie.
 const NOWHERE: usize = usize::MAX;
+/// The loads that a work-item makes before it needs the first.
+const IN_FLIGHT: usize = 8;
 
 /// Writes the position of the first greatest element of `x` to `index[0]`.
 ///
@@ -78,12 +80,19 @@ fn extreme<T: Scalar, const GREATEST: bool, const ITEMS: usize>(
     let (id, group) = (kc.local_id().x, kc.group_id().x);
     let mut best = if GREATEST { T::LOWEST } else { T::HIGHEST };
     let mut position = NOWHERE;
-    for at in (group * span + id..x.len().min((group + 1) * span)).step_by(ITEMS) {
-        let (value, origin) = (x[at], if is_final { origins[at] } else { at });
-        let is_better = if GREATEST { value > best } else { value < best };
-        if is_better | ((value == best) & (origin < position)) {
-            best = value;
-            position = origin;
+    let last = x.len() - 1;
+    for start in (group * span + id..x.len().min((group + 1) * span)).step_by(ITEMS * IN_FLIGHT) {
+        #[unroll]
+        for j in 0..IN_FLIGHT {
+            // Seeing the last element again does no harm.
+            let at = (start + j * ITEMS).min(last);
+            let (value, origin) = (x[at], if is_final { origins[at] } else { at });
+            let is_better = if GREATEST { value > best } else { value < best };
+            // Positions ascend, so a tie counts only if nothing was found yet.
+            if is_better | ((value == best) & (position == NOWHERE)) {
+                best = value;
+                position = origin;
+            }
         }
     }
     if ITEMS > 1 {

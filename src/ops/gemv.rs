@@ -76,12 +76,15 @@ fn multiply<T: Scalar, S: Scalar>(
     let shares_rows = is_gpu && !transposed && x.len() >= TEAM;
 
     // With few outputs, their sums are cut into parts so that the device still has enough to do.
-    let (team, wanted_items) = (if shares_rows { TEAM } else { 1 }, cc.device().compute_units() as usize * 2048);
+    let (team, wanted_items) = (if shares_rows { TEAM } else { 1 }, cc.device().compute_units() as usize * 8192);
     let span = if transposed && !is_gpu {
         // Neighbouring outputs then find the same cache lines.
         64
     } else {
-        x.len().div_ceil(wanted_items.div_ceil(outputs * team).clamp(1, 1024)).next_multiple_of(team * 4).max(team * 64)
+        x.len()
+            .div_ceil(wanted_items.div_ceil(outputs * team).clamp(1, 1024))
+            .next_multiple_of(team * IN_FLIGHT)
+            .max(team * 64)
     };
     let parts = x.len().div_ceil(span).max(1);
     let dots = |cc: &mut ComputeContext<'_>, into: &mut ViewMut<'_, S>, alpha: S, beta: S| {
@@ -105,6 +108,8 @@ fn multiply<T: Scalar, S: Scalar>(
 
 /// The work-items that share a row.
 const TEAM: usize = 32;
+/// The loads that a work-item makes before it needs the first.
+const IN_FLIGHT: usize = 8;
 
 /// The sum of `a[start + term * step] * x[term]` over every `EVERY`th term from `first` to `end`.
 #[device]
@@ -114,18 +119,19 @@ fn strided_dot<T: Scalar, S: Scalar, const EVERY: usize>(
     (start, step): (usize, usize),
     (first, end): (usize, usize),
 ) -> S {
-    let rounds = end.saturating_sub(first) / (4 * EVERY);
-    let mut sums = [S::ZERO; 4];
+    let rounds = end.saturating_sub(first) / (IN_FLIGHT * EVERY);
+    let mut sums = [S::ZERO; IN_FLIGHT];
     for round in 0..rounds {
         #[unroll]
-        for j in 0..4 {
-            // The clamp changes nothing, but lets the host prove the accesses in range.
-            let term = (first + (round * 4 + j) * EVERY).min(x.len() - 1);
+        for j in 0..IN_FLIGHT {
+            // The clamps change nothing, but let the host prove the accesses in range.
+            let term = (first + (round * IN_FLIGHT + j) * EVERY).min(x.len() - 1);
             sums[j] = a[start + term * step].cast::<S>().mul_add(x[term].cast::<S>(), sums[j]);
         }
     }
-    let mut sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    for term in (first + rounds * 4 * EVERY..end).step_by(EVERY) {
+    let mut sum = Vector::new(sums).sum();
+    for term in (first + rounds * IN_FLIGHT * EVERY..end).step_by(EVERY) {
+        let term = term.min(x.len() - 1);
         sum = a[start + term * step].cast::<S>().mul_add(x[term].cast::<S>(), sum);
     }
     sum

@@ -60,6 +60,12 @@ fn scan<T: Scalar, A: Scalar>(
     }
 }
 
+/// The remainder changes nothing, but lets the host prove the accesses in range for any sub-group size.
+#[device]
+fn quad_start(tile: usize, quad: usize) -> usize {
+    tile * TILE + quad % (TILE / 4) * 4
+}
+
 /// Each sub-group takes a stretch of the tile in `QUADS` rounds, so that neighbours touch neighbouring memory.
 #[kernel(local = [GROUP])]
 fn scan_together<T: Scalar, A: Scalar>(
@@ -69,8 +75,10 @@ fn scan_together<T: Scalar, A: Scalar>(
     sums: &mut [T],
     #[specialize] inclusive: bool,
 ) {
-    let (id, tile, width) = (kc.local_id().x, kc.group_id().x, kc.sub_group_size());
-    let start = tile * TILE + (id / width * width * QUADS + id % width) * 4;
+    // Backwards, since the cache still holds the tiles that were added up last.
+    let tile = kc.group_count().x - 1 - kc.group_id().x;
+    let (id, width) = (kc.local_id().x, kc.sub_group_size());
+    let first_quad = id / width * width * QUADS + id % width;
     let is_whole = tile < x.len() / TILE;
     let offset = if tile == 0 { A::ZERO } else { offsets[tile] };
 
@@ -78,14 +86,14 @@ fn scan_together<T: Scalar, A: Scalar>(
     if is_whole {
         #[unroll]
         for round in 0..QUADS {
-            quads[round] = *x.array_at::<4>(start + round * width * 4);
+            quads[round] = *x.array_at::<4>(quad_start(tile, first_quad + round * width));
         }
     } else {
         #[unroll]
         for round in 0..QUADS {
             #[unroll]
             for j in 0..4 {
-                let at = start + round * width * 4 + j;
+                let at = quad_start(tile, first_quad + round * width) + j;
                 quads[round][j] = if at < x.len() { x[at] } else { T::ZERO };
             }
         }
@@ -113,7 +121,7 @@ fn scan_together<T: Scalar, A: Scalar>(
 
     #[unroll]
     for round in 0..QUADS {
-        let (at, mut quad) = (start + round * width * 4, [T::ZERO; 4]);
+        let (at, mut quad) = (quad_start(tile, first_quad + round * width), [T::ZERO; 4]);
         #[unroll]
         for j in 0..4 {
             quad[j] = (before + within_stretch[round][j]).cast::<T>();

@@ -101,7 +101,7 @@ pub fn tuned(setting: &Setting<'_>) -> Result<Vec<Row>> {
 
 pub fn naive(setting: &Setting<'_>) -> Result<Vec<Row>> {
     let n = setting.size(128, 512, 2048);
-    let (product, range) = (Product::new(setting, n)?, NdRange::d2(n, n));
+    let (product, range) = (Product::new(setting, n)?, NdRange::d2(n, n).local([32, 8]));
     let ours = product.ours("safe naive", move |cc, a, b, c| cc.dispatch(range, twins::naive(a, b, c, n)))?;
     setting.race("GFLOP/s", [ours].into_iter().chain(product.hand_written("naive")?).collect())
 }

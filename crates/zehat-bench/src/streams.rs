@@ -50,7 +50,7 @@ pub fn saxpy(setting: &Setting<'_>) -> Result<Vec<Row>> {
     let expected = host_x.iter().zip(&y).map(|(&x, &y)| a.mul_add(x, y)).collect();
     Stream { name: "saxpy", size: format!("{n}"), bytes: 12 * n, output, expected }.race(
         setting,
-        |cc, y| cc.dispatch(NdRange::d1(n), twins::saxpy(&x, y, a)),
+        |cc, y| cc.dispatch(NdRange::d1(n).local([256]), twins::saxpy(&x, y, a)),
         |peer, y| {
             let buffers = vec![peer.upload(&host_x)?, y];
             // SAFETY: the signature that the source states, and one work-item for each element.
@@ -68,7 +68,7 @@ pub fn stencil(setting: &Setting<'_>) -> Result<Vec<Row>> {
     let output = setting.acc.buffer(n * n)?;
     Stream { name: "stencil", size: format!("{n}x{n}"), bytes: 8 * n * n, output, expected }.race(
         setting,
-        |cc, to| cc.dispatch(NdRange::d2(n, n), twins::stencil(&from, to, n, n)),
+        |cc, to| cc.dispatch(NdRange::d2(n, n).local([32, 8]), twins::stencil(&from, to, n, n)),
         |peer, to| {
             let buffers = vec![peer.upload(&grid)?, to];
             // SAFETY: the signature that the source states, and one work-item for each element.
@@ -92,7 +92,7 @@ pub fn spmv(setting: &Setting<'_>) -> Result<Vec<Row>> {
     let (our_starts, our_columns, output) = (acc.buffer_from(&starts)?, acc.buffer_from(&columns)?, acc.buffer(rows)?);
     Stream { name: "spmv", size: format!("{rows} rows"), bytes: 8 * columns.len() + 12 * rows, output, expected }.race(
         setting,
-        |cc, y| cc.dispatch(NdRange::d1(rows), twins::spmv(&our_starts, &our_columns, &values.0, &x.0, y)),
+        |cc, y| cc.dispatch(NdRange::d1(rows).local([256]), twins::spmv(&our_starts, &our_columns, &values.0, &x.0, y)),
         |peer, y| {
             let buffers =
                 vec![peer.upload(&starts)?, peer.upload(&columns)?, peer.upload(&values.1)?, peer.upload(&x.1)?, y];

@@ -1,8 +1,8 @@
-//! The kernels of `baselines/`, with the same arithmetic and group sizes, in safe Rust.
+//! The kernels of `baselines/`, with the same arithmetic, in safe Rust. As in C, only `blocked` fixes its group size.
 
 use zehat::prelude::*;
 
-#[kernel(local = [32, 8])]
+#[kernel]
 pub fn naive(kc: &KernelContext, a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
     let (col, row) = (kc.global_id().x, kc.global_id().y);
     let mut sum = 0.0f32;
@@ -89,13 +89,13 @@ pub fn blocked(kc: &KernelContext, a: &[f32], b: &[f32], c: &mut [f32], n: usize
     }
 }
 
-#[kernel(local = [256])]
+#[kernel]
 pub fn saxpy(kc: &KernelContext, x: &[f32], y: &mut [f32], a: f32) {
     let i = kc.global_id().x;
     y[i] = a.mul_add(x[i], y[i]);
 }
 
-#[kernel(local = [32, 8])]
+#[kernel]
 pub fn stencil(kc: &KernelContext, from: &[f32], to: &mut [f32], width: usize, height: usize) {
     let (x, y) = (kc.global_id().x, kc.global_id().y);
     let i = y * width + x;
@@ -104,7 +104,7 @@ pub fn stencil(kc: &KernelContext, from: &[f32], to: &mut [f32], width: usize, h
     }
 }
 
-#[kernel(local = [256])]
+#[kernel]
 pub fn spmv(kc: &KernelContext, starts: &[u32], columns: &[u32], values: &[f32], x: &[f32], y: &mut [f32]) {
     let row = kc.global_id().x;
     let mut sum = 0.0f32;

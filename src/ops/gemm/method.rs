@@ -61,7 +61,7 @@ impl Method {
             (_, INTEL, None) => Self::PackedAcrossLanes,
             (_, NVIDIA, _) if fills_device && is_narrow => Self::Tiled128By16x8,
             (_, NVIDIA, _) if fills_device => Self::Tiled128By8x8,
-            (_, NVIDIA, _) => Self::Tiled64By8x4,
+            (_, NVIDIA, _) => Self::Tiled64By4x4,
             _ if fills_device && is_narrow => Self::Tiled128By8x8,
             _ if is_narrow => Self::Tiled64By8x4,
             _ => Self::Tiled64By4x4,

@@ -90,13 +90,13 @@ fn gemm_packed<S: Scalar, const ROWS: usize, const COLUMNS: usize, const LANES: 
             }
         }
     }
-    #[unroll]
+    // A copy, so that `sums` itself has only constant indices and stays in registers.
+    let results = sums;
     for i in 0..ROWS {
-        #[unroll]
         for j in 0..COLUMNS {
             let (row, column) = (top + i, left + j * LANES + lane);
             if row < out.rows && column < out.columns {
-                blend(c, batch * out.batch_stride + row * out.row_stride + column, sums[i][j], alpha, beta);
+                blend(c, batch * out.batch_stride + row * out.row_stride + column, results[i][j], alpha, beta);
             }
         }
     }

@@ -3,13 +3,14 @@
 //! A group computes a square tile of `c`. It walks along `k` in slabs, and fetches the next slab of each factor into
 //! registers while it multiplies the one in local memory.
 //!
-//! No load has a guard, since a branch there costs a fifth of the speed. Indices are clamped to the buffer instead:
+//! No load has a guard, which keeps the loop free of branches. Indices are clamped to the buffer instead:
 //! what lies past the edge of a matrix only reaches elements that are never stored. The terms that do not fill a slab
 //! come first, so that they can be masked outside the loop.
 
 use super::Buffers;
 use super::options::{Output, Problem, Steps};
 use crate::Result;
+use crate::ops::matrix::blend;
 use crate::prelude::*;
 
 /// The elements of a slab: the tile's edge times its depth.
@@ -45,14 +46,25 @@ pub(super) fn run<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, co
         problem.a.matrix.is_made_of_quads(),
         problem.b.along_depth,
         problem.b.matrix.is_made_of_quads(),
-        problem.c.is_made_of_quads(),
-        beta != S::ZERO,
     );
     cc.dispatch(NdRange::d3(n.div_ceil(TILE) * (TILE / ROWS * ACROSS), m.div_ceil(TILE), batches), launch)
 }
 
 /// The runs of four neighbours in memory that a work-item moves for one slab. Larger groups use only the first.
 type Quads<T> = [[T; 4]; 2];
+
+/// The line and the depth in a slab at which a quad starts, if quads run along the depth. Pairs fill a 32-byte sector,
+/// and consecutive pairs go to different banks.
+#[device]
+fn place_along<const TILE: usize>(quad: usize) -> (usize, usize) {
+    (quad / 2 % TILE, (quad % 2 + quad / (2 * TILE) * 2) * 4)
+}
+
+/// The same, if quads run across the lines.
+#[device]
+fn place_across<const TILE: usize>(quad: usize) -> (usize, usize) {
+    (quad % (TILE / 4) * 4, quad / (TILE / 4))
+}
 
 /// One work-item's part in moving a factor.
 #[derive(Clone, Copy, DeviceType)]
@@ -67,25 +79,16 @@ struct Mover {
 
 #[device]
 impl Mover {
-    /// The line and the depth in a slab at which a quad starts.
-    fn place<const TILE: usize, const ROWS: usize>(&self, round: usize) -> (usize, usize) {
-        let quad = self.id + round * (TILE / ROWS * ACROSS);
-        if self.along_depth {
-            // Pairs fill a 32-byte sector, and consecutive pairs go to different banks.
-            (quad / 2 % TILE, (quad % 2 + quad / (2 * TILE) * 2) * 4)
-        } else {
-            (quad % (TILE / 4) * 4, quad / (TILE / 4))
-        }
-    }
-
     fn fetch<T: Scalar, const TILE: usize, const ROWS: usize>(&self, matrix: &[T], start: usize) -> Quads<T> {
         let mut quads = [[T::ZERO; 4]; 2];
         #[unroll]
         for round in 0..SLAB / 4 / (TILE / ROWS * ACROSS) {
-            let (line, depth) = self.place::<TILE, ROWS>(round);
+            let quad = self.id + round * (TILE / ROWS * ACROSS);
             let at = if self.along_depth {
+                let (line, depth) = place_along::<TILE>(quad);
                 self.origin + line * self.steps.line + depth + start
             } else {
+                let (line, depth) = place_across::<TILE>(quad);
                 self.origin + line + depth * self.steps.depth + start * self.steps.depth
             };
             if self.is_wide {
@@ -105,10 +108,11 @@ impl Mover {
         let mut quads = self.fetch::<T, TILE, ROWS>(matrix, 0);
         #[unroll]
         for round in 0..2 {
-            let (_, depth) = self.place::<TILE, ROWS>(round);
+            let quad = self.id + round * (TILE / ROWS * ACROSS);
             #[unroll]
             for j in 0..4 {
-                let term = if self.along_depth { depth + j } else { depth };
+                let term =
+                    if self.along_depth { place_along::<TILE>(quad).1 + j } else { place_across::<TILE>(quad).1 };
                 quads[round][j] = if term < terms { quads[round][j] } else { T::ZERO };
             }
         }
@@ -123,16 +127,16 @@ impl Mover {
     ) {
         #[unroll]
         for round in 0..SLAB / 4 / (TILE / ROWS * ACROSS) {
-            let (line, depth) = self.place::<TILE, ROWS>(round);
-            let (at, quad) = (side + depth * (TILE + 4) + line, quads[round]);
-            let quad = [quad[0].cast::<S>(), quad[1].cast::<S>(), quad[2].cast::<S>(), quad[3].cast::<S>()];
+            let (quad, values) = (self.id + round * (TILE / ROWS * ACROSS), Vector::new(quads[round]).cast::<S>());
             if self.along_depth {
+                let (line, depth) = place_along::<TILE>(quad);
                 #[unroll]
                 for j in 0..4 {
-                    slabs[at + j * (TILE + 4)] = quad[j];
+                    slabs[side + depth * (TILE + 4) + line + j * (TILE + 4)] = values[j];
                 }
             } else {
-                *slabs.array_at_mut::<4>(at) = quad;
+                let (line, depth) = place_across::<TILE>(quad);
+                values.store(&mut slabs[..], side + depth * (TILE + 4) + line);
             }
         }
     }
@@ -169,8 +173,6 @@ fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const 
     #[specialize] a_is_wide: bool,
     #[specialize] b_along_depth: bool,
     #[specialize] b_is_wide: bool,
-    #[specialize] c_is_wide: bool,
-    #[specialize] reads_c: bool,
 ) {
     let mut a_slabs = kc.local::<S, { 2 * SIDE }>();
     let mut b_slabs = kc.local::<S, { 2 * SIDE }>();
@@ -185,16 +187,14 @@ fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const 
     let across = (id / 32 % 2 * 8 + id / 2 % 8) * 4;
 
     let first_terms = (k - 1) % (SLAB / TILE) + 1;
-    let mut a_quads = a_mover.fetch_first::<T, TILE, ROWS>(a, first_terms);
-    let mut b_quads = b_mover.fetch_first::<T, TILE, ROWS>(b, first_terms);
+    a_mover.stage::<T, S, TILE, ROWS>(a_mover.fetch_first::<T, TILE, ROWS>(a, first_terms), &mut a_slabs, 0);
+    b_mover.stage::<T, S, TILE, ROWS>(b_mover.fetch_first::<T, TILE, ROWS>(b, first_terms), &mut b_slabs, 0);
+    let mut a_quads = a_mover.fetch::<T, TILE, ROWS>(a, first_terms);
+    let mut b_quads = b_mover.fetch::<T, TILE, ROWS>(b, first_terms);
+    kc.barrier();
     let mut sums = [[S::ZERO; COLUMNS]; ROWS];
     for slab in 0..(k - 1) / (SLAB / TILE) + 1 {
-        let (side, next) = (slab % 2 * SIDE, first_terms + slab * (SLAB / TILE));
-        a_mover.stage::<T, S, TILE, ROWS>(a_quads, &mut a_slabs, side);
-        b_mover.stage::<T, S, TILE, ROWS>(b_quads, &mut b_slabs, side);
-        a_quads = a_mover.fetch::<T, TILE, ROWS>(a, next);
-        b_quads = b_mover.fetch::<T, TILE, ROWS>(b, next);
-        kc.barrier();
+        let side = slab % 2 * SIDE;
         #[unroll]
         for depth in 0..SLAB / TILE {
             let x = spread::<S, TILE, ROWS>(&a_slabs, side + down + depth * (TILE + 4));
@@ -207,37 +207,62 @@ fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const 
                 }
             }
         }
+        a_mover.stage::<T, S, TILE, ROWS>(a_quads, &mut a_slabs, SIDE - side);
+        b_mover.stage::<T, S, TILE, ROWS>(b_quads, &mut b_slabs, SIDE - side);
+        // Fetched in the round before their use, or a compiler that saves registers would move the loads down to it.
+        let after_next = first_terms + (slab + 1) * (SLAB / TILE);
+        a_quads = a_mover.fetch::<T, TILE, ROWS>(a, after_next);
+        b_quads = b_mover.fetch::<T, TILE, ROWS>(b, after_next);
+        kc.barrier();
     }
 
-    #[unroll]
-    for i in 0..ROWS {
+    // One row at a time keeps the code small. Picking it by comparisons keeps `sums` in registers, and
+    // a count that is not constant keeps compilers from unrolling this at the cost of moves in the loop above.
+    for i in 0..ROWS.min(out.rows) {
+        let mut own = sums[0];
         #[unroll]
-        for run in 0..COLUMNS / 4 {
-            let row = top + down + i / 4 * (TILE / ROWS * 4) + i % 4;
-            let column = left + across + run * (ACROSS * 4);
-            let own = [sums[i][run * 4], sums[i][run * 4 + 1], sums[i][run * 4 + 2], sums[i][run * 4 + 3]];
-            let mut quad = [alpha * own[0], alpha * own[1], alpha * own[2], alpha * own[3]];
-            if row < out.rows && column < out.columns {
-                let at = batch * out.batch_stride + row * out.row_stride + column;
-                if c_is_wide {
-                    let at = (at / 4).min(c.len() / 4 - 1) * 4;
-                    if reads_c {
-                        let old = *c.array_at::<4>(at);
-                        #[unroll]
-                        for j in 0..4 {
-                            quad[j] = beta.mul_add(old[j], quad[j]);
-                        }
-                    }
-                    *c.array_at_mut::<4>(at) = quad;
-                } else {
-                    #[unroll]
-                    for j in 0..4 {
-                        if column + j < out.columns {
-                            let at = (at + j).min(c.len() - 1);
-                            c[at] = if reads_c { beta.mul_add(c[at], quad[j]) } else { quad[j] };
-                        }
-                    }
-                }
+        for other in 1..ROWS {
+            if i == other {
+                own = sums[other];
+            }
+        }
+        let row = top + down + i / 4 * (TILE / ROWS * 4) + i % 4;
+        if row < out.rows {
+            let row_start = batch * out.batch_stride + row * out.row_stride;
+            #[unroll]
+            for run in 0..COLUMNS / 4 {
+                let quad = [own[run * 4], own[run * 4 + 1], own[run * 4 + 2], own[run * 4 + 3]];
+                blend_quad(c, row_start, left + across + run * (ACROSS * 4), out.columns, quad, alpha, beta);
+            }
+        }
+    }
+}
+
+/// [`blend`] for four neighbours, as far as they lie within the row.
+#[device]
+fn blend_quad<S: Scalar>(
+    c: &mut [S],
+    row_start: usize,
+    column: usize,
+    columns: usize,
+    sums: [S; 4],
+    alpha: S,
+    beta: S,
+) {
+    if column + 4 <= columns {
+        // The clamps change nothing, but let the host prove the accesses in range.
+        let at = (row_start + column).min(c.len() - 4);
+        let mut quad = Vector::new(sums) * alpha;
+        if beta != S::ZERO {
+            quad = Vector::splat(beta).mul_add(Vector::load(c, at), quad);
+        }
+        quad.store(c, at);
+    } else {
+        #[unroll]
+        for j in 0..3 {
+            if column + j < columns {
+                let at = (row_start + column + j).min(c.len() - 1);
+                blend(c, at, sums[j], alpha, beta);
             }
         }
     }

@@ -101,10 +101,10 @@ fn rig_build_matmul_spills_nothing() {
 #[test]
 #[ignore = "needs a GPU target of the rig"]
 fn rig_build_twins_are_as_lean_as_c() {
-    let (line, square) = (NdRange::d1(N * N), NdRange::d2(N, N));
+    let (line, square) = (NdRange::d1(N * N).local([256]), NdRange::d2(N, N).local([32, 8]));
     let spmv = |cc: &mut ComputeContext<'_>, x: &Buffer<f32>, y: &mut Buffer<f32>| {
         let indices = x.as_view().cast::<u32>()?;
-        cc.dispatch(NdRange::d1(N), twins::spmv(indices, indices, x, x, y))
+        cc.dispatch(NdRange::d1(N).local([256]), twins::spmv(indices, indices, x, x, y))
     };
     let twins = [
         ("sgemm", "naive", build("naive", |cc, a, c| cc.dispatch(square, twins::naive(a, a, c, N)))),
