@@ -24,6 +24,9 @@ mod matrix_tiles {}
 #[doc = include_str!("../docs/model-text.md")]
 mod model_text {}
 
+#[doc = include_str!("../docs/ops.md")]
+mod ops {}
+
 #[doc = include_str!("../docs/plugins.md")]
 mod plugins {}
 
