@@ -5,6 +5,20 @@ use crate::rig;
 use crate::ze_cpu::{self, Code};
 use zehat::level_zero::{Device, ErrorKind};
 
+/// What finding devices calls, after initialisation.
+pub const QUERIES: [&str; 10] = [
+    "zeDriverGetApiVersion",
+    "zeDriverGetProperties",
+    "zeDriverGetExtensionProperties",
+    "zeDeviceGet",
+    "zeDeviceGetProperties",
+    "zeDeviceGetComputeProperties",
+    "zeDeviceGetModuleProperties",
+    "zeDeviceGetMemoryAccessProperties",
+    "zeDeviceGetMemoryProperties",
+    "zeDeviceGetCommandQueueGroupProperties",
+];
+
 #[test]
 fn no_loader_is_an_error_with_a_remedy() {
     rig::isolate(&[("ZEHAT_LEVEL_ZERO_LOADER", "no-such-loader")], || {
@@ -39,18 +53,6 @@ fn rig_cpu_lists_every_device_once() {
 #[test]
 #[ignore = "needs the rig"]
 fn rig_cpu_a_failed_query_is_reported_and_not_remembered() {
-    const QUERIES: [&str; 10] = [
-        "zeDriverGetApiVersion",
-        "zeDriverGetProperties",
-        "zeDriverGetExtensionProperties",
-        "zeDeviceGet",
-        "zeDeviceGetProperties",
-        "zeDeviceGetComputeProperties",
-        "zeDeviceGetModuleProperties",
-        "zeDeviceGetMemoryAccessProperties",
-        "zeDeviceGetMemoryProperties",
-        "zeDeviceGetCommandQueueGroupProperties",
-    ];
     rig::isolate(&[], || {
         // Last first, since the loader makes some of the early calls itself while it starts.
         for function in QUERIES.into_iter().rev() {

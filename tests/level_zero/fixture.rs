@@ -86,6 +86,11 @@ impl Source {
         b.module().assemble()
     }
 
+    pub fn kernel(&self) -> zehat::SpirvKernel {
+        // SAFETY: every variant is valid SPIR-V without extensions.
+        unsafe { zehat::SpirvKernel::new(bytemuck::cast_slice(&self.assemble()), "step") }.unwrap()
+    }
+
     pub fn build(&self, context: &Context, options: &BuildOptions) -> Result<Module> {
         // SAFETY: every variant is valid SPIR-V without extensions.
         unsafe { Module::from_spirv(context, &self.assemble(), options) }

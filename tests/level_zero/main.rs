@@ -6,7 +6,13 @@ mod rig;
 mod ze_cpu;
 
 mod discovery;
+mod exit;
 mod fixture;
+mod interop;
+mod kernels;
+mod runtime;
+mod runtime_failing;
+mod runtime_on_gpu;
 mod sweep;
 mod wrappers;
 mod wrappers_failing;

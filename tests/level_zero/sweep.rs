@@ -2,6 +2,7 @@
 
 use crate::ze_cpu::{self, Code};
 use std::collections::BTreeSet;
+use std::path::Path;
 
 /// How a run of a scenario ended, if not with the right result.
 pub struct Failure {
@@ -39,4 +40,20 @@ pub fn fail_each_call(scenario: impl Fn() -> Result<(), Failure>) -> BTreeSet<St
     }
     clean_run();
     calls.into_keys().collect()
+}
+
+/// The functions of the API that the wrappers name, so that a new call cannot escape the sweeps.
+pub fn functions_in_source() -> BTreeSet<String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let words = |file: &Path| -> Vec<String> {
+        let text = std::fs::read_to_string(file).unwrap();
+        let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        words
+            .filter(|word| word.starts_with("ze") && word[2..].starts_with(char::is_uppercase))
+            .map(String::from)
+            .collect()
+    };
+    let api = words(&root.join("crates/level-zero-sys/src/generated/functions.rs"));
+    let files = std::fs::read_dir(root.join("src/level_zero")).unwrap();
+    files.flat_map(|file| words(&file.unwrap().path())).filter(|word| api.contains(word)).collect()
 }

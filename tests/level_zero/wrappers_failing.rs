@@ -1,11 +1,21 @@
 //! The wrappers on a driver that fails, hangs or loses its device.
 
+use crate::discovery::QUERIES;
 use crate::fixture::*;
 use crate::rig;
-use crate::sweep::{Failure, fail_each_call};
+use crate::sweep::{Failure, fail_each_call, functions_in_source};
 use crate::ze_cpu::{self, Code};
 use std::time::Duration;
 use zehat::level_zero::*;
+
+/// By the tests of discovery, by the runtime's sweep, and by the test of error descriptions below.
+const FAILED_ELSEWHERE: [&str; 5] = [
+    "zeInitDrivers",
+    "zeInit",
+    "zeDriverGet",
+    "zeCommandListImmediateAppendCommandListsExp",
+    "zeDriverGetLastErrorDescription",
+];
 
 /// Uses every part of the wrappers.
 fn scenario() -> Result<()> {
@@ -61,7 +71,12 @@ fn rig_cpu_each_call_may_fail() {
                     message: error.to_string(),
                 })
             });
-            assert!(failed.len() >= 40, "{failed:?}");
+            if api == "1.12" {
+                let mut untested = functions_in_source();
+                let mut tested = failed.iter().map(String::as_str).chain(QUERIES).chain(FAILED_ELSEWHERE);
+                assert!(tested.all(|function| untested.remove(function)));
+                assert_eq!(untested, [].into(), "no test makes these fail");
+            }
             assert_eq!(Device::all().unwrap()[0].allocated(), 0);
         });
     }
@@ -120,4 +135,16 @@ fn rig_cpu_work_that_cannot_be_waited_for_is_leaked() {
         drop((list, context));
         assert_eq!(ze_cpu::report().all_live(), live);
     });
+}
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_an_error_needs_no_description() {
+    for code in ["OUT_OF_HOST_MEMORY", "DEVICE_LOST"] {
+        let failures = format!("zeMemAllocDevice:1:OUT_OF_DEVICE_MEMORY,zeDriverGetLastErrorDescription:1+:{code}");
+        rig::isolate(&[("ZE_CPU_FAIL", &failures)], || {
+            assert_refused(Memory::new(&context(), MemoryKind::Device, 4), ErrorKind::OutOfMemory, "zeMemAllocDevice");
+            assert_eq!(ze_cpu::report().injected_failures(), 2);
+        });
+    }
 }
