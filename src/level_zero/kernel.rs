@@ -30,6 +30,7 @@ pub(super) struct KernelObject {
 #[derive(Clone, Copy, PartialEq)]
 enum Bound {
     Unknown,
+    Null,
     /// By id, not address: the driver keeps a reference to the allocation that an address had when it was set.
     Memory {
         id: u64,
@@ -259,6 +260,16 @@ impl Kernel {
         unsafe { self.bind(inside, index, bound, size_of_val(&address), (&raw const address).cast()) }
     }
 
+    #[inline]
+    pub(crate) fn bind_null(&mut self, inside: &Inside, index: usize) -> Result<()> {
+        if self.bound[index] == Bound::Null {
+            return Ok(());
+        }
+        let address = null::<c_void>();
+        // SAFETY: the size is that of the value.
+        unsafe { self.bind(inside, index, Bound::Null, size_of_val(&address), (&raw const address).cast()) }
+    }
+
     /// `size` is the parameter's, and the same at each call.
     #[inline]
     pub(crate) fn bind_scalar(&mut self, inside: &Inside, index: usize, bits: u64, size: usize) -> Result<()> {
@@ -290,13 +301,12 @@ impl Kernel {
         size: usize,
         value: *const c_void,
     ) -> Result<()> {
-        self.bound[index] = Bound::Unknown;
-        // SAFETY: the index is in range, and `&mut self` keeps other threads off the handle.
-        unsafe {
-            call!(in inside, self.context(), zeKernelSetArgumentValue(self.handle(), index as u32, size, value))?
-        };
         self.bound[index] = bound;
-        Ok(())
+        // SAFETY: the index is in range, and `&mut self` keeps other threads off the handle.
+        let set = unsafe {
+            call!(in inside, self.context(), zeKernelSetArgumentValue(self.handle(), index as u32, size, value))
+        };
+        set.inspect_err(|_| self.bound[index] = Bound::Unknown)
     }
 }
 

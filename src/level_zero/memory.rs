@@ -8,13 +8,16 @@ use std::ffi::c_void;
 use std::fmt;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 /// Enough for the widest vector and for block loads.
 const ALIGNMENT: usize = 128;
 
 /// What a kernel reaches in one buffer with 32-bit offsets, less the driver's padding.
 const NARROW_ADDRESSING_LIMIT: u64 = (1 << 32) - (64 << 10);
+
+/// Whoever has a wide allocation got it after this was set.
+static ANY_IS_WIDE: AtomicBool = AtomicBool::new(false);
 
 /// Where an allocation lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -139,6 +142,7 @@ impl Memory {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let (owned, wide) = (part_of.is_none(), part_of.unwrap_or(len) as u64 > NARROW_ADDRESSING_LIMIT);
+        ANY_IS_WIDE.fetch_or(wide, Ordering::Relaxed);
         Self(Arc::new(Allocation { context: context.clone(), pointer: Handle(pointer), len, kind, id, owned, wide }))
     }
 
@@ -195,6 +199,12 @@ impl Memory {
     #[inline]
     pub(crate) fn is_wide(&self) -> bool {
         self.0.wide
+    }
+
+    /// Whether the process has ever had memory that [is wide](Self::is_wide).
+    #[inline]
+    pub(crate) fn any_is_wide() -> bool {
+        ANY_IS_WIDE.load(Ordering::Relaxed)
     }
 
     /// The address of `len` bytes at `offset`, if they are all inside.

@@ -20,7 +20,7 @@ impl List {
 
     /// # Safety
     /// As for [`Queue::submit`](crate::backend::Queue::submit).
-    #[inline]
+    #[inline(never)]
     pub(super) unsafe fn append(&mut self, command: &Command<'_>, event: Option<&mut Event>) -> Result<()> {
         // SAFETY: the caller keeps the handles alive, and the host off the memory, until the command has run.
         unsafe {
@@ -35,14 +35,17 @@ impl List {
         }
     }
 
-    #[inline]
-    unsafe fn launch(&mut self, dispatch: &Dispatch<'_>, event: Option<&mut Event>) -> Result<()> {
+    /// # Safety
+    /// As for [`Self::append`].
+    #[inline(always)]
+    pub(super) unsafe fn launch(&mut self, dispatch: &Dispatch<'_>, event: Option<&mut Event>) -> Result<()> {
         // SAFETY: the caller's handles are live.
         let compiled = unsafe { &*from_handle::<Compiled>(dispatch.kernel().raw()) };
-        let wide = dispatch.arguments().iter().any(|argument| {
-            // SAFETY: as above.
-            matches!(argument, Argument::Buffer(span) if unsafe { memory(span) }.is_wide())
-        });
+        let wide = Memory::any_is_wide()
+            && dispatch.arguments().iter().any(|argument| {
+                // SAFETY: as above.
+                matches!(argument, Argument::Buffer(span) if unsafe { memory(span) }.is_wide())
+            });
         if self.kernels.len() <= compiled.index {
             self.kernels.resize_with(compiled.index + 1, Default::default);
         }
@@ -53,8 +56,10 @@ impl List {
 
         kernel.set_group_size(dispatch.group_size())?;
         let inside = self.encoder.context().enter()?;
+        let idle = dispatch.idle_argument.map_or(usize::MAX, usize::from);
         for (index, (argument, &size)) in dispatch.arguments().iter().zip(&compiled.scalar_sizes).enumerate() {
             match argument {
+                Argument::Buffer(_) if index == idle => kernel.bind_null(&inside, index)?,
                 Argument::Buffer(span) => {
                     // An empty span may lie at the very end, where the driver would not know the address.
                     let offset = if span.bytes() == 0 { 0 } else { span.offset() };

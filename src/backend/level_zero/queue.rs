@@ -98,9 +98,14 @@ impl Drop for LevelZeroQueue {
 
 impl Queue for LevelZeroQueue {
     unsafe fn submit(&mut self, command: &Command<'_>) -> Result<()> {
-        self.make_room_for(command)?;
         // SAFETY: the caller's promise is the same.
-        unsafe { self.list.append(command, None) }
+        unsafe {
+            match command {
+                // This is the warm path, so it gets code of its own.
+                Command::Launch(dispatch) => self.list.launch(dispatch, None),
+                _ => self.make_room_for(command).and_then(|()| self.list.append(command, None)),
+            }
+        }
     }
 
     unsafe fn submit_timed(&mut self, command: &Command<'_>) -> Result<EventHandle> {

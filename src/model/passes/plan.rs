@@ -66,6 +66,16 @@ pub struct Variant {
 }
 
 impl Variant {
+    /// `==` for the warm path. That calls `memcmp` on the lists, which is slowest when they are empty, as they usually are.
+    #[inline]
+    pub fn is(&self, other: &Self) -> bool {
+        let Self { outcome, whole, local, scalars, block_loads, zero_offsets } = self;
+        (*whole, *local, *block_loads, *zero_offsets)
+            == (other.whole, other.local, other.block_loads, other.zero_offsets)
+            && scalars.iter().eq(&other.scalars)
+            && outcome.is(&other.outcome)
+    }
+
     /// For targets that gain from leaving offsets out. Once called on a variant, it must be for each of its dispatches.
     pub fn note_offsets(&mut self, facts: &LaunchFacts<'_>) {
         self.zero_offsets =

@@ -107,12 +107,13 @@ impl<'a> ComputeContext<'a> {
         let arguments = match (&compiled.lowered, faults.record()) {
             (Some(_), Some(record)) => {
                 let faults = FaultArguments { record, may_have_faulted };
-                compiled.lower_arguments((&given.values, &given.facts), &groups, faults, lowered_arguments);
+                compiled.lower_arguments((&given.values, &given.facts), groups, faults, lowered_arguments);
                 lowered_arguments
             }
             _ => &mut given.values,
         };
-        let mut work = Run { name, kernel: compiled.kernel.handle, arguments, groups, faults };
+        let idle_argument = compiled.idle_argument(may_have_faulted);
+        let mut work = Run { name, kernel: compiled.kernel.handle, arguments, idle_argument, groups, faults };
         // SAFETY: the launch borrows its buffers, its arguments fit the kernel, and the kernel keeps within them.
         unsafe { output.queue(&mut given.claims, &mut work) }?;
         output.may_have_faulted |= compiled.may_fault;

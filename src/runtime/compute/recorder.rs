@@ -44,7 +44,7 @@ impl Step {
     pub(super) fn command<'a>(&'a self, faults: &'a Faults) -> (Command<'a>, Activity<'a>) {
         match *self {
             Self::Launch { ref name, kernel, ref arguments, ref groups } => {
-                (work::launch(kernel, arguments, groups, faults), Activity::Kernel(name))
+                (Command::Launch(work::dispatch(kernel, arguments, groups, faults)), Activity::Kernel(name))
             }
             Self::Copy { from, to } => (Command::Copy { from, to }, Activity::Copy),
             Self::Fill { to, ref pattern, len } => (Command::Fill { to, pattern: &pattern[..len] }, Activity::Fill),

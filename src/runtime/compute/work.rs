@@ -38,7 +38,8 @@ pub(super) struct Run<'a> {
     pub(super) name: &'a Arc<str>,
     pub(super) kernel: KernelHandle,
     pub(super) arguments: &'a mut [Argument],
-    pub(super) groups: Groups,
+    pub(super) idle_argument: Option<u16>,
+    pub(super) groups: &'a Groups,
     pub(super) faults: &'a Faults,
 }
 
@@ -54,19 +55,28 @@ impl Work for Run<'_> {
 
     #[inline]
     fn commands(&self, visit: &mut impl FnMut(&Command<'_>, Activity<'_>) -> Result<()>) -> Result<()> {
-        visit(&launch(self.kernel, self.arguments, &self.groups, self.faults), Activity::Kernel(self.name))
+        let dispatch = dispatch(self.kernel, self.arguments, self.groups, self.faults);
+        visit(&Command::Launch(Dispatch { idle_argument: self.idle_argument, ..dispatch }), Activity::Kernel(self.name))
     }
 }
 
 #[inline]
-pub(super) fn launch<'a>(
+pub(super) fn dispatch<'a>(
     kernel: KernelHandle,
     arguments: &'a [Argument],
     groups: &Groups,
     faults: &'a Faults,
-) -> Command<'a> {
+) -> Dispatch<'a> {
     let Groups { size: group_size, count: group_count, global: global_size, .. } = *groups;
-    Command::Launch(Dispatch { kernel, arguments, group_size, group_count, global_size, faults: Some(&faults.slot) })
+    Dispatch {
+        kernel,
+        arguments,
+        group_size,
+        group_count,
+        global_size,
+        faults: Some(&faults.slot),
+        idle_argument: None,
+    }
 }
 
 /// Between two spans of one size that are not empty.

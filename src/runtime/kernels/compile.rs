@@ -29,6 +29,7 @@ pub(crate) struct Compiled {
     pub(crate) local_bytes_per_item: u64,
     /// The source of each argument, and the bits that a scalar keeps.
     arguments: Vec<(ArgumentSource, u64)>,
+    fault_record: Option<u16>,
 }
 
 /// What a lowered kernel needs to report faults.
@@ -52,6 +53,7 @@ impl Compiled {
             local_bytes,
             local_bytes_per_item,
             arguments,
+            fault_record: None,
         }
     }
 
@@ -72,7 +74,7 @@ impl Compiled {
     }
 
     /// Replaces `out` with the lowered kernel's arguments, made from those of the kernel as written.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lower_arguments(
         &self,
         (given, facts): (&[Argument], &[ArgumentFact]),
@@ -80,22 +82,32 @@ impl Compiled {
         faults: FaultArguments,
         out: &mut Vec<Argument>,
     ) {
-        out.clear();
-        out.extend(self.arguments.iter().map(|&(source, mask)| match source {
-            ArgumentSource::Given(param) => match given[param.index()] {
-                Argument::Scalar(bits) => Argument::Scalar(bits & mask),
-                memory => memory,
-            },
-            ArgumentSource::Len(param) => {
-                let (ArgumentFact::Memory { len, .. } | ArgumentFact::Scalar(len)) = facts[param.index()];
-                Argument::Scalar(len & mask)
-            }
-            ArgumentSource::GlobalSize(axis) => Argument::Scalar(groups.global[axis as usize] & mask),
-            ArgumentSource::LocalPerItem(bytes) => Argument::Local(bytes as usize * groups.items as usize),
-            ArgumentSource::FaultRecord => Argument::Buffer(faults.record),
-            ArgumentSource::FaultTag => Argument::Scalar(self.tag.into()),
-            ArgumentSource::MayHaveFaulted => Argument::Scalar(faults.may_have_faulted.into()),
-        }));
+        if out.len() != self.arguments.len() {
+            out.resize(self.arguments.len(), Argument::Scalar(0));
+        }
+        for (out, &(source, mask)) in out.iter_mut().zip(&self.arguments) {
+            *out = match source {
+                ArgumentSource::Given(param) => match given[param.index()] {
+                    Argument::Scalar(bits) => Argument::Scalar(bits & mask),
+                    memory => memory,
+                },
+                ArgumentSource::Len(param) => {
+                    let (ArgumentFact::Memory { len, .. } | ArgumentFact::Scalar(len)) = facts[param.index()];
+                    Argument::Scalar(len & mask)
+                }
+                ArgumentSource::GlobalSize(axis) => Argument::Scalar(groups.global[axis as usize] & mask),
+                ArgumentSource::LocalPerItem(bytes) => Argument::Local(bytes as usize * groups.items as usize),
+                ArgumentSource::FaultRecord => Argument::Buffer(faults.record),
+                ArgumentSource::FaultTag => Argument::Scalar(self.tag.into()),
+                ArgumentSource::MayHaveFaulted => Argument::Scalar(faults.may_have_faulted.into()),
+            };
+        }
+    }
+
+    /// The position of the fault record among its arguments, if this launch will not look at it.
+    #[inline]
+    pub(crate) fn idle_argument(&self, may_have_faulted: bool) -> Option<u16> {
+        self.fault_record.filter(|_| !self.may_fault && !may_have_faulted)
     }
 }
 
@@ -154,6 +166,9 @@ impl Compiler<'_> {
             local_bytes: lowered.local_bytes,
             local_bytes_per_item,
             arguments: lowered.arguments.iter().copied().zip(parameters.iter().map(mask)).collect(),
+            fault_record: (0..=u16::MAX)
+                .zip(&lowered.arguments)
+                .find_map(|(at, source)| (*source == ArgumentSource::FaultRecord).then_some(at)),
             lowered: Some(lowered),
             ..compiled
         })

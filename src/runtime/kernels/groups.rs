@@ -11,7 +11,7 @@ const USUAL_ITEMS: u32 = 256;
 /// A row of a group that is this long already reads whole cache lines.
 const WIDE_ROW: u32 = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Groups {
     /// The size that was asked for.
     pub(crate) global: [u64; 3],

@@ -1,13 +1,12 @@
 //! The warm path from a launch to what a queue is given. It takes no lock, and allocates only the first time.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::Arc;
 
 use super::cache::{Code, Kernel, Key};
 use super::{Compiled, GroupRules, Groups, Prepared};
-use crate::backend::{Argument, Format, MemoryKind};
+use crate::backend::{Argument, DeviceInfo, Format, MemoryKind};
 use crate::model::Param;
 use crate::model::Shuffles;
 use crate::model::passes::{ArgumentFact, LaunchFacts, Variant};
@@ -22,7 +21,10 @@ const RECENT_VARIANTS: usize = 16;
 pub(in crate::runtime) struct Workspace {
     pub(in crate::runtime) arguments: ArgumentList,
     lowered_arguments: Vec<Argument>,
-    launchers: HashMap<Key, Launcher, BuildHasherDefault<KeyHasher>>,
+    launchers: Vec<Launcher>,
+    /// Each kernel's place among the launchers.
+    places: HashMap<Key, usize, BuildHasherDefault<KeyHasher>>,
+    latest: Option<(Key, usize)>,
     /// For the latest kernel with variables.
     twin: Option<Launcher>,
 }
@@ -31,7 +33,7 @@ pub(in crate::runtime) struct Workspace {
 pub(in crate::runtime) struct Resolved<'a> {
     pub(in crate::runtime) name: &'a Arc<str>,
     pub(in crate::runtime) compiled: &'a Compiled,
-    pub(in crate::runtime) groups: Groups,
+    pub(in crate::runtime) groups: &'a Groups,
     pub(in crate::runtime) given: &'a mut ArgumentList,
     /// Room for the lowered kernel's arguments.
     pub(in crate::runtime) lowered_arguments: &'a mut Vec<Argument>,
@@ -68,18 +70,31 @@ impl Workspace {
         origin: &Origin,
         range: &NdRange,
     ) -> Result<Resolved<'_>> {
-        let Self { arguments, lowered_arguments, launchers, twin } = self;
-        let mut launcher = match launchers.entry(Key::of(origin)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Launcher::new(acc.0.kernels.kernel(origin, acc.engine())?)),
+        let place = match (self.latest, Key::of(origin)) {
+            (Some((latest, place)), key) if latest == key => place,
+            (_, key) => self.place_of(key, acc, origin)?,
         };
-        if let Some(variables) = arguments.variables.as_ref().filter(|variables| !variables.is_empty()) {
-            let params = variables.iter().map(|&(position, _)| Param::from_index(position)).collect();
-            launcher = twin.insert(Launcher::new(launcher.kernel.with_scalars_in_memory(params, acc.device())?));
+        let Self { arguments, lowered_arguments, launchers, twin, .. } = self;
+        let mut launcher = &mut launchers[place];
+        if arguments.variables.as_ref().is_some_and(|variables| !variables.is_empty()) {
+            launcher = launcher.twin_into(twin, acc, arguments)?;
         }
-        let (groups, index) = launcher.resolve(acc, range, arguments)?;
+        let index = launcher.resolve(acc, range, arguments)?;
         let (name, compiled) = (&launcher.kernel.name, &*launcher.recent[index].compiled);
-        Ok(Resolved { name, compiled, groups, given: arguments, lowered_arguments })
+        Ok(Resolved { name, compiled, groups: &launcher.groups, given: arguments, lowered_arguments })
+    }
+
+    #[inline(never)]
+    fn place_of(&mut self, key: Key, acc: &Accelerator, origin: &Origin) -> Result<usize> {
+        let place = match self.places.get(&key) {
+            Some(&place) => place,
+            None => {
+                self.launchers.push(Launcher::new(acc.0.kernels.kernel(origin, acc.engine())?));
+                *self.places.entry(key).or_insert(self.launchers.len() - 1)
+            }
+        };
+        self.latest = Some((key, place));
+        Ok(place)
     }
 }
 
@@ -88,7 +103,9 @@ struct Launcher {
     kernel: Arc<Kernel>,
     /// The kernel's, made stricter by what its compiled variants turned out to need.
     rules: GroupRules,
-    last_range: Option<(NdRange, Groups)>,
+    /// The range that `groups` is for.
+    range: Option<NdRange>,
+    groups: Groups,
     variant: Variant,
     recent: Vec<Recent>,
 }
@@ -102,12 +119,24 @@ struct Recent {
 impl Launcher {
     #[cold]
     fn new(kernel: Arc<Kernel>) -> Self {
-        Self { rules: kernel.rules, kernel, last_range: None, variant: Variant::default(), recent: Vec::new() }
+        let (range, groups, variant, recent) = Default::default();
+        Self { rules: kernel.rules, kernel, range, groups, variant, recent }
     }
 
-    /// The groups, and the place of the variant among the recent ones.
-    #[inline]
-    fn resolve(&mut self, acc: &Accelerator, range: &NdRange, arguments: &mut ArgumentList) -> Result<(Groups, usize)> {
+    #[cold]
+    fn twin_into<'a>(
+        &self,
+        twin: &'a mut Option<Self>,
+        acc: &Accelerator,
+        given: &ArgumentList,
+    ) -> Result<&'a mut Self> {
+        let params = given.variables.iter().flatten().map(|&(position, _)| Param::from_index(position)).collect();
+        Ok(twin.insert(Self::new(self.kernel.with_scalars_in_memory(params, acc.device())?)))
+    }
+
+    /// Sets the groups, and gives the place of the variant among the recent ones.
+    #[inline(always)]
+    fn resolve(&mut self, acc: &Accelerator, range: &NdRange, arguments: &mut ArgumentList) -> Result<usize> {
         let device = acc.device();
         assert_eq!(arguments.values.len(), self.kernel.parameters, "a launch gives one argument for each parameter");
         if self.kernel.atomic_buffers.iter().any(|&index| arguments.claims[index].storage.kind() == MemoryKind::Host) {
@@ -116,31 +145,47 @@ impl Launcher {
         }
         let lowers = device.format() != Format::Host;
         let large = lowers && arguments.claims.iter().any(|claim| claim.storage.is_large());
-        loop {
-            let groups = match &self.last_range {
-                Some((last, groups)) if last == range => *groups,
-                _ => self.last_range.insert((*range, self.rules.fit(&self.kernel.name, range, device)?)).1,
-            };
-            if let (Code::Model(plan, _), true) = (&self.kernel.code, lowers) {
-                let facts = LaunchFacts { global: groups.global, local: groups.size, arguments: &arguments.facts };
-                plan.choose(&facts, &mut self.variant);
-                // NVIDIA's compiler schedules loads much better from a pointer that is the parameter itself.
-                if device.target.shuffles == Shuffles::Ptx {
-                    self.variant.note_offsets(&facts);
-                }
-            }
-            let known = self.recent.iter().position(|recent| recent.large == large && recent.variant == self.variant);
-            let index = known.map_or_else(|| self.fetch(acc, large), Ok)?;
-            let compiled = &*self.recent[index].compiled;
-            if !compiled.suits(&groups) {
-                (self.rules, self.last_range) = (self.rules.tightened(&self.kernel.name, &groups, compiled)?, None);
-                continue;
-            }
-            if !self.kernel.locals.is_empty() {
-                self.size_local_memory(compiled, &groups, arguments, device.local_memory_bytes())?;
-            }
-            return Ok((groups, index));
+        if self.range.as_ref() != Some(range) {
+            self.fit(range, device)?;
         }
+        if let (Code::Model(plan, _), true) = (&self.kernel.code, lowers) {
+            let facts =
+                LaunchFacts { global: self.groups.global, local: self.groups.size, arguments: &arguments.facts };
+            plan.choose(&facts, &mut self.variant);
+            // NVIDIA's compiler schedules loads much better from a pointer that is the parameter itself.
+            if device.target.shuffles == Shuffles::Ptx {
+                self.variant.note_offsets(&facts);
+            }
+        }
+        let known = self.recent.iter().position(|recent| recent.large == large && recent.variant.is(&self.variant));
+        let index = known.map_or_else(|| self.fetch(acc, large), Ok)?;
+        let compiled = &*self.recent[index].compiled;
+        if !compiled.suits(&self.groups) {
+            return self.resolve_with_stricter_rules(index, acc, range, arguments);
+        }
+        if !self.kernel.locals.is_empty() {
+            self.size_local_memory(compiled, &self.groups, arguments, device.local_memory_bytes())?;
+        }
+        Ok(index)
+    }
+
+    #[inline(never)]
+    fn fit(&mut self, range: &NdRange, device: &DeviceInfo) -> Result<()> {
+        (self.groups, self.range) = (self.rules.fit(&self.kernel.name, range, device)?, Some(*range));
+        Ok(())
+    }
+
+    #[cold]
+    fn resolve_with_stricter_rules(
+        &mut self,
+        unsuited: usize,
+        acc: &Accelerator,
+        range: &NdRange,
+        arguments: &mut ArgumentList,
+    ) -> Result<usize> {
+        self.rules = self.rules.tightened(&self.kernel.name, &self.groups, &self.recent[unsuited].compiled)?;
+        self.range = None;
+        self.resolve(acc, range, arguments)
     }
 
     #[cold]
@@ -151,6 +196,7 @@ impl Launcher {
         Ok(0)
     }
 
+    #[inline(never)]
     fn size_local_memory(
         &self,
         compiled: &Compiled,

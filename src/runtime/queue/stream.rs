@@ -163,7 +163,7 @@ impl<'a> OpenStream<'a> {
     /// # Safety
     ///
     /// As for [`Queue::submit`].
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn submit(&mut self, command: &Command<'_>, activity: Activity<'_>) -> Result<()> {
         let engine = self.engine;
         let bytes = match command {

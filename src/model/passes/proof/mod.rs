@@ -43,6 +43,13 @@ pub(super) struct Outcome {
     failed: Vec<Slot>,
 }
 
+impl Outcome {
+    #[inline]
+    pub fn is(&self, Self { tested, failed }: &Self) -> bool {
+        self.tested == *tested && self.failed.iter().eq(failed)
+    }
+}
+
 /// The proofs about one simplified kernel.
 #[derive(Debug)]
 pub(super) struct Proofs {
