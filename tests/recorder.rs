@@ -293,6 +293,7 @@ fn a_vector_faults_on_the_callers_line() {
 }
 
 #[test]
+#[allow(non_local_definitions, reason = "no other test should see the method")]
 fn recursion_through_a_method_is_refused() {
     #[device]
     impl Mode {

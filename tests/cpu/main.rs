@@ -3,6 +3,7 @@
 mod faults;
 mod groups;
 mod language;
+mod soundness;
 mod threads;
 
 use std::process::{Command, Output};

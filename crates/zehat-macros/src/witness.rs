@@ -25,11 +25,10 @@ pub fn around(body: &Body, live: TokenStream) -> TokenStream {
     });
     let (output, output_slot, value) = (&body.output, body.output_slot.ident(anywhere), expr(&body.value));
     let (dead, exit) = (Lifetime::new("'__dead", Span::mixed_site()), exit_label());
-    with_helpers(
+    let scoped = with_helpers(
         body,
         quote! {
             use __z::TypeOf as _;
-            #(let #slots = __z::Slot::new();)*
             #(#constants)*
             #dead: {
                 break #dead;
@@ -39,7 +38,15 @@ pub fn around(body: &Body, live: TokenStream) -> TokenStream {
             }
             #live
         },
-    )
+    );
+    // A glob in the body could give the names in the signature another meaning than the caller's.
+    let imports = body.items.iter().any(|item| matches!(item, syn::Item::Use(_)));
+    let signature = body.params.iter().map(|param| (&param.ty, param.slot)).chain([(output, body.output_slot)]);
+    let signature = signature.filter(|_| imports).map(|(ty, slot)| {
+        let slot = slot.argument(ty.span());
+        quote!(let _: __z::Slot<#ty> = #slot;)
+    });
+    quote!(#(let #slots = __z::Slot::new();)* #(#signature)* { #scoped })
 }
 
 /// Statements in which [`helper_name`] names the struct that `#[device]` put beside each called function.
@@ -132,9 +139,14 @@ fn bare(node: &Expr) -> TokenStream {
             let (names, values) = (fields.iter().map(|field| &field.0), fields.iter().map(|field| expr(&field.1)));
             emit!(base = base.as_deref().map(expr).into_iter() => (#path { #(#names: #values,)* #(..#base)* }))
         }
-        ExprKind::Construct { path, args } | ExprKind::Builtin { path, args, .. } => {
-            emit!(args = list(args) => #path(#args))
+        // The pattern refuses a function that is only spelled like a constructor.
+        ExprKind::Construct { path, args } => {
+            emit!(own = node.slot().ident(span), args = list(args) => ({ if let #path(..) = #own.any() {} #path(#args) }))
         }
+        ExprKind::Builtin { path, args, .. } => match standard_function(&path.path) {
+            Some(standard) => emit!(args = list(args) => __z::same(#standard, #path)(#args)),
+            None => emit!(args = list(args) => #path(#args)),
+        },
         ExprKind::Unary(op, operand) => emit!(operand => (#op #operand)),
         ExprKind::Binary(op, left, right) => emit!(left, right => (#left #op #right)),
         ExprKind::And(left, right) => emit!(left, right => (#left && #right)),
@@ -197,6 +209,13 @@ fn bare(node: &Expr) -> TokenStream {
         ExprKind::Assert { condition: None, message } => emit!(shown = shown(message) => ({ #shown loop {} })),
         ExprKind::Print { message, .. } => emit!(shown = shown(message) => ({ #shown })),
     }
+}
+
+/// The function that a builtin in `mem` or `cmp` must be, since a module of the user's may have those names too.
+fn standard_function(path: &syn::Path) -> Option<TokenStream> {
+    let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
+    let (name, module) = (names.next()?, names.next()?);
+    (module == "mem" || module == "cmp").then(|| quote!(::core::#module::#name))
 }
 
 fn shown(message: &Format) -> TokenStream {

@@ -11,8 +11,8 @@ use crate::Result;
 use crate::backend::HostProgram;
 use crate::backend::host::{Executor, HostLaunch};
 use crate::kernel::native::NativeEntry;
-use crate::model::Storage;
 use crate::model::passes::{LaunchFacts, Plan};
+use crate::model::{Op, Storage, any_op};
 
 /// A launch that takes less than this is over before another thread has woken.
 const BRIEF: Duration = Duration::from_micros(40);
@@ -33,13 +33,18 @@ impl Executor for Cores {
 
     fn compile(&self, program: &HostProgram) -> Result<Kernel> {
         let (source, cooperates) = (program.plan.source(), program.plan.needs_whole_groups());
-        let native = program.native.expect("model text goes to the interpreter");
+        let mut native = program.native.expect("model text goes to the interpreter");
+        let survey = native.survey(&source.name)?;
+        // The proofs know of one value for each `default()`, and of nothing that is read only to be printed.
+        if survey.calls_host || any_op(&source.body, &mut |op| matches!(op, Op::Print { .. })) {
+            native.proven = None;
+        }
         let own_bytes = source.memories.iter().map(|(_, memory)| match &memory.storage {
             Storage::Private { ty, len } => ty.bytes() as usize * *len as usize,
             Storage::Table { ty, values } => ty.bytes() as usize * values.len(),
             _ => 0,
         });
-        let stack_bytes = stacks::size_for(own_bytes.sum(), cooperates);
+        let stack_bytes = stacks::size_for(own_bytes.sum::<usize>().max(survey.value_bytes), cooperates);
         Ok(Kernel { plan: program.plan.clone(), native, cooperates, stack_bytes, was_brief: AtomicBool::new(false) })
     }
 

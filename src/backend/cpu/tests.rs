@@ -1,5 +1,7 @@
 //! The proven instantiation, which only these tests and optimised builds have.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use parking_lot::Mutex;
 
 use crate::prelude::*;
@@ -91,4 +93,43 @@ fn the_tuned_product_is_proved() {
     acc.compute(|cc| crate::ops::matmul(cc, &ones, &ones, &mut product, n, n, n)).unwrap();
     assert_eq!(product.to_vec().unwrap(), vec![n as f32; n * n]);
     assert_eq!(were_proven("gemm_packed"), [processor_suffices()]);
+}
+
+#[derive(crate::DeviceType)]
+struct Serial(usize);
+
+/// Its value is zero only when the kernel is recorded.
+impl Default for Serial {
+    fn default() -> Self {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+#[device]
+fn serial() -> usize {
+    Serial::default().0
+}
+
+#[kernel]
+fn stamp(data: &mut [u32]) {
+    data[serial()] = 1;
+}
+
+#[kernel]
+fn peek(kc: &KernelContext, data: &mut [u32]) {
+    data[kc.global_id().x] = 1;
+    if data[kc.global_id().x] == 0 {
+        println!("{}", data[0]);
+    }
+}
+
+#[test]
+fn a_kernel_that_does_more_than_was_proved_keeps_its_guards() {
+    let acc = cpu();
+    let mut data = acc.buffer(1).unwrap();
+    let error = acc.compute(|cc| cc.dispatch(NdRange::d1(1), stamp(&mut data))).unwrap_err();
+    assert!(matches!(error.fault().unwrap().kind(), crate::FaultKind::Index { len: 1, .. }));
+    acc.compute(|cc| cc.dispatch(NdRange::d1(1), peek(&mut data))).unwrap();
+    assert_eq!([were_proven("stamp"), were_proven("peek")], [[false]; 2]);
 }

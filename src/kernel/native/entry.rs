@@ -10,7 +10,8 @@ use super::transfer::{Guarded, Mode, Proven};
 use super::{Cx, WorkItem};
 use crate::kernel::DeviceType;
 use crate::kernel::number::Primitive;
-use crate::kernel::resolve::{DeviceFn, Slot};
+use crate::kernel::record::{self, Survey};
+use crate::kernel::resolve::{Describe, DeviceFn, Slot};
 
 /// Gives a launch's arguments, in the order of the op model's parameters.
 pub(crate) trait Binder {
@@ -31,6 +32,13 @@ pub struct NativeEntry {
     pub(crate) guarded: Row,
     /// Only for a launch that is proved in range and free of races between threads.
     pub(crate) proven: Option<Row>,
+    describe: Describe,
+}
+
+impl NativeEntry {
+    pub(crate) fn survey(&self, name: &str) -> crate::Result<Survey> {
+        record::survey(name, self.describe)
+    }
 }
 
 /// `P` lists the types of the parameters, as `(A, (B, ()))`.
@@ -39,7 +47,7 @@ pub fn entry<F: DeviceFn, P: Parameters>() -> NativeEntry {
     // A second instantiation doubles the time that rustc takes, and gains nothing without optimisation.
     const OPTIMISED: bool = cfg!(any(optimised, test));
     let proven = if OPTIMISED { proven_row::<F, P>() } else { None };
-    NativeEntry { bind: bind::<P>, guarded: row::<F, P, Guarded>, proven }
+    NativeEntry { bind: bind::<P>, guarded: row::<F, P, Guarded>, proven, describe: F::describe }
 }
 
 /// rustc's default for x86-64 has narrow vectors, and makes a call of each `mul_add`. The results are the same.

@@ -113,9 +113,14 @@ impl<'e> Frame<'e> {
             }
             Expr::Method(receiver, name, arguments, ty, callee) => match self.instance.callee(*callee) {
                 Some(callee) => self.call(callee, Some(self.place(receiver)?), arguments),
-                None => self.builtin_method(&self.place(receiver)?, name, arguments, self.ty(*ty)),
+                None => {
+                    let result = self.builtin_method(&self.place(receiver)?, name, arguments, self.ty(*ty))?;
+                    e.require_result(name, result, self.ty(*ty))
+                }
             },
-            Expr::Builtin(name, arguments, ty) => e.builtin_function(name, &self.values(arguments)?, self.ty(*ty)),
+            Expr::Builtin(name, arguments, ty) => {
+                e.require_result(name, e.builtin_function(name, &self.values(arguments)?, self.ty(*ty))?, self.ty(*ty))
+            }
             Expr::Block(statements, tail) => {
                 statements.iter().try_for_each(|statement| self.statement(statement))?;
                 self.optional_value(*tail)

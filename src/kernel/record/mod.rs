@@ -22,11 +22,13 @@ mod place;
 mod pointer_slot;
 mod sequence;
 mod storage;
+mod survey;
 mod term;
 mod value;
 
 use emitter::{Emitter, Flow, Stop};
 use frame::Frame;
+pub(crate) use survey::Survey;
 
 use super::resolve::{Describe, KernelOptions};
 use crate::model::{Attributes, Verified};
@@ -36,9 +38,17 @@ use crate::{Error, ErrorKind, Result};
 const STACK_BYTES: usize = 64 << 20;
 
 pub(super) fn kernel(name: &str, options: &KernelOptions, body: Describe) -> Result<Verified> {
+    on_large_stack(name, || record(name, options, body))
+}
+
+pub(crate) fn survey(name: &str, body: Describe) -> Result<Survey> {
+    on_large_stack(name, || Ok(Survey::of(body)))
+}
+
+fn on_large_stack<T: Send>(name: &str, work: impl FnOnce() -> Result<T, String> + Send) -> Result<T> {
     let recorded = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().name("zehat-record".to_owned()).stack_size(STACK_BYTES);
-        match thread.spawn_scoped(scope, || record(name, options, body)) {
+        match thread.spawn_scoped(scope, work) {
             // Only a constant of the user's can panic, and it has said why.
             Ok(thread) => thread.join().unwrap_or_else(|_| Err("a constant in it panicked; correct that".to_owned())),
             Err(error) => Err(format!("no thread could be started ({error}); free some memory or threads")),

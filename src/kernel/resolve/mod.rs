@@ -17,6 +17,6 @@ pub use element::{Element, require_element, require_plain_element};
 pub(crate) use facts::{Describe, Fact};
 pub use facts::{DeviceFn, Facts, Intrinsic};
 pub use lookup::{Method, Operator, Refused, TypeOf, Unmarked, UserMethod, associated, method, op};
-pub use slot::{Slot, never_called, repeat};
+pub use slot::{Slot, never_called, repeat, same};
 pub use ty::{Field, Type};
 pub(crate) use ty::{Number, Pointing, Record, RecordKind};

@@ -41,6 +41,11 @@ pub fn repeat<T, const N: usize>(_value: T) -> [T; N] {
     never_called()
 }
 
+/// Compiles only if both name one function.
+pub fn same<F>(_standard: F, _named: F) -> F {
+    never_called()
+}
+
 pub fn never_called() -> ! {
     unreachable!("this function only lends its signature to type inference")
 }

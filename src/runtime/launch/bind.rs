@@ -3,7 +3,7 @@
 //! An [`Arguments`] reaches only the closure of the `unsafe` [`launch`](super::launch) and the implementations of these
 //! `unsafe` traits, which therefore answer for the borrows of what they bind.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
 use super::{Arguments, Variable};
 use crate::kernel::resolve::{ByValue, Element};
@@ -146,8 +146,8 @@ unsafe impl<P: ByValue> BindValue<fn(P)> for P {
     }
 }
 
-// SAFETY: it binds one local memory.
-unsafe impl<T> BindValue<fn(LocalSlice<T>)> for usize {
+// SAFETY: it binds one local memory, whose zeros are valid elements.
+unsafe impl<T: Zeroable> BindValue<fn(LocalSlice<T>)> for usize {
     #[inline]
     fn bind(self, sink: &mut Arguments<'_>) {
         sink.local(self);

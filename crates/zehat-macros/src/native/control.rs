@@ -107,8 +107,12 @@ impl Emitter<'_> {
     }
 
     fn arms(&mut self, scrutinee: &mut Expr, arms: &mut [Arm], kept: bool, span: Span) -> TokenStream {
-        let is_written = arms.iter().any(|arm| matches!(Root::matched_by(&arm.pattern), Root::Written));
-        let place = self.place(scrutinee, if is_written { &Root::Written } else { &Root::Read });
+        let root = arms.iter().map(|arm| Root::matched_by(&arm.pattern)).fold(Root::Read, |most, root| match root {
+            Root::Written => root,
+            Root::Borrowed if matches!(most, Root::Read) => root,
+            _ => most,
+        });
+        let place = self.place(scrutinee, &root);
         let (name, count) = (self.name(), arms.len());
         let (mut tested, mut last) = (Vec::new(), quote!(::core::unreachable!()));
         for (position, Arm { pattern, guard, value }) in arms.iter_mut().enumerate() {
@@ -151,7 +155,7 @@ impl Emitter<'_> {
                 emit!(span=> __n::elements({ #room = #value; __n::variable(&raw mut #room) }))
             }
             Items::Of { source, name, size } => {
-                let root = if writes_receiver(&name.to_string()) { Root::Written } else { Root::Read };
+                let root = if writes_receiver(&name.to_string()) { Root::Written } else { Root::Borrowed };
                 let source = self.place(source, &root);
                 match size.as_deref_mut().map(|size| self.value(size)) {
                     Some(size) => emit!(span=> #cx.#name(#line, #source, #size)),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Ident, Type};
+use syn::{Ident, Type, TypeArray, TypeSlice};
 
 use crate::rewrite::{type_name, ungroup};
 use crate::syntax::*;
@@ -26,7 +26,7 @@ pub fn arguments_ident() -> Ident {
 pub(super) struct Emitter<'a> {
     pub constants: &'a [TokenStream],
     pub declared: &'a [Local],
-    /// Whether the function's result could hold a reference.
+    /// Whether a reference could leave the function, in its result or through a parameter.
     pub may_return_references: bool,
     /// The loops and blocks whose value is used.
     pub kept_labels: HashSet<usize>,
@@ -47,11 +47,12 @@ pub(super) struct Emitter<'a> {
 impl Emitter<'_> {
     pub fn function(body: &mut Body, tracks_caller: bool) -> TokenStream {
         let is_unit = matches!(ungroup(&body.output), Type::Tuple(tuple) if tuple.elems.is_empty());
-        let is_number = type_name(&body.output).is_some_and(|name| is_primitive(&name.to_string()));
+        let is_number = is_number(&body.output);
         let mut emitter = Emitter {
             constants: &body.constants,
             declared: &body.locals,
-            may_return_references: !is_unit && !is_number,
+            may_return_references: !is_unit && !is_number
+                || body.params.iter().any(|param| may_keep_references(&param.ty)),
             kept_labels: HashSet::new(),
             writes: 0,
             changeable_reads: 0,
@@ -142,6 +143,25 @@ impl Emitter<'_> {
         } else {
             line_within(self.body, span).into_token_stream()
         }
+    }
+}
+
+fn is_number(ty: &Type) -> bool {
+    type_name(ty).is_some_and(|name| is_primitive(&name.to_string()))
+}
+
+/// Whether a parameter of this type could lead to a place of the caller's where a reference can be put.
+fn may_keep_references(ty: &Type) -> bool {
+    match ungroup(ty) {
+        Type::Reference(to) => to.mutability.is_some() && may_keep_references_in(&to.elem),
+        _ => may_keep_references_in(ty),
+    }
+}
+
+fn may_keep_references_in(ty: &Type) -> bool {
+    match ungroup(ty) {
+        Type::Slice(TypeSlice { elem, .. }) | Type::Array(TypeArray { elem, .. }) => may_keep_references_in(elem),
+        _ => !is_number(ty),
     }
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 use super::emitter::{Emitter, context_ident, emit};
-use super::values::{is_arithmetic, operator};
+use super::values::operator;
 use crate::syntax::*;
 
 /// What happens to a place, which matters if it lies in a constant: Rust lets a shared reference to one outlive the
@@ -19,18 +19,13 @@ pub(super) enum Root {
 
 impl Root {
     pub fn matched_by(pattern: &Pattern) -> Self {
-        fn writes(pattern: &Pattern) -> bool {
-            match pattern {
-                Pattern::Bind { by_ref: true, mutable: true, .. } => true,
-                Pattern::Bind { inner, .. } => inner.as_deref().is_some_and(writes),
-                Pattern::Tuple { items, .. } | Pattern::Array { items, .. } | Pattern::Construct { items, .. } => {
-                    items.iter().any(writes)
-                }
-                Pattern::Struct { fields, .. } => fields.iter().any(|(_, field)| writes(field)),
-                _ => false,
-            }
+        if pattern.has(|part| matches!(part, Pattern::Bind { by_ref: true, mutable: true, .. })) {
+            Self::Written
+        } else if pattern.has(|part| matches!(part, Pattern::Bind { by_ref: true, .. })) {
+            Self::Borrowed
+        } else {
+            Self::Read
         }
-        if writes(pattern) { Self::Written } else { Self::Read }
     }
 }
 
@@ -93,7 +88,12 @@ impl Emitter<'_> {
             Root::Written => None,
         };
         // Arithmetic at the top of the function may overflow where the source would not get to it.
-        let with_arithmetic = matches!(root, Root::Borrowed) && self.may_return_references;
+        let may_escape = match root {
+            Root::Borrowed => true,
+            Root::Receiver(_) => !matches!(node.kind, ExprKind::Binary(..) | ExprKind::Unary(..) | ExprKind::Cast(..)),
+            Root::Read | Root::Written => false,
+        };
+        let with_arithmetic = may_escape && self.may_return_references;
         if let (Some(receiver), Some(constant)) = (receiver, self.promotable(node, with_arithmetic)) {
             let constant = self.declare(quote!(&#constant));
             return emit!(span=> __n::promoted(#constant, &raw mut #room, #receiver));
@@ -118,15 +118,27 @@ impl Emitter<'_> {
             ExprKind::Array(items) => plain!(items = parts(items) => [#(#items),*]),
             ExprKind::Repeat { value, len } => plain!(value = part(value) => [#value; #len]),
             ExprKind::Construct { path, args } => plain!(args = parts(args) => #path(#(#args),*)),
-            ExprKind::Struct { path, fields, base: None } => {
+            ExprKind::Struct { path, fields, base } => {
+                let base = match base {
+                    Some(base) => Some(part(base)?),
+                    None => None,
+                };
+                let base = base.into_iter();
                 let members = fields.iter().map(|field| &field.0);
                 let values: Option<Vec<_>> = fields.iter().map(|field| part(&field.1)).collect();
-                plain!(values = values => #path { #(#members: #values),* })
+                plain!(values = values => #path { #(#members: #values,)* #(..#base)* })
             }
             ExprKind::Borrow { mutable: false, place } if with_arithmetic => plain!(place = part(place) => &#place),
             ExprKind::Cast(value, ty) if with_arithmetic => plain!(value = part(value) => #value as #ty),
             ExprKind::Unary(op, operand) if with_arithmetic => plain!(operand = part(operand) => #op #operand),
-            ExprKind::Binary(op, left, right) if with_arithmetic && is_arithmetic(op) => {
+            ExprKind::Field(base, member) if with_arithmetic => plain!(base = part(base) => #base.#member),
+            ExprKind::Index { base, index, .. } if with_arithmetic => {
+                plain!(base = part(base), index = part(index) => #base[#index])
+            }
+            ExprKind::Block(Block { statements, tail: Some(tail), .. }) if with_arithmetic && statements.is_empty() => {
+                part(tail)
+            }
+            ExprKind::Binary(op, left, right) if with_arithmetic && !is_compound_assignment(op) => {
                 plain!(left = part(left), right = part(right) => #left #op #right)
             }
             _ => None,

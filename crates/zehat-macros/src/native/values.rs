@@ -13,7 +13,7 @@ fn is_comparison(op: &BinOp) -> bool {
     matches!(op, BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
 }
 
-pub(super) fn is_arithmetic(op: &BinOp) -> bool {
+fn is_arithmetic(op: &BinOp) -> bool {
     !is_comparison(op) && !is_compound_assignment(op)
 }
 

@@ -1,6 +1,6 @@
 //! Calls, sorted by their spelling into constructors, builtins and the user's helpers.
 
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{ExprCall, ExprMethodCall, ExprPath, Lit, PathArguments, Result, parse_quote_spanned};
 
@@ -31,10 +31,11 @@ impl Parser {
             return refuse(path, heap_message(owner));
         }
         let in_mem = owner.is_empty() || owner == "mem";
-        if call.args.is_empty()
-            && (name == "default" && is_capitalised(owner) || in_mem && listed("size_of align_of", &name))
-            || name == "default" && is_primitive(owner)
-        {
+        if call.args.is_empty() && in_mem && listed("size_of align_of", &name) {
+            return Ok(self.constant(quote_spanned!(span=> const { #call }), span));
+        }
+        if call.args.is_empty() && name == "default" && (is_capitalised(owner) || is_primitive(owner)) {
+            self.body.calls_host |= !is_primitive(owner);
             return Ok(self.constant(call, span));
         }
 
@@ -85,6 +86,10 @@ impl Parser {
                     untyped(ExprKind::Assert { condition: None, message }, span),
                     span,
                 ));
+            }
+            // Only a method of the user's could be called like this, and it would be taken for the builtin one.
+            (_, "get_unchecked" | "get_unchecked_mut", _) if !self.in_unsafe => {
+                return refuse(&call.method, format!("in kernels, `{name}` needs an `unsafe` block; or use an index"));
             }
             (_, "to_vec" | "to_string" | "to_owned", None) => return refuse(&call.method, heap_message(&name)),
             (_, "iter" | "iter_mut" | "into_iter", None) => return refuse(&call.method, ONLY_IN_FOR),

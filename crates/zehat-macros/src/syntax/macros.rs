@@ -25,7 +25,7 @@ impl Parser {
             || call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
         let mut message = Format::default();
         Ok(match name {
-            "cfg" | "line" | "column" => self.constant(call, span),
+            "cfg" | "line" | "column" => self.constant(quote_spanned!(span=> const { #call }), span),
             "vec" | "format" => return refuse(&call.path, heap_message(format_args!("{name}!"))),
             "matches" => self.matches(call, span)?,
             "dbg" => self.dbg(&arguments()?, span)?,

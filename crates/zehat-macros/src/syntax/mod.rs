@@ -4,6 +4,7 @@ mod builtins;
 mod calls;
 mod expressions;
 mod format;
+mod items;
 mod iterators;
 mod macros;
 mod patterns;

@@ -8,6 +8,37 @@ use super::expressions::peel;
 use super::scope::{Parser, refuse};
 use super::*;
 
+impl Pattern {
+    /// Whether it, or any pattern in it, passes the test.
+    pub fn has(&self, test: fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Bind { inner: Some(inner), .. } | Self::Deref { inner, .. } => inner.has(test),
+                Self::Tuple { items, .. }
+                | Self::Array { items, .. }
+                | Self::Construct { items, .. }
+                | Self::Or(items) => items.iter().any(|item| item.has(test)),
+                Self::Struct { fields, .. } => fields.iter().any(|(_, field)| field.has(test)),
+                _ => false,
+            }
+    }
+
+    pub(super) fn tests_value(&self) -> bool {
+        matches!(self, Self::Equal(_) | Self::Range { .. })
+    }
+
+    /// Whether its parts exist only if it matches.
+    pub(super) fn tests_shape(&self) -> bool {
+        match self {
+            Self::Array { items, .. } => !items.is_empty(),
+            Self::Construct { path, .. } => {
+                path.segments.last().is_some_and(|last| ["Some", "Ok", "Err"].iter().any(|name| last.ident == name))
+            }
+            _ => false,
+        }
+    }
+}
+
 impl Parser {
     /// A pattern of a `let`, a `for` or a parameter, where every name is a binding.
     pub fn irrefutable(&mut self, pattern: &Pat) -> Result<Pattern> {

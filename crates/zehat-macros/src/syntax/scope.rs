@@ -13,6 +13,9 @@ pub(super) struct Parser {
     pub body: Body,
     /// The type parameters in scope.
     pub generics: Vec<Ident>,
+    /// The whole function: its signature, its bounds and its block.
+    pub source: TokenStream,
+    pub in_unsafe: bool,
     names: Vec<(Ident, LocalId)>,
     labels: Vec<OpenLabel>,
     label_count: usize,
@@ -37,12 +40,16 @@ pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block
         value: unit(signature.ident.span()),
         locals: Vec::new(),
         constants: Vec::new(),
+        calls_host: false,
         slot_count: 1,
         items: Vec::new(),
         helpers: Vec::new(),
     };
+    let bounds = &generics.where_clause;
+    let source = quote::quote!(#generics #bounds #signature #block);
     let generics = generics.type_params().map(|param| param.ident.clone()).collect();
-    let mut parser = Parser { body, generics, names: Vec::new(), labels: Vec::new(), label_count: 0 };
+    let mut parser =
+        Parser { body, generics, source, in_unsafe: false, names: Vec::new(), labels: Vec::new(), label_count: 0 };
     for input in &signature.inputs {
         let (pattern, ty) = match input {
             FnArg::Typed(typed) => (parser.irrefutable(&typed.pat)?, &typed.ty),

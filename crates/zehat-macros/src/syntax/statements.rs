@@ -11,6 +11,14 @@ use super::*;
 
 impl Parser {
     pub fn block(&mut self, block: &syn::Block, label: Option<LabelId>, is_unsafe: bool) -> Result<Expr> {
+        let outer = self.in_unsafe;
+        self.in_unsafe |= is_unsafe;
+        let parsed = self.statements(block, label, is_unsafe);
+        self.in_unsafe = outer;
+        parsed
+    }
+
+    fn statements(&mut self, block: &syn::Block, label: Option<LabelId>, is_unsafe: bool) -> Result<Expr> {
         self.scoped(|parser| {
             let mut parsed = Block { label, is_unsafe, statements: Vec::new(), tail: None };
             for (position, statement) in block.stmts.iter().enumerate() {
@@ -21,6 +29,7 @@ impl Parser {
                         continue;
                     }
                     Stmt::Item(item @ (Item::Const(_) | Item::Use(_) | Item::Type(_))) => {
+                        super::items::require_own_names(item, block, &parser.source)?;
                         parser.body.items.push(item.clone());
                         continue;
                     }
@@ -113,6 +122,17 @@ impl Parser {
                 let guard = arm.guard.as_ref().map(|(_, guard)| parser.expr(guard)).transpose()?;
                 Ok(Arm { pattern, guard, value: parser.expr(&arm.body)? })
             })?);
+        }
+        if let [earlier @ .., Arm { pattern: last, guard: None, .. }] = &arms[..]
+            && last.has(Pattern::tests_shape)
+            && earlier.iter().any(|arm| arm.pattern.has(Pattern::tests_value))
+        {
+            // The last arm is taken untested. A race can make every earlier one fail, and it would then bind an
+            // element or a variant that is not there.
+            let mut message = Format::default();
+            message.push_text("no arm matches, since another work-item changed the value meanwhile; copy it first");
+            let value = untyped(ExprKind::Assert { condition: None, message }, node.match_token.span);
+            arms.push(Arm { pattern: Pattern::Wild, guard: None, value });
         }
         Ok(self.typed(ExprKind::Match(scrutinee, arms), node.match_token.span))
     }

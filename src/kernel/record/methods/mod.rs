@@ -59,6 +59,15 @@ impl Emitter {
         }
     }
 
+    /// Builtins are known by their names, so a trait of the user's can stand behind one. The native body would then
+    /// take the builtin's result for the trait's.
+    pub(super) fn require_result<'e>(&'e self, name: &str, result: Val<'e>, output: &Type) -> Flow<Val<'e>> {
+        if holds_the_same(&result.ty(), output) {
+            return Ok(result);
+        }
+        self.refuse(format_args!("this `{name}` is not the built-in one; write it as a `#[device] fn`"))
+    }
+
     fn swap<'e>(&'e self, left: &Place<'e>, right: &Place<'e>) -> Flow<Val<'e>> {
         let (first, second) = (left.read(self)?, right.read(self)?);
         left.write(self, second)?;
@@ -67,5 +76,22 @@ impl Emitter {
 
     fn no_method<T>(&self, name: &str) -> Flow<T> {
         self.unsupported(format_args!("`{name}` on this type"))
+    }
+}
+
+/// Equality, apart from what recorded values do not keep: names, mutability, and whether a length is a constant.
+fn holds_the_same(left: &Type, right: &Type) -> bool {
+    match (left, right) {
+        (Type::Number(left) | Type::Atomic(left), Type::Number(right) | Type::Atomic(right)) => {
+            left.stored() == right.stored()
+        }
+        (Type::Array(_, left), Type::Array(_, right)) if left != right => false,
+        (Type::Array(left, _) | Type::Slice(left), Type::Array(right, _) | Type::Slice(right))
+        | (Type::Pointer(left, _), Type::Pointer(right, _)) => holds_the_same(left, right),
+        (Type::Record(left), Type::Record(right)) => {
+            left.fields.len() == right.fields.len()
+                && left.fields.iter().zip(&right.fields).all(|(left, right)| holds_the_same(&left.ty, &right.ty))
+        }
+        _ => false,
     }
 }
