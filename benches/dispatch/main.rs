@@ -149,14 +149,14 @@ fn scaling(acc: &Accelerator) -> Result<bool> {
 
 fn buffers(acc: &Accelerator) -> Result<bool> {
     tracer::start()?;
-    let mut operands = Operands::new(acc, 1)?;
-    let [a, b, _] = &mut operands.0[0];
+    let operands = Operands::new(acc, 1)?;
+    let [a, b, _] = &operands.0[0];
     // The dispatch makes sure that memory which is allocated at first use counts too.
-    let mut make_use_and_drop = |count| {
+    let make_use_and_drop = |count| {
         acc.compute(|cc| {
             (0..count).try_for_each(|_| {
                 let mut buffer = acc.buffer::<f32>((1 << 20) / 4)?;
-                cc.dispatch(NdRange::d1(LEN), add(&*a, &*b, &mut buffer, LEN as u32))
+                cc.dispatch(NdRange::d1(LEN), add(a, b, &mut buffer, LEN as u32))
             })
         })
     };

@@ -265,9 +265,8 @@ impl Kernel {
         if self.bound[index] == Bound::Null {
             return Ok(());
         }
-        let address = null::<c_void>();
-        // SAFETY: the size is that of the value.
-        unsafe { self.bind(inside, index, Bound::Null, size_of_val(&address), (&raw const address).cast()) }
+        // SAFETY: no value means null. Old drivers refuse a value that holds null.
+        unsafe { self.bind(inside, index, Bound::Null, size_of::<*const c_void>(), null()) }
     }
 
     /// `size` is the parameter's, and the same at each call.
