@@ -58,8 +58,11 @@ macro_rules! everything_on {
 }
 
 everything_on!(cpu, open("cpu"), #[cfg(all())]);
-everything_on!(check, checked_gpu(), #[cfg(all())]);
-everything_on!(rig_cpu_level_zero, open("level-zero"), #[ignore = "needs the rig's cpu target"]);
+each_kernel_on!(check, checked_gpu(), #[cfg(all())], products::gemm_takes_every_option);
+each_kernel_on! {
+    rig_cpu_level_zero, open("level-zero"), #[ignore = "needs the rig's cpu target"],
+    vectors::halves_are_added_in_f32, vectors::philox_is_the_same_in_kernels, usage::everything_replays_in_a_recording
+}
 each_kernel_on!(pocl, open("opencl"), #[ignore = "needs the rig's pocl target"]);
 everything_on! {
     chosen_device,

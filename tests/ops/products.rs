@@ -7,8 +7,15 @@ use zehat::prelude::*;
 
 use crate::support::{Folder, assert_same_bits, force_kernel, is_slow, random};
 
-pub const KERNELS: [&str; 6] =
-    ["tiled-128-16x8", "tiled-128-8x8", "tiled-64-8x4", "tiled-64-4x4", "packed-lanes", "packed-alone"];
+pub const KERNELS: [&str; 7] = [
+    "tiled-128-16x8",
+    "tiled-128-8x8",
+    "tiled-128-8x8-wide",
+    "tiled-64-8x4",
+    "tiled-64-4x4",
+    "packed-lanes",
+    "packed-alone",
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Case {

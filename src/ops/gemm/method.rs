@@ -15,6 +15,8 @@ const NVIDIA: u32 = 0x10de;
 pub(super) enum Method {
     Tiled128By16x8,
     Tiled128By8x8,
+    /// For Intel GPUs whose narrowest SIMD width is 16.
+    Tiled128By8x8Wide,
     Tiled64By8x4,
     Tiled64By4x4,
     PackedAcrossLanes,
@@ -24,9 +26,10 @@ pub(super) enum Method {
 
 impl Method {
     /// The tuner's candidates. Tuning files hold these names, so they never change.
-    pub const NAMED: [(&str, Self); 6] = [
+    pub const NAMED: [(&str, Self); 7] = [
         ("tiled-128-16x8", Self::Tiled128By16x8),
         ("tiled-128-8x8", Self::Tiled128By8x8),
+        ("tiled-128-8x8-wide", Self::Tiled128By8x8Wide),
         ("tiled-64-8x4", Self::Tiled64By8x4),
         ("tiled-64-4x4", Self::Tiled64By4x4),
         ("packed-lanes", Self::PackedAcrossLanes),
@@ -51,6 +54,7 @@ impl Method {
         let large_tiles = m.div_ceil(128) * n.div_ceil(128) * batches;
         let fills_device = m.min(n) > 64 && large_tiles >= device.compute_units() as usize * 3 / 2;
         let is_narrow = size_of::<S>() <= 4;
+        let is_wide = device.sub_group_sizes().iter().min() == Some(&16);
         let preferred = match (is_cpu(device), device.vendor_id(), device.family()) {
             // Intel's OpenCL compiler makes vectors across work-items; rustc and PoCL make them within one.
             (true, ..) if device.format() != Format::Host && !device.sub_group_sizes().is_empty() => {
@@ -62,8 +66,9 @@ impl Method {
             (_, NVIDIA, _) if fills_device && is_narrow => Self::Tiled128By16x8,
             (_, NVIDIA, _) if fills_device => Self::Tiled128By8x8,
             (_, NVIDIA, _) => Self::Tiled64By4x4,
+            _ if fills_device && is_narrow && is_wide => Self::Tiled128By8x8Wide,
             _ if fills_device && is_narrow => Self::Tiled128By8x8,
-            _ if is_narrow => Self::Tiled64By8x4,
+            _ if is_narrow && !is_wide => Self::Tiled64By8x4,
             _ => Self::Tiled64By4x4,
         };
         [preferred, Self::PackedAcrossLanes].into_iter().find(|method| method.fits::<S>(device)).unwrap_or(Self::Plain)
@@ -72,7 +77,7 @@ impl Method {
     pub fn fits<S>(self, device: &DeviceInfo) -> bool {
         let (group, local_bytes) = match self {
             Self::Tiled128By16x8 | Self::Tiled64By8x4 => (128, tiled::local_bytes::<S>()),
-            Self::Tiled128By8x8 | Self::Tiled64By4x4 => (256, tiled::local_bytes::<S>()),
+            Self::Tiled128By8x8 | Self::Tiled128By8x8Wide | Self::Tiled64By4x4 => (256, tiled::local_bytes::<S>()),
             Self::PackedAcrossLanes => (16, 0),
             Self::PackedAlone | Self::Plain => (1, 0),
         };
@@ -86,10 +91,11 @@ impl Method {
         problem: &Problem<S>,
     ) -> Result<()> {
         match self {
-            Self::Tiled128By16x8 => tiled::run::<T, S, 128, 16, 8>(cc, buffers, problem),
-            Self::Tiled128By8x8 => tiled::run::<T, S, 128, 8, 8>(cc, buffers, problem),
-            Self::Tiled64By8x4 => tiled::run::<T, S, 64, 8, 4>(cc, buffers, problem),
-            Self::Tiled64By4x4 => tiled::run::<T, S, 64, 4, 4>(cc, buffers, problem),
+            Self::Tiled128By16x8 => tiled::run::<T, S, 128, 16, 8, 8>(cc, buffers, problem),
+            Self::Tiled128By8x8 => tiled::run::<T, S, 128, 8, 8, 8>(cc, buffers, problem),
+            Self::Tiled128By8x8Wide => tiled::run::<T, S, 128, 8, 8, 16>(cc, buffers, problem),
+            Self::Tiled64By8x4 => tiled::run::<T, S, 64, 8, 4, 8>(cc, buffers, problem),
+            Self::Tiled64By4x4 => tiled::run::<T, S, 64, 4, 4, 16>(cc, buffers, problem),
             Self::PackedAcrossLanes => packed::run::<T, S, 8, 2, 16>(cc, buffers, problem),
             Self::PackedAlone => packed::run::<T, S, 6, 16, 1>(cc, buffers, problem),
             Self::Plain => plain::run(cc, buffers, problem),

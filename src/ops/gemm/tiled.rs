@@ -24,15 +24,23 @@ pub(super) fn local_bytes<S>() -> usize {
     4 * SIDE * size_of::<S>()
 }
 
-/// Each work-item computes `ROWS` by `COLUMNS` elements, in blocks of four by four.
-pub(super) fn run<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const COLUMNS: usize>(
+/// Each work-item computes `ROWS` by `COLUMNS` elements, in blocks of four by four. `WIDTH` is the SIMD width at which
+/// they fit an Intel GPU's registers; left to itself, the compiler may take a wider one and spill.
+pub(super) fn run<
+    T: Scalar,
+    S: Scalar,
+    const TILE: usize,
+    const ROWS: usize,
+    const COLUMNS: usize,
+    const WIDTH: usize,
+>(
     cc: &mut ComputeContext<'_>,
     Buffers { a, b, mut c }: Buffers<'_, T, S>,
     problem: &Problem<S>,
 ) -> Result<()> {
     const { assert!(TILE == ACROSS * COLUMNS && TILE >= 64 && TILE / ROWS >= 8 && TILE / ROWS <= 16) };
     let Problem { m, n, k, batches, alpha, beta, .. } = *problem;
-    let launch = gemm_tiled::<T, S, TILE, ROWS, COLUMNS>(
+    let launch = gemm_tiled::<T, S, TILE, ROWS, COLUMNS, WIDTH>(
         a,
         b,
         &mut c,
@@ -157,8 +165,8 @@ fn spread<S: Scalar, const TILE: usize, const N: usize>(slabs: &Local<S, { 2 * S
     values
 }
 
-#[kernel(local = [TILE / ROWS * ACROSS, 1, 1])]
-fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const COLUMNS: usize>(
+#[kernel(local = [TILE / ROWS * ACROSS, 1, 1], sub_group = WIDTH)]
+fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const COLUMNS: usize, const WIDTH: usize>(
     kc: &KernelContext,
     a: &[T],
     b: &[T],
