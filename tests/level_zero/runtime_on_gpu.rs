@@ -8,7 +8,9 @@ use crate::rig;
 #[test]
 #[ignore = "needs the rig"]
 fn rig_gpu_accepts_dispatches_transfers_and_replays() {
-    for profile in [false, true] {
+    // On some families the driver spins for seconds on each timestamp, which null mode never writes.
+    let timed = matches!(&*rig::target(), "dg2" | "old");
+    for profile in [false].into_iter().chain(timed.then_some(true)) {
         let acc = accelerator().profile(profile).build().unwrap();
         let mut copy = acc.buffer::<u32>(1 << 17).unwrap();
         for placement in [Placement::Automatic, Placement::Device, Placement::Shared, Placement::Host] {
