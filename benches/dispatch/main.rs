@@ -106,8 +106,9 @@ fn dispatch(acc: &Accelerator) -> Result<bool> {
 }
 
 fn replay(acc: &Accelerator) -> Result<bool> {
-    let mut operands = Operands::new(acc, 2)?;
-    let recording = acc.record(|cc| operands.dispatch(cc, 100))?;
+    // Buffers that a recording holds are slower to dispatch on, which would flatter the replay.
+    let (mut recorded, mut operands) = (Operands::new(acc, 2)?, Operands::new(acc, 2)?);
+    let recording = acc.record(|cc| recorded.dispatch(cc, 100))?;
     let queueing = compare("replay of 100 / one by one, queueing", 0.1, || {
         let replayed = median(ROUNDS, || {
             let (time, pending) = microseconds(|| recording.submit())?;
