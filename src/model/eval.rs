@@ -57,6 +57,32 @@ macro_rules! on_floats {
     };
 }
 
+/// Whether every device and the host must give these very bits for `op`, so that folding it hides no difference.
+///
+/// The `cpu` backend runs rustc's code under proofs about the folded kernel, which must hold of both.
+pub fn is_certain_unary(op: UnaryOp, result: Constant) -> bool {
+    use UnaryOp::*;
+    let is_exact = matches!(op, Neg | Abs | Sqrt | Floor | Ceil | Trunc | Round | RoundEven | HalfToFloat);
+    match op {
+        FloatToHalf => !f16::from_bits(result.bits() as u16).is_nan(),
+        _ => !result.ty().is_float() || is_exact && is_certain(result),
+    }
+}
+
+/// As [`is_certain_unary`].
+pub fn is_certain_binary(op: BinaryOp, result: Constant) -> bool {
+    match op {
+        BinaryOp::Pow | BinaryOp::Atan2 | BinaryOp::Hypot => false,
+        BinaryOp::Min | BinaryOp::Max if result.ty().is_float() && result.float() == 0.0 => false,
+        _ => is_certain(result),
+    }
+}
+
+/// Whether a computed value is not a NaN, whose sign and payload are unspecified.
+pub fn is_certain(result: Constant) -> bool {
+    !result.ty().is_float() || !result.float().is_nan()
+}
+
 pub fn unary(op: UnaryOp, a: Constant) -> Constant {
     use UnaryOp::*;
     let (ty, bits) = (a.ty(), a.bits());

@@ -137,3 +137,40 @@ fn a_trait_method_is_not_taken_for_a_builtin_of_another_type() {
     let error = acc.compute(|cc| cc.dispatch(NdRange::d1(1), through_a_trait(&bytes, &mut out))).unwrap_err();
     assert!(error.to_string().contains("`as_slice` is not the built-in one"), "{error}");
 }
+
+trait Pretend {
+    fn fill(&self, _: u32) {}
+}
+
+impl Pretend for [u32; 2] {}
+
+#[kernel]
+fn fill_a_constant(out: &mut [u32]) {
+    let table = &TABLE;
+    table.fill(out[0]);
+}
+
+#[test]
+fn a_trait_method_cannot_write_to_a_constant() {
+    let acc = cpu();
+    let error = acc.prepare(fill_a_constant(&mut acc.buffer::<u32>(1).unwrap())).unwrap_err();
+    assert!(error.to_string().contains("`fill` is not the built-in one"), "{error}");
+}
+
+#[kernel]
+fn index_by_a_nan(out: &mut [u32]) {
+    let zero = 0.0f32;
+    out[((zero / zero).to_bits() >> 31) as usize] = 1;
+    out[1 - ((-zero).min(zero).to_bits() >> 31) as usize] = 2;
+}
+
+#[test]
+fn no_proof_rests_on_bits_that_rust_leaves_open() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("open-bits");
+    let _ = std::fs::remove_dir_all(&folder);
+    let acc = Accelerator::builder().device("cpu").dump(&folder).build().unwrap();
+    acc.prepare(index_by_a_nan(&mut acc.buffer::<u32>(2).unwrap())).unwrap();
+    let texts = std::fs::read_dir(&folder).unwrap().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+    let text: String = texts.collect();
+    assert!(text.contains(" / ") && text.contains("min"), "{text}");
+}

@@ -198,3 +198,20 @@ fn rig_cpu_kernels_reach_past_4_gib() {
         assert_eq!(large.view(..LEN).unwrap().to_vec().unwrap(), [0; LEN]);
     });
 }
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_a_setting_replays_command_by_command() {
+    for (setting, lists) in [("", Some(&1)), (" Commands ", None)] {
+        rig::isolate(&[("ZEHAT_LEVEL_ZERO_REPLAY", setting)], || {
+            let acc = accelerator().build().unwrap();
+            let mut data = acc.buffer_from(&[0u32; LEN]).unwrap();
+            let recording = acc.record(|cc| cc.dispatch(NdRange::d1(LEN), step(&mut data, 7))).unwrap();
+            let before = ze_cpu::report();
+            recording.replay().unwrap();
+            let calls = ze_cpu::report().called_since(&before);
+            assert_eq!(calls.get("zeCommandListImmediateAppendCommandListsExp"), lists);
+            assert_eq!(data.read().unwrap()[0], 7);
+        });
+    }
+}

@@ -182,6 +182,7 @@ fn writes_are_disjoint_only_if_no_two_work_items_meet() {
         ("if i == 0 { y[5] = 1; }", true),
         ("y[i] = 1; barrier(); y[i] = y[group_id.x * local_size.x];", true),
         ("y[i] = y[i + 1];", false),
+        ("let unused = y[i + 1]; y[i] = 1;", false),
         ("y[i / 2] = 1;", false),
         ("y[i] = 1, 2;", false),
         ("y[0] = 1;", false),

@@ -23,11 +23,14 @@ pub(crate) struct LevelZeroDriver {
     context: Context,
     events: Arc<Events>,
     kernels: Mutex<Vec<Arc<Compiled>>>,
+    replays_lists: bool,
 }
 
 impl LevelZeroDriver {
-    pub(super) fn new(context: Context) -> Self {
-        Self { events: Arc::new(Events::new(context.clone())), context, kernels: Mutex::default() }
+    pub(super) fn new(context: Context) -> Result<Self> {
+        let wanted = crate::settings::choice("ZEHAT_LEVEL_ZERO_REPLAY", &[("lists", true), ("commands", false)])?;
+        let replays_lists = wanted.unwrap_or(true) && Encoder::can_append_lists(&context);
+        Ok(Self { events: Arc::new(Events::new(context.clone())), context, kernels: Mutex::default(), replays_lists })
     }
 
     pub(crate) fn context(&self) -> &Context {
@@ -111,7 +114,7 @@ unsafe impl Driver for LevelZeroDriver {
     unsafe fn record(&self, commands: &[Command<'_>]) -> Result<Option<ListHandle>> {
         // An older driver runs closed lists only on a queue of their own, and ordering that against the immediate list
         // would block the host.
-        if commands.is_empty() || !Encoder::can_append_lists(&self.context) {
+        if commands.is_empty() || !self.replays_lists {
             return Ok(None);
         }
         let mut list = List::new(Encoder::recording(&self.context, Engine::Compute)?);

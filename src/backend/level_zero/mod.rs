@@ -52,7 +52,7 @@ unsafe impl Backend for LevelZeroBackend {
             return Err(Error::new(ErrorKind::NoDevice, message));
         };
         let context = self.adopted.clone().map_or_else(|| Context::new(device), Ok)?;
-        Ok(Box::new(LevelZeroDriver::new(context)))
+        Ok(Box::new(LevelZeroDriver::new(context)?))
     }
 }
 

@@ -91,15 +91,16 @@ impl<'e> Term<'e> {
     }
 
     pub(super) fn unary(self, op: UnaryOp) -> Self {
-        match self.constant() {
-            Some(constant) => self.emitter.known(eval::unary(op, constant)),
-            None => self.emitter.expr(Expr::Unary(op, self.value())),
+        match self.constant().map(|constant| eval::unary(op, constant)) {
+            Some(result) if eval::is_certain_unary(op, result) => self.emitter.known(result),
+            _ => self.emitter.expr(Expr::Unary(op, self.value())),
         }
     }
 
     pub(super) fn binary(self, op: BinaryOp, other: impl Operand<'e>) -> Self {
         let other = other.like(self);
         let folded = self.constant().zip(other.constant()).and_then(|(a, b)| eval::binary(op, a, b).ok());
+        let folded = folded.filter(|result| eval::is_certain_binary(op, *result));
         (folded.map(|constant| self.emitter.known(constant)).or_else(|| self.identity(op, other)))
             .unwrap_or_else(|| self.emitter.expr(Expr::Binary(op, self.value(), other.value())))
     }
@@ -146,9 +147,9 @@ impl<'e> Term<'e> {
     }
 
     pub(super) fn cast(self, ty: Type) -> Self {
-        match self.constant() {
+        match self.constant().map(|constant| eval::cast(ty, constant)).filter(|result| eval::is_certain(*result)) {
             _ if self.ty() == ty => self,
-            Some(constant) => self.emitter.known(eval::cast(ty, constant)),
+            Some(result) => self.emitter.known(result),
             None => self.emitter.expr(Expr::Cast(ty, self.value())),
         }
     }

@@ -200,7 +200,24 @@ impl Plan {
     /// Whether, in this dispatch, no element of a buffer is written by one group and touched by another, nor,
     /// if the kernel does not need whole groups, by two work-items at all.
     pub fn proves_disjoint(&self, facts: &LaunchFacts<'_>) -> bool {
-        self.disjoint.get_or_init(|| Disjoint::new(&self.analysis().kernel, self.needs_whole_groups)).holds(facts)
+        self.disjoint.get_or_init(|| Disjoint::new(&self.with_every_load(), self.needs_whole_groups)).holds(facts)
+    }
+
+    /// Simplified, but still with the loads from writable buffers whose values go unused: those race too.
+    fn with_every_load(&self) -> Kernel {
+        let is_writable = |memory| {
+            let declared = self.source.memories.get(memory);
+            declared.is_some_and(|memory| matches!(memory.storage, Storage::Buffer { writable: true, .. }))
+        };
+        simplify(rewrite(explicit::spell_out_checks(Kernel::clone(&self.source)), |b, op| {
+            let kept = match &op {
+                Op::Load { results, access } if is_writable(access.memory) => results.clone(),
+                _ => return b.push(op),
+            };
+            b.push(op);
+            let shown = kept.into_iter().map(|value| Piece::Value { value, format: String::new() });
+            b.push(Op::Print { message: Message(shown.collect()), stderr: false });
+        }))
     }
 
     pub fn lower(&self, variant: &Variant, target: &Target) -> Result<Lowered, Refusal> {

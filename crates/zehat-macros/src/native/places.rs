@@ -135,8 +135,11 @@ impl Emitter<'_> {
             ExprKind::Index { base, index, .. } if with_arithmetic => {
                 plain!(base = part(base), index = part(index) => #base[#index])
             }
-            ExprKind::Block(Block { statements, tail: Some(tail), .. }) if with_arithmetic && statements.is_empty() => {
-                part(tail)
+            ExprKind::Block(Block { statements, tail: Some(tail), .. }) if with_arithmetic => {
+                // rustc promotes the tail and still runs the statements, which the native body cannot copy.
+                let message = "a kernel cannot borrow the constant that a block of statements ends in; move them out";
+                let refusal = || syn::Error::new(node.span, message).into_compile_error();
+                part(tail).map(|tail| if statements.is_empty() { tail } else { refusal() })
             }
             ExprKind::Binary(op, left, right) if with_arithmetic && !is_compound_assignment(op) => {
                 plain!(left = part(left), right = part(right) => #left #op #right)

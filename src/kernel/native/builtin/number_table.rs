@@ -126,7 +126,18 @@ macro_rules! floats {
                 $ty;
                 abs sqrt cbrt floor ceil trunc round round_ties_even fract recip exp exp2 exp_m1 ln ln_1p log2 log10
                 sin cos tan sin_cos asin acos atan sinh cosh tanh asinh acosh atanh to_degrees to_radians is_subnormal;
-                div_euclid rem_euclid powi powf log atan2 hypot
+                div_euclid rem_euclid powf log atan2 hypot
+            }
+            written! {
+                // The op model's products in their order. The standard method may round otherwise on constants.
+                powi(_, base, exponent: i32) {
+                    let (mut product, mut square, mut rest): (Self, Self, u32) = (1.0, base, exponent.unsigned_abs());
+                    while rest > 0 {
+                        product = if rest & 1 == 1 { product * square } else { product };
+                        (square, rest) = (square * square, rest >> 1);
+                    }
+                    if exponent < 0 { 1.0 / product } else { product }
+                }
             }
         }
     )*};

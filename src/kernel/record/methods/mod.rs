@@ -40,6 +40,10 @@ impl<'e> Frame<'e> {
             Type::Record(_) => e.option_method(&base.read(e)?, name, &self.values(arguments)?),
             // It takes its receiver by value, before the arguments can change it.
             _ if name == "dot4" => e.dot4(&base.read(e)?, &self.values(arguments)?),
+            // Rust lets only a trait of the user's get here, and the native body would write to a constant.
+            _ if slice::writes(name) && receiver.ty().indirections() > 0 && !base.is_writable() => {
+                e.refuse(format_args!("this `{name}` is not the built-in one; write it as a `#[device] fn`"))
+            }
             _ => e.slice_method(base, name, &self.values(arguments)?, output),
         }
     }

@@ -8,6 +8,10 @@ use crate::kernel::record::{Emitter, Flow};
 use crate::kernel::resolve::Type;
 use crate::model::{self, Expr, Message, Piece};
 
+pub(super) fn writes(method: &str) -> bool {
+    method.contains("_mut") || matches!(method, "swap" | "fill" | "copy_from_slice")
+}
+
 impl Emitter {
     pub(super) fn slice_method<'e>(
         &'e self,
@@ -16,8 +20,7 @@ impl Emitter {
         arguments: &[Val<'e>],
         output: &Type,
     ) -> Flow<Val<'e>> {
-        let writes = name.contains("_mut") || matches!(name, "swap" | "fill" | "copy_from_slice");
-        let slice = if writes { slice.writable(self)? } else { slice };
+        let slice = if writes(name) { slice.writable(self)? } else { slice };
         let (len, zero) = (slice.len(self)?, self.size(0));
         let element = |index| slice.element(self, index).map(Val::pointer);
         let run = |start, len| slice.run(self, start, len).map(Val::pointer);

@@ -25,7 +25,13 @@ impl Forward<'_> {
     /// A simpler way to the value of an expression that has operands.
     pub fn fold(&mut self, expr: Expr) -> Option<Value> {
         if let Some(result) = eval::expr(expr, |value| self.constant(value)) {
-            return result.ok().map(|constant| self.expr(Expr::Constant(constant)));
+            let is_certain = |result: &Constant| match expr {
+                Expr::Unary(op, _) => eval::is_certain_unary(op, *result),
+                Expr::Binary(op, ..) => eval::is_certain_binary(op, *result),
+                Expr::Cast(..) | Expr::MulAdd(..) => eval::is_certain(*result),
+                _ => true,
+            };
+            return result.ok().filter(is_certain).map(|constant| self.expr(Expr::Constant(constant)));
         }
         match expr {
             Expr::Unary(UnaryOp::Not, operand) => match self.definition(operand)? {
