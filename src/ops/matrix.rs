@@ -69,7 +69,7 @@ impl Matrix {
 
     /// Whether every row consists of whole, aligned runs of four.
     pub fn is_made_of_quads(&self) -> bool {
-        (self.columns | self.row_stride | self.batch_stride) % 4 == 0
+        (self.columns | self.row_stride | self.batch_stride).is_multiple_of(4)
     }
 }
 

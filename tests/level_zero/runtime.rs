@@ -164,8 +164,7 @@ fn rig_cpu_timestamps_survive_the_wrap_of_the_timer() {
         let start = Instant::now();
         acc.compute(|cc| (0..5).try_for_each(|_| cc.dispatch(NdRange::d1(1 << 20), step(&mut data, 1)))).unwrap();
         let (on_host, profile) = (start.elapsed(), acc.take_profile().unwrap());
-        let steps =
-            profile.entries().into_iter().find(|entry| entry.name() == "step").expect("an entry for the kernel");
+        let steps = profile.entries().iter().find(|entry| entry.name() == "step").expect("an entry for the kernel");
         assert_eq!(steps.count(), 5);
         assert!(steps.min() > Duration::ZERO && steps.total() <= on_host, "{profile}\n{on_host:?} on the host");
     });

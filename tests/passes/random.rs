@@ -122,7 +122,8 @@ impl Trial<'_> {
         }
 
         let mut actual = Run { max_steps: Some(300_000), ..run.clone() };
-        let variant = if self.tally.launches % 16 == 0 { Variant::default() } else { actual.variant(plan).unwrap() };
+        let variant =
+            if self.tally.launches.is_multiple_of(16) { Variant::default() } else { actual.variant(plan).unwrap() };
         let lower =
             |variant: &Variant| plan.lower(variant, &self.target).unwrap_or_else(|it| panic!("{it:?} in {about}"));
         let lowered = self.variants.entry(variant).or_insert_with_key(lower);

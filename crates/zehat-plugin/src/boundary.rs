@@ -109,7 +109,10 @@ pub unsafe extern "C" fn last_fault(place: *mut zehat_fault_t) -> zehat_status_t
     let fault = LAST.try_with(|last| last.borrow().as_ref()?.fault.as_ref().map(describe));
     // SAFETY: the host gives null or a place of the size that it states.
     match (fault, unsafe { Out::growing(place, "fault") }) {
-        (Ok(Some(fault)), Ok(place)) => place.set(fault).status(),
+        (Ok(Some(fault)), Ok(place)) => {
+            place.set(fault);
+            ZEHAT_OK
+        }
         _ => ZEHAT_ERROR_INVALID_ARGUMENT,
     }
 }

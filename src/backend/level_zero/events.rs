@@ -98,7 +98,7 @@ mod tests {
         let base = Instant::now();
         for bits in [32, 64] {
             let at = |second: u64, queued_for: u64| {
-                let start = second * FREQUENCY & u64::MAX >> (64 - bits);
+                let start = (second * FREQUENCY) & (u64::MAX >> (64 - bits));
                 let submitted = base + Duration::from_secs(second - queued_for);
                 (Timestamps { start, end: start, bits, frequency: FREQUENCY }, submitted)
             };

@@ -122,8 +122,8 @@ impl Kernel {
 
     fn measure(device: &Device, kernel: cl_kernel, log: &str) -> Result<(u32, KernelStatistics), Failed> {
         const CALL: &str = "clGetKernelWorkGroupInfo";
-        // SAFETY: live objects, and `Query` passes valid places.
         let query = |name| {
+            // SAFETY: live objects, and `Query` passes valid places.
             move |room, value, size| unsafe {
                 (device.cl.clGetKernelWorkGroupInfo)(kernel, device.id, name, room, value, size)
             }
@@ -151,8 +151,8 @@ impl Kernel {
 
     pub(super) fn binary(&self, cl: &Api) -> Result<Option<Vec<u8>>, Failed> {
         const CALL: &str = "clGetProgramInfo";
-        // SAFETY: a live program of one device, and valid places: for the binary, one pointer to enough room.
         let query = |name| {
+            // SAFETY: a live program of one device, and valid places: for the binary, one pointer to enough room.
             move |room, value, size| unsafe { (cl.clGetProgramInfo)(self.program.raw(), name, room, value, size) }
         };
         let mut binary = vec![0u8; query(CL_PROGRAM_BINARY_SIZES).value(CALL)?];

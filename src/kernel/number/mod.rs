@@ -135,6 +135,7 @@ macro_rules! methods {
         $($(methods!(@forward $ty, $name $arguments $result);)+)*
     };
     (@declare $name:ident ($($argument:ident: $kind:ty),*) $result:ty) => {
+        #[allow(clippy::wrong_self_convention, reason = "the standard methods take `self`")]
         fn $name(self $(, $argument: $kind)*) -> $result;
     };
     (@forward $ty:ty, $name:ident ($($argument:ident: $kind:ty),*) $result:ty) => {

@@ -8,6 +8,7 @@ use crate::model::*;
 
 /// Among which work-items something may differ.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(clippy::enum_variant_names, reason = "each reads as a phrase")]
 enum Varies {
     #[default]
     ByGroup,

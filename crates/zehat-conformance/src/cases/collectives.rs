@@ -32,7 +32,7 @@ fn exchange(kc: &KernelContext, values: &[u64], out: &mut [[u64; 10]]) {
         kc.sub_group_shuffle(value as i8, lane ^ 1) as u64,
         kc.sub_group_shuffle(f16::from_bits(value as u16 & 0x3fff), lane + 2).to_bits().into(),
         kc.sub_group_broadcast(value as f32, 0).to_bits().into(),
-        kc.sub_group_ballot(value % 3 == 0),
+        kc.sub_group_ballot(value.is_multiple_of(3)),
         kc.sub_group_ballot(true),
         walked.into(),
     ];
@@ -166,7 +166,7 @@ fn check_joins<T: Scalar, W: Scalar>(values: &[[T; 2]], got: &[[[T; 6]; 3]], joi
 
 fn check_arithmetic<T: Scalar, W: Scalar>(harness: &Harness<'_>, value: fn(u64) -> [T; 2]) -> Checked {
     let values = Vec::from_iter((0..ITEMS).map(noise).map(value));
-    let mut out = harness.buffer(&vec![[[T::ONE; 6]; 3]; ITEMS])?;
+    let mut out = harness.buffer(&[[[T::ONE; 6]; 3]; ITEMS])?;
     harness.run(NdRange::d1(ITEMS), arithmetic_combines::<T>(&harness.buffer(&values)?, &mut out))?;
     let joins: [Join<W>; 3] = [
         // `mul_add` wraps where `+` might panic.

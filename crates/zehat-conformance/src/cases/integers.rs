@@ -1,6 +1,7 @@
 //! Each operator, cast and method of each integer type, and of `bool`.
 #![allow(clippy::unnecessary_cast, clippy::useless_conversion, reason = "each row serves every type")]
 #![allow(clippy::manual_range_contains, clippy::bool_comparison, reason = "each row tests one spelling")]
+#![allow(clippy::cast_abs_to_unsigned, clippy::obfuscated_if_else, reason = "likewise")]
 
 use zehat::prelude::*;
 

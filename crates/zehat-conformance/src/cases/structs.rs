@@ -171,7 +171,7 @@ struct Particle {
 
 #[device]
 fn advance(particle: &mut Particle, other: &Particle, item: usize) {
-    if item % 3 == 0 {
+    if item.is_multiple_of(3) {
         *particle = Particle { flags: 9, ..*other };
     }
     particle.id += other.id << 33;

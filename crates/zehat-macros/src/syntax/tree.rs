@@ -235,6 +235,7 @@ pub struct Block {
     pub tail: Option<Box<Expr>>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "most statements are of the large kind")]
 pub enum Statement {
     /// `slot` has the type that the pattern is matched against, if there is an annotation or no value.
     Let {
