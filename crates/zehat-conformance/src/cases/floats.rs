@@ -22,6 +22,8 @@ macro_rules! arithmetic {
                 // Nothing is fused, regrouped or simplified.
                 a * b + c, c - a * b, a + b + c, a + b - b, a + 0.0, 0.0 - a, a * 0.0, a - a, a * -1.0,
                 a / 3.0 => Divided(3.0), compound(a, b, c),
+                // An integer has no negative zero. Nothing else uses these conversions, which would keep them whole.
+                b as i32 as $ty, b as i64 as $ty, if a < b { c as i32 as $ty } else { c },
                 a.abs(), a.signum(), a.copysign(b), a.min(b) => EitherZero, a.max(b) => EitherZero,
                 if b <= c { a.clamp(b, c) } else { a }, if a < b { a } else { b },
                 a.floor(), a.ceil(), a.trunc(), a.fract(), a.round(), a.round_ties_even(),

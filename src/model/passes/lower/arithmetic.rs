@@ -26,15 +26,19 @@ pub(super) fn lower(kernel: Kernel, target: &Target) -> Kernel {
 
 fn saturate(b: &mut Builder, to: Type, float: Value) -> Value {
     let (least, most) = to.int_range();
-    // Both limits are zero or powers of two, and so exact as floats.
-    let is_low = b.test(CompareOp::Le, float, least);
+    let [low, high, zero] = [least, most, 0].map(|limit| b.int(to, limit));
+    let (mut converted, mut size) = (b.cast(to, float), float);
+    // Both limits are powers of two, and so exact as floats.
+    if to.is_signed() {
+        let is_low = b.test(CompareOp::Le, float, least);
+        (converted, size) = (b.select(is_low, low, converted), b.unary(UnaryOp::Abs, float));
+    }
     let is_high = b.test(CompareOp::Ge, float, most + 1);
-    let is_nan = b.compare(CompareOp::Ne, float, float);
-    let converted = b.cast(to, float);
-    [(is_low, least), (is_high, most), (is_nan, 0)].into_iter().fold(converted, |otherwise, (applies, limit)| {
-        let limit = b.int(to, limit);
-        b.select(applies, limit, otherwise)
-    })
+    let converted = b.select(is_high, high, converted);
+    // The test that catches NaN catches the fractions too: Intel's CPU compiler may turn a conversion there and back
+    // into `trunc`, which makes -0.0 of a negative one.
+    let reaches_one = b.test(CompareOp::Ge, size, 1);
+    b.select(reaches_one, converted, zero)
 }
 
 fn byte(b: &mut Builder, bytes: Value, at: i128, signed: bool) -> Value {
