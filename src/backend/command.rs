@@ -85,15 +85,13 @@ pub struct Dispatch<'a> {
     pub(crate) global_size: [u64; 3],
     /// Where the host backends report a fault. Lowered kernels have a record among their arguments instead.
     pub(crate) faults: Option<&'a Arc<FaultSlot>>,
-    /// A buffer argument that this launch will not touch. Null may stand for it, which spares the driver its upkeep.
-    pub(crate) idle_argument: Option<u16>,
 }
 
 impl<'a> Dispatch<'a> {
     /// A launch of whole groups.
     pub fn new(kernel: KernelHandle, arguments: &'a [Argument], group_size: [u32; 3], group_count: [u32; 3]) -> Self {
         let global_size = [0, 1, 2].map(|axis| u64::from(group_size[axis]) * u64::from(group_count[axis]));
-        Self { kernel, arguments, group_size, group_count, global_size, faults: None, idle_argument: None }
+        Self { kernel, arguments, group_size, group_count, global_size, faults: None }
     }
 
     /// The kernel.

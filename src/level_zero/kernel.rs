@@ -30,7 +30,6 @@ pub(super) struct KernelObject {
 #[derive(Clone, Copy, PartialEq)]
 enum Bound {
     Unknown,
-    Null,
     /// By id, not address: the driver keeps a reference to the allocation that an address had when it was set.
     Memory {
         id: u64,
@@ -258,15 +257,6 @@ impl Kernel {
         }
         // SAFETY: the size is that of the value.
         unsafe { self.bind(inside, index, bound, size_of_val(&address), (&raw const address).cast()) }
-    }
-
-    #[inline]
-    pub(crate) fn bind_null(&mut self, inside: &Inside, index: usize) -> Result<()> {
-        if self.bound[index] == Bound::Null {
-            return Ok(());
-        }
-        // SAFETY: no value means null. Old drivers refuse a value that holds null.
-        unsafe { self.bind(inside, index, Bound::Null, size_of::<*const c_void>(), null()) }
     }
 
     /// `size` is the parameter's, and the same at each call.

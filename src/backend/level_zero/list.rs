@@ -56,10 +56,8 @@ impl List {
 
         kernel.set_group_size(dispatch.group_size())?;
         let inside = self.encoder.context().enter()?;
-        let idle = dispatch.idle_argument.map_or(usize::MAX, usize::from);
         for (index, (argument, &size)) in dispatch.arguments().iter().zip(&compiled.scalar_sizes).enumerate() {
             match argument {
-                Argument::Buffer(_) if index == idle => kernel.bind_null(&inside, index)?,
                 Argument::Buffer(span) => {
                     // An empty span may lie at the very end, where the driver would not know the address.
                     let offset = if span.bytes() == 0 { 0 } else { span.offset() };

@@ -63,13 +63,16 @@ pub struct Variant {
     block_loads: u64,
     /// Whether every buffer starts where its allocation does. Only [`Self::note_offsets`] sets it.
     zero_offsets: bool,
+    /// Whether no earlier dispatch can have faulted, so that a kernel with no checks need not look.
+    pub follows_no_fault: bool,
 }
 
 impl Variant {
     /// `==` for the warm path. That calls `memcmp` on the lists, which is slowest when they are empty, as they usually are.
+    /// It leaves out [`Self::follows_no_fault`], which matters only to some compiled kernels.
     #[inline]
     pub fn is(&self, other: &Self) -> bool {
-        let Self { outcome, whole, local, scalars, block_loads, zero_offsets } = self;
+        let Self { outcome, whole, local, scalars, block_loads, zero_offsets, follows_no_fault: _ } = self;
         (*whole, *local, *block_loads, *zero_offsets)
             == (other.whole, other.local, other.block_loads, other.zero_offsets)
             && scalars.iter().eq(&other.scalars)
@@ -228,6 +231,7 @@ impl Plan {
         let settings = Settings {
             sub_groups: SubGroups::choose(&self.source, local, self.uses_sub_groups, target)?,
             uses_sub_groups: self.uses_sub_groups,
+            follows_no_fault: variant.follows_no_fault,
             masked: !self.needs_whole_groups && !variant.whole,
             drops_prints: any_op(&self.source.body, &mut |op| matches!(op, Op::Print { .. })),
         };

@@ -103,7 +103,7 @@ impl<'a> ComputeContext<'a> {
             recorder.bind_variables(accelerator, &mut workspace.arguments)?;
         }
         let Resolved { name, compiled, groups, given, lowered_arguments } =
-            workspace.resolve(accelerator, origin, range)?;
+            workspace.resolve(accelerator, origin, range, may_have_faulted)?;
         let arguments = match (&compiled.lowered, faults.record()) {
             (Some(_), Some(record)) => {
                 let faults = FaultArguments { record, may_have_faulted };
@@ -112,8 +112,7 @@ impl<'a> ComputeContext<'a> {
             }
             _ => &mut given.values,
         };
-        let idle_argument = compiled.idle_argument(may_have_faulted);
-        let mut work = Run { name, kernel: compiled.kernel.handle, arguments, idle_argument, groups, faults };
+        let mut work = Run { name, kernel: compiled.kernel.handle, arguments, groups, faults };
         // SAFETY: the launch borrows its buffers, its arguments fit the kernel, and the kernel keeps within them.
         unsafe { output.queue(&mut given.claims, &mut work) }?;
         output.may_have_faulted |= compiled.may_fault;

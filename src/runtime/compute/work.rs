@@ -38,7 +38,6 @@ pub(super) struct Run<'a> {
     pub(super) name: &'a Arc<str>,
     pub(super) kernel: KernelHandle,
     pub(super) arguments: &'a mut [Argument],
-    pub(super) idle_argument: Option<u16>,
     pub(super) groups: &'a Groups,
     pub(super) faults: &'a Faults,
 }
@@ -56,7 +55,7 @@ impl Work for Run<'_> {
     #[inline]
     fn commands(&self, visit: &mut impl FnMut(&Command<'_>, Activity<'_>) -> Result<()>) -> Result<()> {
         let dispatch = dispatch(self.kernel, self.arguments, self.groups, self.faults);
-        visit(&Command::Launch(Dispatch { idle_argument: self.idle_argument, ..dispatch }), Activity::Kernel(self.name))
+        visit(&Command::Launch(dispatch), Activity::Kernel(self.name))
     }
 }
 
@@ -68,15 +67,7 @@ pub(super) fn dispatch<'a>(
     faults: &'a Faults,
 ) -> Dispatch<'a> {
     let Groups { size: group_size, count: group_count, global: global_size, .. } = *groups;
-    Dispatch {
-        kernel,
-        arguments,
-        group_size,
-        group_count,
-        global_size,
-        faults: Some(&faults.slot),
-        idle_argument: None,
-    }
+    Dispatch { kernel, arguments, group_size, group_count, global_size, faults: Some(&faults.slot) }
 }
 
 /// Between two spans of one size that are not empty.

@@ -141,7 +141,10 @@ impl Kernels {
     ) -> Result<Arc<Compiled>> {
         // The lock is held while compiling, so that threads which want the same variant compile it once.
         let (mut variants, key) = (kernel.variants.lock(), (variant.clone(), large));
-        if let Some(compiled) = variants.get(&key) {
+        let mut twin = key.clone();
+        twin.0.follows_no_fault ^= true;
+        let shared = variants.get(&twin).filter(|compiled| compiled.is_the_same_after_faults());
+        if let Some(compiled) = variants.get(&key).or(shared) {
             return Ok(compiled.clone());
         }
         let compiler = self.compiler(engine, large);

@@ -29,7 +29,6 @@ pub(crate) struct Compiled {
     pub(crate) local_bytes_per_item: u64,
     /// The source of each argument, and the bits that a scalar keeps.
     arguments: Vec<(ArgumentSource, u64)>,
-    fault_record: Option<u16>,
 }
 
 /// What a lowered kernel needs to report faults.
@@ -53,7 +52,6 @@ impl Compiled {
             local_bytes,
             local_bytes_per_item,
             arguments,
-            fault_record: None,
         }
     }
 
@@ -104,10 +102,9 @@ impl Compiled {
         }
     }
 
-    /// The position of the fault record among its arguments, if this launch will not look at it.
-    #[inline]
-    pub(crate) fn idle_argument(&self, may_have_faulted: bool) -> Option<u16> {
-        self.fault_record.filter(|_| !self.may_fault && !may_have_faulted)
+    /// Whether it serves a dispatch whether or not an earlier one may have faulted.
+    pub(crate) fn is_the_same_after_faults(&self) -> bool {
+        self.may_fault || self.lowered.is_none()
     }
 }
 
@@ -166,9 +163,6 @@ impl Compiler<'_> {
             local_bytes: lowered.local_bytes,
             local_bytes_per_item,
             arguments: lowered.arguments.iter().copied().zip(parameters.iter().map(mask)).collect(),
-            fault_record: (0..=u16::MAX)
-                .zip(&lowered.arguments)
-                .find_map(|(at, source)| (*source == ArgumentSource::FaultRecord).then_some(at)),
             lowered: Some(lowered),
             ..compiled
         })

@@ -54,7 +54,7 @@ impl Workspace {
             Some(range) => range,
             None => acc.0.kernels.kernel(&origin, acc.engine())?.rules.one_group(),
         };
-        Ok(Prepared::new(self.resolve(acc, &origin, &range)?.compiled))
+        Ok(Prepared::new(self.resolve(acc, &origin, &range, false)?.compiled))
     }
 
     #[inline]
@@ -69,6 +69,7 @@ impl Workspace {
         acc: &Accelerator,
         origin: &Origin,
         range: &NdRange,
+        may_have_faulted: bool,
     ) -> Result<Resolved<'_>> {
         let place = match (self.latest, Key::of(origin)) {
             (Some((latest, place)), key) if latest == key => place,
@@ -79,6 +80,7 @@ impl Workspace {
         if arguments.variables.as_ref().is_some_and(|variables| !variables.is_empty()) {
             launcher = launcher.twin_into(twin, acc, arguments)?;
         }
+        launcher.variant.follows_no_fault = !may_have_faulted;
         let index = launcher.resolve(acc, range, arguments)?;
         let (name, compiled) = (&launcher.kernel.name, &*launcher.recent[index].compiled);
         Ok(Resolved { name, compiled, groups: &launcher.groups, given: arguments, lowered_arguments })
@@ -113,7 +115,18 @@ struct Launcher {
 struct Recent {
     variant: Variant,
     large: bool,
+    /// Whether it is the same after a possible fault as before one.
+    serves_after_faults_too: bool,
     compiled: Arc<Compiled>,
+}
+
+impl Recent {
+    #[inline(always)]
+    fn serves(&self, variant: &Variant, large: bool) -> bool {
+        (self.serves_after_faults_too || self.variant.follows_no_fault == variant.follows_no_fault)
+            && self.large == large
+            && self.variant.is(variant)
+    }
 }
 
 impl Launcher {
@@ -157,7 +170,7 @@ impl Launcher {
                 self.variant.note_offsets(&facts);
             }
         }
-        let known = self.recent.iter().position(|recent| recent.large == large && recent.variant.is(&self.variant));
+        let known = self.recent.iter().position(|recent| recent.serves(&self.variant, large));
         let index = known.map_or_else(|| self.fetch(acc, large), Ok)?;
         let compiled = &*self.recent[index].compiled;
         if !compiled.suits(&self.groups) {
@@ -192,7 +205,8 @@ impl Launcher {
     fn fetch(&mut self, acc: &Accelerator, large: bool) -> Result<usize> {
         let compiled = acc.0.kernels.variant(&self.kernel, &self.variant, large, acc.engine())?;
         self.recent.truncate(RECENT_VARIANTS - 1);
-        self.recent.insert(0, Recent { variant: self.variant.clone(), large, compiled });
+        let serves_after_faults_too = compiled.is_the_same_after_faults();
+        self.recent.insert(0, Recent { variant: self.variant.clone(), large, serves_after_faults_too, compiled });
         Ok(0)
     }
 

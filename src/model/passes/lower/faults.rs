@@ -10,8 +10,16 @@ use crate::model::passes::lowered::{ArgumentSource, Site, record};
 use crate::model::*;
 
 /// Returns the checks, in the order of their numbers from one.
-pub(super) fn lower(kernel: Kernel, emulated: bool, additions: &mut Additions) -> (Kernel, Vec<Site>) {
+pub(super) fn lower(
+    kernel: Kernel,
+    emulated: bool,
+    follows_no_fault: bool,
+    additions: &mut Additions,
+) -> (Kernel, Vec<Site>) {
     if !any_op(&kernel.body, &mut |op| matches!(op, Op::Check { .. })) {
+        if follows_no_fault {
+            return (kernel, Vec::new());
+        }
         let kernel = prepend(kernel, |b| {
             let record = declare_record(b, false, additions);
             after_earlier_fault(b, record, additions, |b| b.push(Op::Return));

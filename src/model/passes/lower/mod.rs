@@ -92,6 +92,7 @@ pub(super) struct Settings {
     pub uses_sub_groups: bool,
     /// Whether there may be work-items past the end of the range.
     pub masked: bool,
+    pub follows_no_fault: bool,
     pub drops_prints: bool,
 }
 
@@ -121,7 +122,7 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     if settings.masked {
         kernel = prepend(kernel, mask);
     }
-    let (kernel, sites) = faults::lower(kernel, !sub_groups.native, &mut additions);
+    let (kernel, sites) = faults::lower(kernel, !sub_groups.native, settings.follows_no_fault, &mut additions);
     let kernel = collectives::lower(zeroing::insert(kernel, &zeroed), sub_groups, &mut additions);
     let kernel = if straighten { converge::converge(simplify(kernel), true) } else { kernel };
     let kernel = arithmetic::lower(memory::lower(kernel, target)?, target);
