@@ -77,7 +77,10 @@ fn rig_cpu_spirv_is_valid() {
     let plain = Target { spirv_version: (1, 0), explicit_offsets: true, ..Target::default() };
     for (target, environment) in [(plain, "opencl1.2"), (rich_target(), "spv1.1")] {
         for case in all_cases(&target).chain([long_table()]).chain((2..6).map(|seed| random::control_flow(seed, 20))) {
-            let file = scratch_file("codegen.spv", &spirv::generate(&case.kernel, &target).unwrap().code);
+            let file = scratch_file(
+                &format!("codegen-{}.spv", std::process::id()),
+                &spirv::generate(&case.kernel, &target).unwrap().code,
+            );
             rig::run(rig::tool("spirv-val").args(["--target-env", environment]).arg(file), rig::TIME_LIMIT)
                 .assert_success();
         }

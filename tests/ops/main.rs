@@ -70,4 +70,4 @@ everything_on! {
     #[ignore = "for a real GPU: set ZEHAT_DEVICE"],
     usage::large_problems_are_right, products::every_kernel_takes_every_option
 }
-on!(rig_build, open("level-zero"), #[ignore = "needs a GPU target of the rig"], usage::everything_builds_without_spills);
+on!(rig_build, open("level-zero"), #[ignore = "needs a GPU target of the rig"], usage::everything_builds_with_no_unknown_spill);

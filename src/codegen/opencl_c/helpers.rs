@@ -64,6 +64,18 @@ impl<'a> Helpers<'a> {
         self.function("ushort", "float_to_half", "float value", &body)
     }
 
+    /// PoCL's `log1p` loses denormals. So small an argument is its own result.
+    pub fn ln_1p(&mut self, ty: Type) -> String {
+        let ty = type_name(ty);
+        self.function(ty, &format!("ln_1p_{ty}"), &format!("{ty} x"), &["return fabs(x) < 0x1p-60f ? x : log1p(x);"])
+    }
+
+    /// PoCL's `exp` overflows a little early.
+    pub fn exp_f64(&mut self) -> String {
+        let body = ["const bool huge = x > 709.0;", "return exp(huge ? x - 1.0 : x) * (huge ? M_E : 1.0);"];
+        self.function("double", "exp_double", "double x", &body)
+    }
+
     pub fn linear_id(&mut self) -> String {
         let body = [
             "const uint row = (uint)get_local_id(2) * (uint)get_local_size(1) + (uint)get_local_id(1);",
