@@ -20,6 +20,10 @@ fn rig_build_a_gpu_of_both_apis_is_chosen_through_level_zero() {
             let identity =
                 |acc: &Accelerator| (acc.device().uuid(), acc.device().family(), acc.device().compute_units());
             assert_eq!(identity(&opencl), identity(&chosen));
+            // As `bmg`, the driver's OpenCL waits for ever for work that null mode never does.
+            if rig::target() == "bmg" {
+                return;
+            }
             let (step, mut total) = (opencl.buffer::<u32>(1).unwrap(), opencl.buffer::<u32>(1).unwrap());
             assert_eq!(opencl.prepare(accumulate(&step, &mut total)).unwrap().statistics().spill_bytes, Some(0));
         });
