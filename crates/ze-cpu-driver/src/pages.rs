@@ -53,6 +53,7 @@ static PAGES: Mutex<Pages> =
 
 impl Region {
     fn protect(&mut self, accessible: bool) {
+        let accessible = accessible || !crate::settings::SETTINGS.protects;
         if std::mem::replace(&mut self.accessible, accessible) != accessible {
             let access = if accessible { libc::PROT_READ | libc::PROT_WRITE } else { libc::PROT_NONE };
             // SAFETY: the range lies inside a mapping that this module owns.

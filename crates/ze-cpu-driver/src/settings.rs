@@ -10,6 +10,8 @@ pub struct Settings {
     pub memory: u64,
     pub max_allocation: u64,
     pub kernel_group_limit: u32,
+    /// Whether pages are closed between their uses.
+    pub protects: bool,
 }
 
 pub const MAX_GROUP_SIZE: u32 = 1024;
@@ -28,6 +30,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         memory,
         max_allocation: size("MAX_ALLOCATION").unwrap_or(memory.min((4 << 30) - 8192)),
         kernel_group_limit: count("KERNEL_GROUP_LIMIT", MAX_GROUP_SIZE).unwrap_or(MAX_GROUP_SIZE),
+        protects: read("PROTECT", "0 or 1", either("0", "1")).unwrap_or(true),
     }
 });
 
