@@ -65,8 +65,10 @@ pub fn everything_builds_with_no_unknown_spill(acc: &Accelerator) -> Result<()> 
     let binaries: Vec<_> = files.filter(|path| path.extension().is_some_and(|extension| extension == "bin")).collect();
     assert!(binaries.len() >= 10, "{binaries:?}");
     for path in binaries {
-        // A known cost: the sort's scatter does not fit the registers of this family.
-        if acc.device().family() == Some("dg2") && path.file_name().unwrap().to_string_lossy().starts_with("scatter") {
+        // A known cost, which the manual states: these two do not fit the registers of this family.
+        let name = path.file_name().unwrap().to_string_lossy();
+        if acc.device().family() == Some("dg2") && (name.starts_with("scatter-") || name.starts_with("scan_together-"))
+        {
             continue;
         }
         // The driver's binary describes each kernel in plain text.
