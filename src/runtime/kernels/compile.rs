@@ -104,7 +104,7 @@ impl Compiled {
 
     /// Whether it serves a dispatch whether or not an earlier one may have faulted.
     pub(crate) fn is_the_same_after_faults(&self) -> bool {
-        self.may_fault || self.lowered.is_none()
+        self.lowered.as_ref().is_none_or(|lowered| lowered.arguments.contains(&ArgumentSource::MayHaveFaulted))
     }
 }
 
