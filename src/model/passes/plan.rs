@@ -231,7 +231,7 @@ impl Plan {
         let settings = Settings {
             sub_groups: SubGroups::choose(&self.source, local, self.uses_sub_groups, target)?,
             uses_sub_groups: self.uses_sub_groups,
-            // Without that test ahead of it, Intel's CPU runtime and PoCL miscompile the zeroing of local memory.
+            // Without that test ahead of it, Intel's CPU runtime miscompiles the zeroing of local memory.
             follows_no_fault: variant.follows_no_fault && !self.needs_whole_groups,
             masked: !self.needs_whole_groups && !variant.whole,
             drops_prints: any_op(&self.source.body, &mut |op| matches!(op, Op::Print { .. })),
