@@ -21,7 +21,7 @@ const EVERY_CONSTRUCT: &str = include_str!("../../tests/model_text/version1.zeha
 /// One device with nothing optional but `f64`, and one with everything.
 static TARGETS: LazyLock<[Target; 2]> = LazyLock::new(|| {
     let plain = Target { f64: true, atomics64: true, spirv_version: (1, 2), ..Target::default() };
-    let atomics = FloatAtomics { global_add: true, global_min_max: true, local_add: true, local_min_max: true };
+    let atomics = FloatAtomics::ALL;
     let rich = Target {
         f16: true,
         f32_atomics: atomics,

@@ -26,8 +26,9 @@ pub struct Target {
     pub zero_offsets: u64,
 }
 
-/// Which atomics on one float type a device has as instructions.
+/// Which atomics on one float type a device has as instructions. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct FloatAtomics {
     /// Addition in global memory.
     pub global_add: bool,
@@ -37,6 +38,11 @@ pub struct FloatAtomics {
     pub local_add: bool,
     /// Minimum and maximum in local memory.
     pub local_min_max: bool,
+}
+
+impl FloatAtomics {
+    /// Addition, minimum and maximum, in global and in local memory.
+    pub const ALL: Self = Self { global_add: true, global_min_max: true, local_add: true, local_min_max: true };
 }
 
 /// How work-items of a sub-group exchange values.

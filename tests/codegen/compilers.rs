@@ -9,16 +9,13 @@ use crate::device::Device;
 use crate::program::{Case, Program, unchecked};
 use crate::{cases, random, reference, rig};
 
-pub const EVERY_ATOMIC: FloatAtomics =
-    FloatAtomics { global_add: true, global_min_max: true, local_add: true, local_min_max: true };
-
 pub fn rich_target() -> Target {
     Target {
         f64: true,
         f16: true,
         atomics64: true,
-        f32_atomics: EVERY_ATOMIC,
-        f64_atomics: EVERY_ATOMIC,
+        f32_atomics: FloatAtomics::ALL,
+        f64_atomics: FloatAtomics::ALL,
         shuffles: Shuffles::Intel,
         sub_group_sizes: vec![16, 32],
         dot4: true,
@@ -66,7 +63,8 @@ fn check_everything(device: &Device) {
 /// With the helpers that stand in for what OpenCL C lacks.
 fn opencl_c_device() -> Device {
     let mut device = Device::open("opencl");
-    (device.target.f32_atomics, device.target.f64_atomics, device.target.dot4) = (EVERY_ATOMIC, EVERY_ATOMIC, true);
+    (device.target.f32_atomics, device.target.f64_atomics, device.target.dot4) =
+        (FloatAtomics::ALL, FloatAtomics::ALL, true);
     device
 }
 
