@@ -1,7 +1,7 @@
 //! Command lists that co-own what their commands use.
 
 use super::encoder::Encoder;
-use super::{Arg, ClosedList, Context, Engine, Error, Event, Kernel, Memory, Result};
+use super::{Arg, ClosedList, Context, Engine, Error, ErrorKind, Event, Kernel, Memory, Result};
 use bytemuck::NoUninit;
 use level_zero_sys::ze_command_list_handle_t;
 use std::collections::HashMap;
@@ -105,6 +105,11 @@ impl<Mode> CommandList<Mode> {
         self.context().require_own(memory.context(), "memory")?;
         if range.start > range.end {
             return Err(Error::invalid(format!("the range {range:?} ends before it starts")));
+        }
+        if self.encoder.cuts_transfers_short(memory) {
+            let message = "this driver cannot copy or fill in an allocation of 4 GiB or more on a compute engine. Update \
+                           it to 24.22, or use a kernel";
+            return Err(Error::new(ErrorKind::Unsupported, message));
         }
         memory.address(range.start, range.len())
     }

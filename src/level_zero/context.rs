@@ -9,8 +9,9 @@ use std::ptr::null_mut;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-/// An unlimited wait can miss a reset of the device, so the context's status is read this often.
-const WAIT_SLICE: Duration = Duration::from_millis(100);
+/// An unlimited wait can miss a reset of the device, so its status is read this often. Intel's driver looks for a hang
+/// only once a wait has lasted half a second, and an old one has no status.
+pub(super) const WAIT_SLICE: Duration = Duration::from_millis(600);
 
 const NOT_RECOVERED: &str =
     "the device has not recovered from a hang or a reset. Try again shortly; if it stays lost, restart the program";
@@ -71,8 +72,12 @@ impl Context {
 
     /// Asks the driver whether the device still works.
     pub fn status(&self) -> Result<()> {
-        // SAFETY: the context is alive, and any thread may ask.
-        if_implemented(unsafe { call!(self, zeContextGetStatus(self.as_raw())) })
+        // SAFETY: both handles are alive, and any thread may ask.
+        unsafe {
+            if_implemented(call!(self, zeContextGetStatus(self.as_raw())))?;
+            // Intel's driver tells of a hang only here.
+            if_implemented(call!(self, zeDeviceGetStatus(self.device.as_raw())))
+        }
     }
 
     /// The handle, valid while this context or an object made from it lives.
@@ -166,10 +171,14 @@ impl Context {
         // SAFETY: the context is alive, and the callers are inside the gate.
         let is_reset =
             || unsafe { (self.api.zeContextGetStatus)(self.as_raw()) } == ze_result_t::ZE_RESULT_ERROR_DEVICE_LOST;
+        // Any one engine may be what hung, so this does not prove that the work has ended.
+        // SAFETY: as above.
+        let has_hung =
+            || unsafe { (self.api.zeDeviceGetStatus)(self.device.as_raw()) } == ze_result_t::ZE_RESULT_ERROR_DEVICE_LOST;
         while let Some(_inside) = exit_gate::try_enter() {
             match wait(WAIT_SLICE.as_nanos() as u64) {
                 ze_result_t::ZE_RESULT_SUCCESS => return true,
-                ze_result_t::ZE_RESULT_NOT_READY if start.elapsed() < PATIENCE && !is_reset() => {}
+                ze_result_t::ZE_RESULT_NOT_READY if start.elapsed() < PATIENCE && !is_reset() && !has_hung() => {}
                 ze_result_t::ZE_RESULT_NOT_READY => break,
                 _ if failures == 0 => failures += 1,
                 // A reset ends all work, and recovering from it starts with destroying the context.

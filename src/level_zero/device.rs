@@ -87,6 +87,12 @@ impl Device {
         self.0.handle.0
     }
 
+    /// Intel's driver adds its build number to a constant.
+    pub(crate) fn intel_build(&self) -> Option<u32> {
+        let is_intel = self.properties().vendor_id() == 0x8086;
+        self.driver().version().checked_sub(0x0103_0000).filter(|&build| is_intel && build < 1 << 20)
+    }
+
     /// Drivers check each allocation alone, and crash later when the sum does not fit.
     pub(super) fn reserve(&self, bytes: u64) -> Result<()> {
         let total = self.properties().total_memory();

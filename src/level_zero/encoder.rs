@@ -4,22 +4,29 @@
 //! outlives the command's execution, and is not used by the host meanwhile.
 
 use super::call::Handle;
-use super::{Context, Engine, Error, ErrorKind, Event, EventPool, Kernel, QueueGroup, Result};
+use super::{Context, Engine, Error, ErrorKind, Event, EventPool, Kernel, Memory, QueueGroup, Result};
 use crate::exit_gate::{self, Inside};
 use level_zero_sys::*;
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) struct Encoder {
     context: Context,
-    handle: Handle<_ze_command_list_handle_t>,
+    object: Arc<ListObject>,
     group: QueueGroup,
     /// Whether the driver orders the commands, as it can from API 1.7. If not, a barrier goes between each two.
     in_order: bool,
     /// Whether a command has been appended since the last barrier or synchronisation.
     unfenced: bool,
     state: State,
+}
+
+/// The events that a list signals share this, since Intel's driver writes to the list when one is first seen or reset.
+pub(super) struct ListObject {
+    context: Context,
+    handle: Handle<_ze_command_list_handle_t>,
 }
 
 enum State {
@@ -59,7 +66,7 @@ impl Encoder {
         unsafe {
             call!(context, zeCommandListCreateImmediate(context.as_raw(), device.as_raw(), &description, &mut handle))?;
         }
-        Ok(Self { context: context.clone(), handle: Handle(handle), group, in_order, unfenced: false, state })
+        Ok(Self::wrap(context, handle, group, state))
     }
 
     pub(crate) fn recording(context: &Context, engine: Engine) -> Result<Self> {
@@ -71,7 +78,12 @@ impl Encoder {
         let (state, mut handle) = (State::Recording, null_mut());
         // SAFETY: the handles are alive, and the ordinal is the device's.
         unsafe { call!(context, zeCommandListCreate(context.as_raw(), device.as_raw(), &description, &mut handle))? };
-        Ok(Self { context: context.clone(), handle: Handle(handle), group, in_order, unfenced: false, state })
+        Ok(Self::wrap(context, handle, group, state))
+    }
+
+    fn wrap(context: &Context, handle: ze_command_list_handle_t, group: QueueGroup, state: State) -> Self {
+        let object = Arc::new(ListObject { context: context.clone(), handle: Handle(handle) });
+        Self { context: context.clone(), object, group, in_order: has_in_order_lists(context), unfenced: false, state }
     }
 
     #[inline]
@@ -85,7 +97,16 @@ impl Encoder {
 
     #[inline]
     pub(crate) fn handle(&self) -> ze_command_list_handle_t {
-        self.handle.0
+        self.object.handle.0
+    }
+
+    /// Whether the driver would silently do only a part of a copy or a fill in `memory`. Before release 24.22, Intel's
+    /// kernels for those keep just 32 bits of the distance to the allocation's end.
+    pub(crate) fn cuts_transfers_short(&self, memory: &Memory) -> bool {
+        const FIRST_SOUND_BUILD: u32 = 29735;
+        memory.is_wide()
+            && self.group.computes()
+            && self.context.device().intel_build().is_some_and(|build| build < FIRST_SOUND_BUILD)
     }
 
     /// Comes before each command, rather than after, so that no failure can leave two commands unordered.
@@ -118,7 +139,7 @@ impl Encoder {
         command: impl FnOnce(&Self, ze_event_handle_t) -> Result<()>,
     ) -> Result<()> {
         self.begin(inside)?;
-        command(self, event.as_ref().map_or(null_mut(), |event| event.as_raw()))?;
+        command(self, event.as_ref().map_or(null_mut(), |event| event.entrust(&self.object)))?;
         if let Some(event) = event {
             event.queued = true;
         }
@@ -188,8 +209,9 @@ impl Encoder {
     /// Signals `event` once all earlier commands have run.
     pub(crate) unsafe fn signal(&mut self, event: &mut Event) -> Result<()> {
         self.mark_busy();
+        let signalled = event.entrust(&self.object);
         // SAFETY: the caller's promise. With no wait events, a barrier waits for all earlier work.
-        unsafe { call!(self.context, zeCommandListAppendBarrier(self.handle(), event.as_raw(), 0, null_mut()))? };
+        unsafe { call!(self.context, zeCommandListAppendBarrier(self.handle(), signalled, 0, null_mut()))? };
         (self.unfenced, event.queued) = (false, true);
         Ok(())
     }
@@ -231,7 +253,7 @@ impl Encoder {
     /// Blocks until an immediate list is idle.
     pub(super) fn synchronize(&mut self, limit: Option<Duration>) -> Result<()> {
         drop(self.context.enter()?);
-        let (context, list, start) = (&self.context, self.handle.0, Instant::now());
+        let (context, list, start) = (&self.context, self.object.handle.0, Instant::now());
         match &mut self.state {
             State::Immediate { busy: busy @ true } => {
                 context
@@ -258,7 +280,7 @@ impl Encoder {
 
     /// For `drop`: waits for the list, and tells whether what its commands used may be freed.
     pub(crate) fn finish(&mut self) -> bool {
-        let (context, list) = (&self.context, self.handle.0);
+        let (context, list) = (&self.context, self.object.handle.0);
         let idle = match &mut self.state {
             State::Recording | State::Immediate { busy: false } => return true,
             State::Abandoned => return false,
@@ -296,7 +318,7 @@ impl Encoder {
         if exit_gate::try_enter().is_some() {
             log::warn!("a Level Zero command list did not finish; leaking it and all that it uses");
         }
-        std::mem::forget((std::mem::replace(&mut self.state, State::Abandoned), self.context.clone()));
+        std::mem::forget((std::mem::replace(&mut self.state, State::Abandoned), self.object.clone()));
     }
 }
 
@@ -309,9 +331,13 @@ fn wait_once(context: &Context, list: ze_command_list_handle_t, nanoseconds: u64
 
 impl Drop for Encoder {
     fn drop(&mut self) {
-        if self.finish() {
-            // SAFETY: an immediate list is idle now, and whoever runs a closed one has waited for it.
-            unsafe { destroy!(self.context.driver(), zeCommandListDestroy(self.handle())) }
-        }
+        self.finish();
+    }
+}
+
+impl Drop for ListObject {
+    fn drop(&mut self) {
+        // SAFETY: its encoder has found it idle or else leaked it, and whoever runs a closed one has waited for it.
+        unsafe { destroy!(self.context.driver(), zeCommandListDestroy(self.handle.0)) }
     }
 }

@@ -1,11 +1,14 @@
 //! Events and their timestamps.
 
 use super::call::Handle;
+use super::context::WAIT_SLICE;
+use super::encoder::ListObject;
 use super::{Context, Error, ErrorKind, EventPool, Result};
 use level_zero_sys::*;
+use parking_lot::Mutex;
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A point in a command list that the host and other lists can wait for. [`EventPool::event`] makes one.
 ///
@@ -19,11 +22,27 @@ pub(super) struct EventObject {
     pub pool: EventPool,
     handle: Handle<_ze_event_handle_t>,
     index: u32,
+    since_reset: Mutex<History>,
+}
+
+#[derive(Default)]
+struct History {
+    /// The list that was last asked to signal it.
+    signaller: Option<Arc<ListObject>>,
+    /// Since when it has been polled in vain with no look at the device.
+    unwatched: Option<Instant>,
 }
 
 impl Event {
     pub(super) fn wrap(pool: EventPool, handle: ze_event_handle_t, index: u32) -> Self {
-        Self { object: Arc::new(EventObject { pool, handle: Handle(handle), index }), queued: false }
+        let object = EventObject { pool, handle: Handle(handle), index, since_reset: Mutex::default() };
+        Self { object: Arc::new(object), queued: false }
+    }
+
+    /// The handle, for `list` to signal.
+    pub(super) fn entrust(&self, list: &Arc<ListObject>) -> ze_event_handle_t {
+        self.object.since_reset.lock().signaller = Some(list.clone());
+        self.as_raw()
     }
 
     /// Whether the event has happened.
@@ -32,7 +51,20 @@ impl Event {
     }
 
     pub(crate) fn happens_within(&self, limit: Duration) -> Result<bool> {
-        self.context().wait_within("zeEventHostSynchronize", limit, |nanoseconds| self.wait_once(nanoseconds))
+        let context = self.context();
+        let happened =
+            context.wait_within("zeEventHostSynchronize", limit, |nanoseconds| self.wait_once(nanoseconds))?;
+        // No poll notices a hang, and the device's status costs too much to read at each.
+        if !happened && limit.is_zero() && self.has_been_polled_for_long() {
+            context.status()?;
+        }
+        Ok(happened)
+    }
+
+    fn has_been_polled_for_long(&self) -> bool {
+        let unwatched = &mut self.object.since_reset.lock().unwatched;
+        unwatched.get_or_insert_with(Instant::now);
+        unwatched.take_if(|since| since.elapsed() >= WAIT_SLICE).is_some()
     }
 
     /// Blocks until the event has happened, the device is lost or `limit` has passed.
@@ -49,7 +81,7 @@ impl Event {
         }
         // SAFETY: no queued work refers to the event.
         unsafe { call!(self.context(), zeEventHostReset(self.as_raw()))? };
-        self.queued = false;
+        (self.queued, *self.object.since_reset.lock()) = (false, History::default());
         Ok(())
     }
 

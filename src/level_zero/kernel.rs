@@ -181,7 +181,7 @@ impl Kernel {
     }
 
     /// Checks all that can be checked about a launch, and sets it up.
-    pub(super) fn prepare(&mut self, groups: [u32; 3], arguments: &[Arg<'_>]) -> Result<()> {
+    pub(crate) fn prepare(&mut self, groups: [u32; 3], arguments: &[Arg<'_>]) -> Result<()> {
         self.require_parameters(arguments.iter().map(|argument| match argument.0 {
             Given::Memory(..) => Parameter::Memory,
             Given::Value(bytes) => Parameter::Value(bytes.len()),

@@ -180,22 +180,36 @@ fn rig_cpu_kernels_reach_past_4_gib() {
     }
 
     const LARGE: usize = (1 << 30) + LEN;
-    rig::isolate(&[], || {
-        let acc = accelerator().build().unwrap();
-        compute_on(&acc).unwrap();
-        let large = acc.compute(|cc| {
-            // Zeroing it would touch every page.
-            let mut large = cc.scratch::<u32>(LARGE)?;
-            cc.fill(&mut large.view_mut(..LEN)?, 0)?;
-            cc.fill(&mut large.view_mut(LARGE - LEN..)?, 1)?;
-            cc.dispatch(NdRange::d1(1), set(&mut large, LARGE - 1))?;
-            cc.dispatch(NdRange::d1(2), step(&mut large.view_mut(LARGE - 2..)?, 1))?;
-            Ok(large)
-        });
-        let large = large.unwrap();
-        assert_eq!(large.view(LARGE - 3..).unwrap().to_vec().unwrap(), [1, 4, 28]);
-        assert_eq!(large.view(..LEN).unwrap().to_vec().unwrap(), [0; LEN]);
-    });
+    let on = |api| {
+        rig::isolate(&[("ZE_CPU_API", api)], || {
+            let acc = accelerator().build().unwrap();
+            compute_on(&acc).unwrap();
+            let large = acc.compute(|cc| {
+                // Zeroing it would touch every page.
+                let mut large = cc.scratch::<u32>(LARGE)?;
+                cc.fill(&mut large.view_mut(..LEN)?, 0)?;
+                cc.fill(&mut large.view_mut(LARGE - LEN..)?, 1)?;
+                cc.dispatch(NdRange::d1(1), set(&mut large, LARGE - 1))?;
+                cc.dispatch(NdRange::d1(2), step(&mut large.view_mut(LARGE - 2..)?, 1))?;
+                Ok(large)
+            });
+            let mut large = large.unwrap();
+            assert_eq!(large.view(LARGE - 3..).unwrap().to_vec().unwrap(), [1, 4, 28]);
+            assert_eq!(large.view(..LEN).unwrap().to_vec().unwrap(), [0; LEN]);
+
+            // More than one turn of the kernels that stand in for an old driver's transfers.
+            let (pattern, mut small) = ([1u32, 2 << 8, 3 << 16, 4 << 24], acc.buffer::<u32>(40_000).unwrap());
+            let ours = ze_cpu::report();
+            acc.compute(|cc| {
+                cc.fill(&mut large.view_mut(4..40_004)?.cast::<[u32; 4]>()?, pattern)?;
+                cc.copy(large.view(3..40_003)?, &mut small)
+            })
+            .unwrap();
+            assert_eq!(ze_cpu::report().work("launches") - ours.work("launches"), if api == "1.3" { 2 } else { 0 });
+            assert_eq!(small.to_vec().unwrap(), [&[0], &pattern.repeat(10_000)[..39_999]].concat());
+        })
+    };
+    ["1.12", "1.3"].into_iter().for_each(on);
 }
 
 #[test]

@@ -165,3 +165,36 @@ fn rig_cpu_dropping_a_hung_accelerator_frees_nothing_in_flight() {
         assert!(ze_cpu::report().live("device_allocation") > 0 && ze_cpu::report().work("pending") > 0);
     });
 }
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_a_hang_ends_waits_and_polls() {
+    for (api, polls) in [("1.12", false), ("1.12", true), ("1.3", false)] {
+        rig::isolate(&[("ZE_CPU_API", api)], || {
+            let acc = Accelerator::builder().device("level-zero").build().unwrap();
+            let mut data = acc.buffer::<u32>(LEN).unwrap();
+            ze_cpu::hang();
+            let pending = acc.submit(|cc| cc.dispatch(NdRange::d1(LEN), step(&mut data, 1))).unwrap();
+            while polls && !pending.is_finished() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            let call = if api == "1.3" { "zeEventHostSynchronize" } else { "zeDeviceGetStatus" };
+            assert_fails(pending.wait(), ErrorKind::DeviceLost, call);
+        });
+    }
+}
+
+/// Fills with patterns make a queue move on to new lists, whose events the host sees late or never.
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_many_fills_use_no_list_that_is_gone() {
+    rig::isolate(&[], || {
+        let acc = accelerator().profile(true).build().unwrap();
+        let mut data = acc.buffer_in::<u32>(4, Placement::Device).unwrap();
+        for _ in 0..3 {
+            acc.compute(|cc| (0..1100).try_for_each(|value| cc.fill(&mut data, value))).unwrap();
+        }
+        assert_eq!(data.to_vec().unwrap(), [1099; 4]);
+        assert!(ze_cpu::report().live("list") < 7);
+    });
+}

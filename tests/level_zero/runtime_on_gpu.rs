@@ -41,6 +41,8 @@ fn rig_gpu_takes_a_buffer_over_4_gib() {
     let acc = accelerator().placement(Placement::Device).build().unwrap();
     acc.compute(|cc| {
         let mut large = cc.scratch::<u32>((1 << 30) + LEN)?;
+        cc.fill(&mut large.view_mut(1 << 30..)?, 7)?;
+        cc.copy(&acc.buffer(LEN)?, &mut large.view_mut(..LEN)?)?;
         cc.dispatch(NdRange::d1(LEN), step(&mut large.view_mut(1 << 30..)?, 1))
     })
     .unwrap();

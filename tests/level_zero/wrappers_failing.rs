@@ -148,3 +148,24 @@ fn rig_cpu_an_error_needs_no_description() {
         });
     }
 }
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_an_event_outlives_the_list_that_signals_it() {
+    rig::isolate(&[], || {
+        let context = context();
+        let pool = EventPool::with_timestamps(&context, 3).unwrap();
+        let [mut waited, mut reset, mut timer] = [(); 3].map(|()| pool.event().unwrap());
+        let mut list = CommandList::immediate(&context, Engine::Compute).unwrap();
+        let memory = Memory::new(&context, MemoryKind::Device, 4).unwrap();
+        list.timed(&mut timer, |list| list.fill(&memory, 0..4, 0u8)).unwrap();
+        list.signal(&mut waited).unwrap();
+        list.signal(&mut reset).unwrap();
+        drop(list);
+        waited.wait(None).unwrap();
+        reset.reset().unwrap();
+        assert!(timer.timestamps().unwrap().is_some());
+        drop((waited, timer));
+        assert_eq!(ze_cpu::report().live("list"), 0);
+    });
+}

@@ -101,4 +101,8 @@ fn rig_gpu_large_memory_needs_a_module_built_for_it() {
         Source::default().build(&context, &BuildOptions::new().large_buffers()).unwrap().kernel("step").unwrap();
     wide.set_group_size([64, 1, 1]).unwrap();
     step(&mut list, &mut wide, &large, 1).unwrap();
+    match crate::rig::target().as_str() {
+        "old" => drop(assert_refused(list.fill(&large, 0..4, 0u8), ErrorKind::Unsupported, "24.22")),
+        _ => list.fill(&large, 0..4, 0u8).unwrap(),
+    }
 }

@@ -162,6 +162,11 @@ pub fn stall(stalled: bool) {
     set("STALL", if stalled { "1" } else { "0" });
 }
 
+/// Stalls the device for good, as a hang does on Intel's driver: only its status and a long wait tell of it.
+pub fn hang() {
+    set("STALL", "hung");
+}
+
 /// Makes each call that is not thread-safe last this long, so that two threads on one handle surely meet.
 pub fn linger(time: Duration) {
     set("LINGER", &time.as_millis().to_string());

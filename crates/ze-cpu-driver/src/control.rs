@@ -12,7 +12,7 @@ use std::time::Duration;
 /// The settings that may change at run time, with the form of their values.
 const CONTROLS: [(&str, &str); 4] = [
     ("FAIL", "FUNCTION:N:CODE or FUNCTION:N+:CODE, with commas between several"),
-    ("STALL", "0 or 1"),
+    ("STALL", "0, 1 or hung"),
     ("LINGER", "milliseconds"),
     ("VIOLATIONS", "collect"),
 ];
@@ -52,8 +52,9 @@ fn set(name: &str, value: &str) -> Option<()> {
         ("FAIL", _) => {
             CALLS.lock().armed = value.split_terminator(',').map(parse_failure).collect::<Option<_>>()?;
         }
-        ("STALL", "0" | "1") => {
-            STATE.lock().stalled = value == "1";
+        ("STALL", "0" | "1" | "hung") => {
+            let state = &mut *STATE.lock();
+            (state.stalled, state.hung) = (value != "0", value == "hung");
             PROGRESS.notify_all();
         }
         ("LINGER", _) => LINGER.store(value.parse().ok()?, Relaxed),

@@ -128,6 +128,12 @@ pub struct List {
     pub mode: ListMode,
 }
 
+impl List {
+    pub fn is_immediate(&self) -> bool {
+        matches!(self.mode, ListMode::Immediate { .. })
+    }
+}
+
 pub enum ListMode {
     Immediate { stream: Handle },
     Recorded { commands: Vec<Arc<Command>>, closed: bool },
@@ -150,6 +156,8 @@ pub struct Event {
     pub span: Option<[u64; 2]>,
     /// The submitted commands that will signal it, by stream.
     pub signallers: Vec<(Handle, Ticket)>,
+    /// The stream that was last asked to signal it, until the host sees or resets it.
+    pub unseen_on: Option<Handle>,
 }
 
 /// What a build makes. Modules of the same input share it.
@@ -206,6 +214,8 @@ pub struct State {
     pub in_flight: BTreeMap<Handle, usize>,
     pub waiting: BTreeMap<Handle, Waiting>,
     pub stalled: bool,
+    /// Whether the stall is a hang, which only the device's status and a long wait tell of.
+    pub hung: bool,
     pub work: Work,
 }
 

@@ -18,6 +18,8 @@ use std::time::{Duration, Instant};
 const BACKLOG: usize = 1 << 16;
 /// How long the host may wait in all for something that no submitted work brings about.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// How long a wait lasts before it looks for a hang, as in Intel's driver.
+const HANG_CHECK: Duration = Duration::from_millis(500);
 
 /// A command's position in its stream.
 pub type Ticket = u64;
@@ -89,6 +91,7 @@ impl State {
         }
         if let Some(event) = command.signal.and_then(|event| self.events.find(event)) {
             event.signallers.push((stream, ticket));
+            event.unseen_on = self.lists.find(list).is_some_and(|list| list.is_immediate()).then_some(stream);
         }
         let after = if matches!(command.action, Action::Barrier) { After::Everything } else { after };
         self.work.pending += 1;
@@ -213,6 +216,10 @@ pub fn wait(object: Handle, timeout: u64, goal: impl FnOnce(&mut State) -> Outco
         if state.has_reached(&goal)? || (may_run && state.pursue(&goal).is_ok()) {
             state.waiting.remove(&object);
             return Ok(());
+        }
+        if state.hung && began.elapsed() >= HANG_CHECK {
+            state.lose_every_context();
+            continue;
         }
         let Some(left) = limit.checked_sub(began.elapsed()).filter(|left| !left.is_zero()) else {
             return Err(ze_result_t::ZE_RESULT_NOT_READY);

@@ -8,7 +8,7 @@ use crate::model::{FloatAtomics, Shuffles, Target};
 pub(super) fn describe(device: &Device) -> DeviceInfo {
     let (gpu, driver) = (device.properties(), device.driver());
     let family = Family::identify(gpu.vendor_id(), gpu.device_id(), gpu.ip_version());
-    let build = family::build_number(gpu.vendor_id(), driver.version());
+    let build = device.intel_build();
     let recent = family.is_some() && family::has_recent_extensions(build);
 
     // Every family has 16, and it suits most kernels.

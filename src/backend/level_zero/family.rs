@@ -49,11 +49,6 @@ fn version_of_old_device(device_id: u32) -> Option<(u32, u32)> {
     }
 }
 
-/// Intel's driver adds its build number to a constant.
-pub(super) fn build_number(vendor_id: u32, driver_version: u32) -> Option<u32> {
-    driver_version.checked_sub(0x0103_0000).filter(|&build| vendor_id == INTEL && build < 1 << 20)
-}
-
 /// Whether the driver takes the SPIR-V extensions for matrix engines, 2D block IO and integer dot products.
 pub(super) fn has_recent_extensions(build: Option<u32>) -> bool {
     build.is_some_and(|build| build >= FIRST_BUILD_WITH_RECENT_EXTENSIONS)
@@ -77,8 +72,6 @@ mod tests {
 
     #[test]
     fn recent_extensions_need_a_recent_intel_driver() {
-        let recent = |vendor, version| has_recent_extensions(build_number(vendor, version));
-        assert!(recent(INTEL, 0x0103_0000 + 35097));
-        assert!(!recent(INTEL, 0x0103_0000 + 35096) && !recent(INTEL, 1) && !recent(0x10de, 0x0103_ffff));
+        assert_eq!([Some(35097), Some(35096), None].map(has_recent_extensions), [true, false, false]);
     }
 }

@@ -2,6 +2,7 @@
 
 use super::from_handle;
 use super::program::Compiled;
+use super::wide::{Source, WideTransfers};
 use crate::Result;
 use crate::backend::{Argument, Command, Dispatch, Span};
 use crate::level_zero::{Encoder, Event, Kernel, Memory};
@@ -11,11 +12,12 @@ pub(super) struct List {
     pub encoder: Encoder,
     /// By the kernel's index, then narrow or wide.
     kernels: Vec<[Option<Box<Kernel>>; 2]>,
+    wide: WideTransfers,
 }
 
 impl List {
     pub(super) fn new(encoder: Encoder) -> Self {
-        Self { encoder, kernels: Vec::new() }
+        Self { encoder, kernels: Vec::new(), wide: WideTransfers::default() }
     }
 
     /// # Safety
@@ -25,8 +27,20 @@ impl List {
         // SAFETY: the caller keeps the handles alive, and the host off the memory, until the command has run.
         unsafe {
             let address = |span: &Span| memory(span).address(span.offset(), span.bytes());
+            let place = |span: &Span| (memory(span), span.offset());
+            let is_cut_short = |span: &Span| self.encoder.cuts_transfers_short(memory(span));
             match command {
                 Command::Launch(dispatch) => self.launch(dispatch, event),
+                Command::Copy { from, to } if is_cut_short(from) || is_cut_short(to) => self.wide.append(
+                    &mut self.encoder,
+                    place(to),
+                    to.bytes() as u64,
+                    Source::Memory(place(from)),
+                    event,
+                ),
+                Command::Fill { to, pattern } if is_cut_short(to) => {
+                    self.wide.append(&mut self.encoder, place(to), to.bytes() as u64, Source::Pattern(pattern), event)
+                }
                 Command::Copy { from, to } => Ok(self.encoder.copy(address(to)?, address(from)?, to.bytes(), event)?),
                 Command::Fill { to, pattern } => {
                     Ok(self.encoder.fill(address(to)?, to.bytes(), shortest(pattern), event)?)
@@ -89,7 +103,7 @@ unsafe fn memory<'a>(span: &Span) -> &'a Memory {
 impl Drop for List {
     fn drop(&mut self) {
         if !self.encoder.finish() {
-            std::mem::forget(std::mem::take(&mut self.kernels));
+            std::mem::forget((std::mem::take(&mut self.kernels), std::mem::take(&mut self.wide)));
         }
     }
 }

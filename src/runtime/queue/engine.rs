@@ -12,8 +12,10 @@ use crate::runtime::profile::Profiler;
 use crate::runtime::{Device, Statistics};
 use crate::{Error, ErrorKind, Result};
 
-/// A wait without end can miss the reset of a hung device.
-const WAIT_SLICE: Duration = Duration::from_millis(100);
+/// A wait without end can miss the reset of a hung device. The slices grow, as Intel's driver looks for a hang only in
+/// one that lasts over half a second.
+const FIRST_SLICE: Duration = Duration::from_millis(75);
+const LONGEST_SLICE: Duration = Duration::from_millis(600);
 /// The most unfinished commands in a stream. At this many, queueing waits for half of them.
 const BACKLOG: u64 = 4096;
 
@@ -204,9 +206,10 @@ impl Engine {
     /// Waits for the ticket, or until `wanted` turns false.
     pub(super) fn wait_while(&self, ticket: Ticket, wanted: impl Fn() -> bool) -> Result<()> {
         let limit = self.time_limit.map(|limit| (limit, Instant::now()));
+        let mut slice = FIRST_SLICE;
         loop {
-            let left = limit.map_or(WAIT_SLICE, |(limit, start)| limit.saturating_sub(start.elapsed()));
-            if self.wait_once(ticket, left.min(WAIT_SLICE))? || !wanted() {
+            let left = limit.map_or(slice, |(limit, start)| limit.saturating_sub(start.elapsed()));
+            if self.wait_once(ticket, left.min(slice))? || !wanted() {
                 return Ok(());
             }
             if let Some((limit, _)) = limit.filter(|_| left.is_zero()) {
@@ -217,6 +220,7 @@ impl Engine {
                 );
                 return Err(Error::new(ErrorKind::Timeout, message));
             }
+            slice = LONGEST_SLICE.min(2 * slice);
         }
     }
 

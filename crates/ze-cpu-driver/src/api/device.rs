@@ -181,7 +181,12 @@ pub fn can_access_peer(device: Handle, peer: Handle, answer: &mut ze_bool_t) -> 
 
 /// A lost device is reset at once; only its contexts stay lost.
 pub fn status(device: Handle) -> Outcome {
-    device.device_index().map(drop)
+    device.device_index()?;
+    match crate::objects::STATE.lock().hung {
+        true if SETTINGS.old_api => Err(ze_result_t::ZE_RESULT_ERROR_UNSUPPORTED_FEATURE),
+        true => Err(ze_result_t::ZE_RESULT_ERROR_DEVICE_LOST),
+        false => Ok(()),
+    }
 }
 
 pub fn global_timestamps(device: Handle, host: &mut u64, own: &mut u64) -> Outcome {

@@ -50,7 +50,8 @@ pub fn properties(driver: Handle, properties: &mut ze_driver_properties_t) -> Ou
     check(driver)?;
     // The loader makes this call itself, with no `stype`.
     properties.uuid.id = *b"ze-cpu-driver\0\0\0";
-    properties.driverVersion = 0x0103_0001;
+    // As Intel's builds: Debian 12's, or one from before the extensions for matrix engines.
+    properties.driverVersion = 0x0103_0000 + if crate::settings::SETTINGS.old_api { 24595 } else { 30000 };
     Ok(())
 }
 

@@ -38,7 +38,8 @@ pub fn create(pool: Handle, desc: &ze_event_desc_t, event: &mut ze_event_handle_
     require!(index < parent.count, "the index {index} is outside a pool of {} events", parent.count);
     require!(parent.taken.insert(index), "another live event has the index {index}");
     let (context, span) = (parent.context, parent.timestamps.then_some([0; 2]));
-    *event = state.events.insert(Event { pool, context, index, signalled: false, span, signallers: Vec::new() }).raw();
+    let (signalled, signallers, unseen_on) = Default::default();
+    *event = state.events.insert(Event { pool, context, index, signalled, span, signallers, unseen_on }).raw();
     Ok(())
 }
 
@@ -58,6 +59,16 @@ fn visible(state: &mut State, event: Handle) -> Outcome<&mut Event> {
     Ok(event)
 }
 
+/// The specification allows this, but Intel's driver then writes to the list that it has freed.
+fn require_signaller(state: &mut State, event: Handle) -> Outcome {
+    let stream = state.events.get(event)?.unseen_on.take();
+    require!(
+        stream.is_none_or(|stream| state.streams.find(stream).is_some()),
+        "the list that signalled the event was destroyed before the host saw or reset it"
+    );
+    Ok(())
+}
+
 pub fn signal(event: Handle) -> Outcome {
     visible(&mut STATE.lock(), event)?.signalled = true;
     PROGRESS.notify_all();
@@ -68,11 +79,12 @@ pub fn reset(event: Handle) -> Outcome {
     let mut state = STATE.lock();
     state.require_idle(event, "the event")?;
     visible(&mut state, event)?.signalled = false;
-    Ok(())
+    require_signaller(&mut state, event)
 }
 
 pub fn synchronize(event: Handle, timeout: u64) -> Outcome {
-    schedule::wait(event, timeout, |state| Ok((visible(state, event)?.context, Goal::Event(event))))
+    schedule::wait(event, timeout, |state| Ok((visible(state, event)?.context, Goal::Event(event))))?;
+    require_signaller(&mut STATE.lock(), event)
 }
 
 pub fn query(event: Handle) -> Outcome {
@@ -82,6 +94,7 @@ pub fn query(event: Handle) -> Outcome {
 pub fn kernel_timestamp(event: Handle, result: &mut ze_kernel_timestamp_result_t) -> Outcome {
     require!(STATE.lock().events.get(event)?.span.is_some(), "the event's pool has no timestamps");
     schedule::wait(event, 0, |state| Ok((state.events.get(event)?.context, Goal::Event(event))))?;
+    require_signaller(&mut STATE.lock(), event)?;
     let [start, end] = STATE.lock().events.get(event)?.span.unwrap_or_default();
     let span = ze_kernel_timestamp_data_t { kernelStart: start, kernelEnd: end };
     *result = ze_kernel_timestamp_result_t { global: span, context: span };

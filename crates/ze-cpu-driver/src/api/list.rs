@@ -83,7 +83,7 @@ pub fn synchronize(list: Handle, timeout: u64) -> Outcome {
 }
 
 pub fn is_immediate(list: Handle, answer: &mut ze_bool_t) -> Outcome {
-    *answer = matches!(STATE.lock().lists.get(list)?.mode, ListMode::Immediate { .. }).into();
+    *answer = STATE.lock().lists.get(list)?.is_immediate().into();
     Ok(())
 }
 

@@ -147,3 +147,19 @@ fn a_violation_cannot_go_unnoticed() {
     assert_fatal(&[], "violation: zeMemFree: ", misuse);
     assert_fatal(&[("ZE_CPU_VIOLATIONS", "collect")], "collected but never taken: zeMemFree", misuse);
 }
+
+#[test]
+#[ignore = "needs the cpu target of the rig"]
+fn an_event_that_is_first_seen_after_its_list_is_gone_is_reported() {
+    with(&[], |gpu| {
+        let (list, memory) = (gpu.in_order(), gpu.device_memory(4));
+        let [seen, waited, reset] = [(); 3].map(|()| gpu.event());
+        [seen, waited, reset].into_iter().for_each(|event| fill(list, memory, 1, event, &[]));
+        ok!(zeEventHostSynchronize(seen, FOREVER));
+        finish(list);
+        ok!(zeCommandListDestroy(list));
+        ok!(zeEventHostReset(seen));
+        assert_reports("was destroyed before", || ze!(zeEventHostSynchronize(waited, FOREVER)));
+        assert_reports("was destroyed before", || ze!(zeEventHostReset(reset)));
+    });
+}
