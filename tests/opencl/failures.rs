@@ -94,8 +94,12 @@ mod rig_cpu {
 
     #[test]
     #[ignore = "needs the cpu target of the rig"]
-    fn a_crashed_command_loses_only_its_device() {
-        with_drivers(&[&library("mock_driver", "CRASHED")], true, "auto", || {
+    fn a_crashed_or_hung_command_loses_only_its_device() {
+        ["CRASHED", "HUNG"].into_iter().for_each(loses_only_its_device);
+    }
+
+    fn loses_only_its_device(mode: &str) {
+        with_drivers(&[&library("mock_driver", mode)], true, "auto", || {
             let filled = mock().and_then(|acc| acc.compute(|cc| cc.fill(&mut acc.buffer(1024)?, 1u32)));
             assert_fails(filled, ErrorKind::DeviceLost, &["CL_OUT_OF_RESOURCES", "new accelerator"]);
             the_real_device_works();

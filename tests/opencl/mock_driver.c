@@ -2,6 +2,7 @@
 // nothing. It reads the byte of a blocking write at once, but stores it only when that write is waited for, or else
 // after the next command, as a real driver may.
 // -DEMPTY gives it no device, -DBROKEN fails its device list, and -DCRASHED fails every queued command.
+// -DHUNG poses as Intel's, whose commands never end and fail only once someone has blocked on one.
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,9 @@ static int platform_info(void *self, uint32_t name, size_t room, void *out, size
   switch (name) {
     case 0x901: TEXT("OpenCL 1.2 mock");
     case 0x904: TEXT("cl_khr_icd");
+#ifdef HUNG
+    case 0x903: TEXT("Intel");
+#endif
     default: TEXT("Mock");
   }
 }
@@ -136,9 +140,18 @@ static void *map_buffer(void *q, Object *self, uint32_t block, uint64_t flags, s
   return self->bytes;
 }
 
+static _Atomic int has_blocked;
+
+static int wait_for_events(void) {
+  has_blocked = 1;
+  return land();
+}
+
 static int event_status(void *self, uint32_t name, size_t room, void *out, size_t *size) {
-#ifdef CRASHED
+#if defined CRASHED
   VALUE(int32_t, OUT_OF_RESOURCES);
+#elif defined HUNG
+  VALUE(int32_t, has_blocked ? OUT_OF_RESOURCES : 2);
 #else
   VALUE(int32_t, 0);
 #endif
@@ -148,8 +161,8 @@ static int event_status(void *self, uint32_t name, size_t room, void *out, size_
 static void *dispatch[256] = {
     [0] = platform_ids, [1] = platform_info, [2] = device_ids, [3] = device_info, [4] = context, [7] = succeed,
     [9] = queue, [11] = succeed, [14] = buffer, [18] = release_buffer, [26] = program, [29] = succeed, [30] = build,
-    [33] = build_log, [41] = land, [42] = event_status, [44] = succeed, [46] = succeed, [47] = land,
-    [48] = read_buffer, [49] = write_buffer, [50] = copy_buffer, [56] = map_buffer, [58] = succeed,
+    [33] = build_log, [41] = wait_for_events, [42] = event_status, [43] = succeed, [44] = succeed, [46] = succeed,
+    [47] = land, [48] = read_buffer, [49] = write_buffer, [50] = copy_buffer, [56] = map_buffer, [58] = succeed,
     [102] = fill_buffer, [105] = marker, [106] = marker,
 };
 

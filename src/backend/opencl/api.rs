@@ -89,6 +89,7 @@ functions! {
     clGetEventInfo: clGetEventInfo_t,
     clGetEventProfilingInfo: clGetEventProfilingInfo_t,
     clWaitForEvents: clWaitForEvents_t,
+    clRetainEvent: clRetainEvent_t,
     clReleaseEvent: clReleaseEvent_t,
 }
 

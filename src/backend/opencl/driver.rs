@@ -9,17 +9,20 @@ use opencl_sys::*;
 use parking_lot::Mutex;
 
 use super::api::{Api, Object, Query, enter};
-use super::device::Device;
+use super::device::{Device, Vendor};
 use super::kernel::Kernel;
 use super::memory::Memory;
 use super::queue::OpenClQueue;
 use super::status::{Failed, check};
+use super::watcher::Watcher;
 use crate::backend::*;
 use crate::exit_gate::{self, Step};
 use crate::{Error, ErrorKind, Result};
 
 /// How long a wait for a GPU polls without sleeping. A sleep would add a large share to a short kernel's time.
 const SPIN: Duration = Duration::from_millis(5);
+/// How long a wait for an Intel GPU lasts before it suspects a hang.
+const SUSPICION: Duration = Duration::from_millis(500);
 
 pub(super) struct Context {
     pub(super) cl: &'static Api,
@@ -63,6 +66,7 @@ pub(super) fn kernel_of(handle: KernelHandle) -> *const Kernel {
 pub(super) struct OpenClDriver {
     kernels: Mutex<Vec<Arc<Kernel>>>,
     context: Arc<Context>,
+    watcher: Watcher,
 }
 
 impl OpenClDriver {
@@ -79,7 +83,8 @@ impl OpenClDriver {
         let service = create_queue(device, &context, 0)?;
         static STEP: Step = Step::new();
         STEP.done();
-        Ok(Self { kernels: Mutex::default(), context: Arc::new(Context { cl, device, service, context }) })
+        let context = Arc::new(Context { cl, device, service, context });
+        Ok(Self { kernels: Mutex::default(), context, watcher: Watcher::default() })
     }
 
     /// # Safety
@@ -155,13 +160,22 @@ unsafe impl Driver for OpenClDriver {
     // OpenCL has no wait with a time limit, so this polls.
     unsafe fn wait(&self, event: EventHandle, timeout: Duration) -> Result<bool> {
         let began = Instant::now();
-        let spin = if self.context.device.base.kind == DeviceKind::Cpu { Duration::ZERO } else { SPIN };
+        let Context { cl, device, .. } = *self.context;
+        let [spin, unwatched] =
+            if device.base.kind == DeviceKind::Cpu { [Duration::ZERO; 2] } else { [SPIN, SUSPICION] };
         // SAFETY: the caller's promise.
         while !enter().and_then(|_inside| unsafe { self.has_happened(event_of(event)) }.map_err(Failed::lost))? {
-            match began.elapsed() {
-                waited if waited >= timeout => return Ok(false),
-                waited if waited < spin => std::thread::yield_now(),
-                waited => std::thread::sleep((waited / 64).clamp(Duration::from_micros(20), Duration::from_millis(1))),
+            let waited = began.elapsed();
+            if waited >= timeout {
+                return Ok(false);
+            }
+            if device.vendor == Vendor::Intel && waited >= unwatched {
+                // SAFETY: the caller's promise.
+                enter().map(|_inside| unsafe { self.watcher.offer(cl, event_of(event)) })?;
+            }
+            match waited < spin {
+                true => std::thread::yield_now(),
+                false => std::thread::sleep((waited / 64).clamp(Duration::from_micros(20), Duration::from_millis(1))),
             }
         }
         Ok(true)

@@ -10,6 +10,7 @@ mod queue;
 mod status;
 #[cfg(test)]
 mod tests;
+mod watcher;
 
 use super::{Backend, DeviceInfo, Driver, Format};
 use crate::{Error, ErrorKind, Result};
