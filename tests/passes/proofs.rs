@@ -260,9 +260,16 @@ fn a_sparse_product_has_a_loop_with_no_branch_and_still_faults_exactly() {
     let is_straight =
         |op: &Op| matches!(op, Op::For { body, .. } if body.iter().all(|it| it.op.blocks().next().is_none()));
     assert_eq!(count(&lower(&plan, &launch(3, 1, 2), &plain()).kernel, is_straight), 1);
-    assert_eq!(agree(&plan, &launch(3, 1, 2), &plain()).unwrap().arguments[4].to_vec::<f32>(), [0.0, 18.0]);
-    for (end, column, width, line) in [(4, 1, 2, 4), (3, 2, 2, 6), (4, u32::MAX, 2, 6), (3, 0, 0, 6)] {
-        assert_eq!(agree(&plan, &launch(end, column, width), &plain()).unwrap_err().fault().unwrap().line(), line);
+    // Intel's target does two iterations at a time.
+    for target in [plain(), crate::intel()] {
+        for end in 0..=3 {
+            let y = agree(&plan, &launch(end, 1, 2), &target).unwrap().arguments[4].to_vec::<f32>();
+            assert_eq!(y, [0.0, 6.0 * end as f32]);
+        }
+        for (end, column, width, line) in [(4, 1, 2, 4), (3, 2, 2, 6), (2, 2, 2, 6), (4, u32::MAX, 2, 6), (3, 0, 0, 6)]
+        {
+            assert_eq!(agree(&plan, &launch(end, column, width), &target).unwrap_err().fault().unwrap().line(), line);
+        }
     }
 }
 

@@ -85,8 +85,7 @@ const N: usize = 4096;
 
 /// The aim is 1.1 times the instructions and no more spilled bytes. These miss it, as `docs/performance.md` says, and
 /// must get no worse than this ratio and this many more bytes.
-const KNOWN_MISSES: &[(&str, &str, f64, usize)] =
-    &[("dg2", "blocked", 1.1, 768), ("dg2", "spmv", 1.25, 0), ("pvc", "spmv", 1.2, 0)];
+const KNOWN_MISSES: &[(&str, &str, f64, usize)] = &[("dg2", "blocked", 1.1, 768)];
 
 #[test]
 #[ignore = "needs a GPU target of the rig"]

@@ -108,9 +108,46 @@ fn check_untaken(harness: &Harness<'_>) -> Checked {
     expect_all("the results", &out.to_vec()?, &Vec::from_iter((0..9).map(|item| guarded(item, &data, 0))))
 }
 
+#[device]
+fn gathered(start: i32, end: i32, columns: &[u32], x: &[u32]) -> u32 {
+    let mut digest = 1;
+    for j in start..end {
+        digest = x[columns[j as usize] as usize].wrapping_add(digest * 3);
+    }
+    digest
+}
+
+/// Such a loop runs in a fast copy first, which has no branches.
+#[kernel]
+fn gather_rows(kc: &KernelContext, ranges: &[[i32; 2]], columns: &[u32], x: &[u32], out: &mut [u32]) {
+    let [start, end] = ranges[kc.global_id().x];
+    out[kc.global_id().x] = gathered(start, end, columns, x);
+}
+
+fn check_gathers(harness: &Harness<'_>) -> Checked {
+    let (mut columns, x) = ([4, 0, 3, 3, 1, 2, 0], [5, 70, 11, 900, 13]);
+    let ranges = Vec::from_iter((0..64).map(|at| [at / 8, at % 8]));
+    let (on_ranges, on_x, mut out) = (harness.buffer(&ranges)?, harness.buffer(&x)?, harness.buffer(&[0; 64])?);
+    harness.run(NdRange::d1(64), gather_rows(&on_ranges, &harness.buffer(&columns)?, &on_x, &mut out))?;
+    let expected = Vec::from_iter(ranges.iter().map(|&[start, end]| gathered(start, end, &columns, &x)));
+    expect_all("the results", &out.to_vec()?, &expected)?;
+
+    columns[4] = 5;
+    let columns = harness.buffer(&columns)?;
+    for (range, index, len) in
+        [([4, 7], 5, 5), ([3, 5], 5, 5), ([2, 6], 5, 5), ([5, 8], 7, 7), ([-1, 1], usize::MAX, 7)]
+    {
+        let ranges = harness.buffer(&[range])?;
+        let fault = harness.fault("a bad index", NdRange::d1(1), gather_rows(&ranges, &columns, &on_x, &mut out))?;
+        Kind::Index(index, len).expect("the fault", &fault)?;
+    }
+    Ok(())
+}
+
 pub(super) const CASES: &[Case] = &[
     Case::new("fault/untaken-branches", check_untaken),
     Case::new("fault/later-work", check_later_work),
     Case::new("fault/endless-loop", check_runaway),
     Case::new("fault/among-barriers", check_barriers),
+    Case::new("fault/gathers", check_gathers),
 ];

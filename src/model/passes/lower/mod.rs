@@ -109,7 +109,8 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     let zeroed = zeroing::needed(&kernel);
     let may_fault = any_op(&kernel.body, &mut |op| matches!(op, Op::Check { .. }));
     if may_fault {
-        kernel = simplify(versioning::split_loops(drop_evident_checks(kernel)));
+        // Intel's compiler does not unroll a loop whose length differs between work-items, as NVIDIA's does.
+        kernel = simplify(versioning::split_loops(drop_evident_checks(kernel), target.shuffles == Shuffles::Intel));
     }
     let uniformity = uniform::analyse(&kernel, !sub_groups.native);
     if uniformity.missed.is_some() || (uniformity.ragged && may_fault) {

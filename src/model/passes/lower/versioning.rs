@@ -12,8 +12,9 @@ use crate::model::*;
 /// A larger loop would not feel its checks.
 const MOST_STATEMENTS: usize = 128;
 
-/// Both copies of a loop define the same values, so the result must be simplified before anything else reads it.
-pub(super) fn split_loops(kernel: Kernel) -> Kernel {
+/// The copies of a loop define the same values, so the result must be simplified before anything else reads it.
+/// With `pairs`, a loop that clamps does two iterations at a time, which pays for the clamps.
+pub(super) fn split_loops(kernel: Kernel, pairs: bool) -> Kernel {
     let definitions = Definitions::of(&kernel);
     rewrite(kernel, |b, mut op| {
         let Op::For { index, ref mut body, .. } = op else { return b.push(op) };
@@ -32,7 +33,7 @@ pub(super) fn split_loops(kernel: Kernel) -> Kernel {
             varying.extend(op.results().iter().filter(|_| !fixed));
             fixed
         }));
-        Versions { b, definitions: &definitions, varying }.split(op);
+        Versions { b, definitions: &definitions, varying, pairs }.split(op);
     })
 }
 
@@ -41,6 +42,7 @@ struct Versions<'a> {
     definitions: &'a Definitions,
     /// The values that may differ between iterations.
     varying: HashSet<Value>,
+    pairs: bool,
 }
 
 impl Versions<'_> {
@@ -69,7 +71,14 @@ impl Versions<'_> {
         }
         let before: Vec<_> = changed.iter().map(|&variable| (variable, b.get(variable))).collect();
         clamps.iter().for_each(|(greatest, _)| b.assign(*greatest, 0));
-        b.push(fast);
+        match fast {
+            Op::For { step, .. }
+                if self.pairs && self.definitions.constant(step).is_some_and(|step| step.int() == 1) =>
+            {
+                in_pairs(b, fast);
+            }
+            _ => b.push(fast),
+        }
         let mut again = b.unary(UnaryOp::Not, safe);
         for (greatest, limit) in clamps {
             let greatest = b.get(greatest);
@@ -151,4 +160,26 @@ impl Versions<'_> {
         }
         clamps
     }
+}
+
+/// Appends a `For` with a step of one and no jumps. If its iterations are odd in number, the first comes alone.
+fn in_pairs(b: &mut Builder, op: Op) {
+    let Op::For { label, index, start, end, unroll, body, .. } = op else { return b.push(op) };
+    let iteration = |b: &mut Builder, at: Value| {
+        b.alias(index, at);
+        b.splice(body.clone());
+    };
+    let ty = b.type_of(index);
+    let start = b.binary(BinaryOp::Min, start, end);
+    let count = b.binary(BinaryOp::Sub, end, start);
+    let odd = b.with(BinaryOp::And, count, 1);
+    let is_odd = b.test(CompareOp::Ne, odd, 0);
+    b.when(is_odd, |b| iteration(b, start));
+    let (start, step, first) = (b.binary(BinaryOp::Add, start, odd), b.int(ty, 2), b.value(ty));
+    let body = b.block(|b| {
+        iteration(b, first);
+        let second = b.with(BinaryOp::Add, first, 1);
+        iteration(b, second);
+    });
+    b.push(Op::For { label, index: first, start, end, step, unroll, body });
 }
