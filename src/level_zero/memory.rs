@@ -33,15 +33,20 @@ pub enum MemoryKind {
 }
 
 /// An allocation. It is freed once it is dropped and no list uses it.
-pub struct Memory(pub(super) Arc<Allocation>);
+pub struct Memory(pub(super) Arc<Allocation>, Identity);
+
+/// What a launch needs of an allocation, one step nearer.
+struct Identity {
+    pointer: Handle<c_void>,
+    /// Unlike an address, never used twice.
+    id: u64,
+}
 
 pub(super) struct Allocation {
     context: Context,
     pointer: Handle<c_void>,
     len: usize,
     kind: MemoryKind,
-    /// Unlike an address, never used twice.
-    id: u64,
     owned: bool,
     wide: bool,
 }
@@ -143,7 +148,8 @@ impl Memory {
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let (owned, wide) = (part_of.is_none(), part_of.unwrap_or(len) as u64 > NARROW_ADDRESSING_LIMIT);
         ANY_IS_WIDE.fetch_or(wide, Ordering::Relaxed);
-        Self(Arc::new(Allocation { context: context.clone(), pointer: Handle(pointer), len, kind, id, owned, wide }))
+        let allocation = Allocation { context: context.clone(), pointer: Handle(pointer), len, kind, owned, wide };
+        Self(Arc::new(allocation), Identity { pointer: Handle(pointer), id })
     }
 
     /// The size in bytes, which is never zero.
@@ -186,12 +192,12 @@ impl Memory {
     /// The address, as kernels and other libraries take it.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.0.pointer.0
+        self.1.pointer.0
     }
 
     #[inline]
     pub(crate) fn id(&self) -> u64 {
-        self.0.id
+        self.1.id
     }
 
     /// Whether kernels need 64-bit addressing for it. Intel's driver sizes a buffer argument by its whole allocation, so

@@ -26,6 +26,10 @@ mod survey;
 mod term;
 mod value;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use corosensei::stack::DefaultStack;
+
 use emitter::{Emitter, Flow, Stop};
 use frame::Frame;
 pub(crate) use survey::Survey;
@@ -45,15 +49,14 @@ pub(crate) fn survey(name: &str, body: Describe) -> Result<Survey> {
     on_large_stack(name, || Ok(Survey::of(body)))
 }
 
-fn on_large_stack<T: Send>(name: &str, work: impl FnOnce() -> Result<T, String> + Send) -> Result<T> {
-    let recorded = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().name("zehat-record".to_owned()).stack_size(STACK_BYTES);
-        match thread.spawn_scoped(scope, work) {
-            // Only a constant of the user's can panic, and it has said why.
-            Ok(thread) => thread.join().unwrap_or_else(|_| Err("a constant in it panicked; correct that".to_owned())),
-            Err(error) => Err(format!("no thread could be started ({error}); free some memory or threads")),
-        }
-    });
+/// Not on a thread: once a process has had a second one, glibc's locks cost more, and drivers take many.
+fn on_large_stack<T>(name: &str, work: impl FnOnce() -> Result<T, String>) -> Result<T> {
+    let recorded = match DefaultStack::new(STACK_BYTES) {
+        // Only a constant of the user's can panic, and it has said why.
+        Ok(stack) => corosensei::on_stack(stack, || catch_unwind(AssertUnwindSafe(work)))
+            .unwrap_or_else(|_| Err("a constant in it panicked; correct that".to_owned())),
+        Err(error) => Err(format!("there is no room for a stack ({error}); free some memory")),
+    };
     recorded.map_err(|cause| Error::new(ErrorKind::Compile, format!("kernel `{name}` cannot be compiled: {cause}")))
 }
 

@@ -61,6 +61,12 @@ impl Definition {
         (self.0.id)()
     }
 
+    /// No other instantiation has it, though this one may have others too.
+    #[inline]
+    pub(crate) fn address(self) -> usize {
+        std::ptr::from_ref(self.0).addr()
+    }
+
     pub fn name(self) -> &'static str {
         self.0.name
     }

@@ -142,6 +142,14 @@ impl BlockLoads {
         if self.buffers.is_empty() { 0 } else { self.suitable(facts) }
     }
 
+    /// The parameters whose values or lengths [`Self::choose`] looks at.
+    pub fn inputs(&self) -> impl Iterator<Item = Param> {
+        self.terms.iter().filter_map(|term| match *term {
+            Term::Scalar(param) | Term::Len(param) => Some(param),
+            _ => None,
+        })
+    }
+
     #[inline(never)]
     fn suitable(&self, facts: &LaunchFacts<'_>) -> u64 {
         let mut known = [Knowledge::default(); MOST_TERMS];

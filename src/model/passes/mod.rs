@@ -3,6 +3,7 @@
 mod block_loads;
 mod edit;
 mod explicit;
+mod leeway;
 mod lower;
 mod lowered;
 mod plan;
@@ -10,5 +11,6 @@ mod proof;
 mod simplify;
 mod uniform;
 
+pub use leeway::Leeway;
 pub use lowered::{ArgumentSource, FAULT_RECORD_WORDS, Lowered};
 pub use plan::{ArgumentFact, LaunchFacts, Plan, Refusal, Variant};

@@ -7,7 +7,7 @@ use super::edit::{Emit, is_local, meeting, rewrite, unchecked};
 use super::lower::{self, Settings, SubGroups};
 use super::proof::{Disjoint, Outcome, Proofs};
 use super::simplify::simplify;
-use super::{Lowered, explicit, uniform};
+use super::{Leeway, Lowered, explicit, uniform};
 use crate::model::*;
 
 /// A kernel with its analyses.
@@ -193,6 +193,22 @@ impl Plan {
             let Some(&ArgumentFact::Scalar(bits)) = facts.arguments.get(param.index()) else { break };
             variant.scalars.push(bits);
         }
+    }
+
+    /// Overwrites `leeway` with one for each argument. The variant that is chosen for `facts` is also right for every
+    /// dispatch of the same sizes whose arguments they admit.
+    pub fn leeway(&self, facts: &LaunchFacts<'_>, leeway: &mut Vec<Leeway>) {
+        let analysis = self.analysis();
+        leeway.clear();
+        leeway.extend(facts.arguments.iter().map(Leeway::around));
+        let mut narrow = |position: usize, down, up| {
+            if let Some(leeway) = leeway.get_mut(position) {
+                leeway.narrow(&facts.arguments[position], down, up);
+            }
+        };
+        analysis.proofs.leeway(facts, &mut narrow);
+        let fixed = self.specialized.iter().copied().chain(analysis.block_loads.inputs());
+        fixed.for_each(|param| narrow(param.index(), 0, 0));
     }
 
     /// Whether no index or range check can fail in this dispatch.

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::runtime::kernels::{FaultArguments, Resolved, Workspace};
 use crate::runtime::launch::Origin;
 use crate::runtime::memory::{self, Claim, Initially, Right};
-use crate::runtime::queue::{StreamId, Ticket};
+use crate::runtime::queue::{Engine, StreamId, Ticket};
 use crate::runtime::{Accelerator, AsView, AsViewMut, Buffer, Device, Launch, NdRange, Placement};
 
 /// Queues the work of one [`compute`](Accelerator::compute), [`submit`](Accelerator::submit) or
@@ -29,6 +29,8 @@ pub struct ComputeContext<'a> {
 
 struct Output<'a> {
     accelerator: &'a Accelerator,
+    /// The accelerator's, at hand for the warm path.
+    engine: &'a Engine,
     faults: &'a Faults,
     may_have_faulted: bool,
     destination: Destination<'a>,
@@ -48,7 +50,8 @@ impl<'a> ComputeContext<'a> {
         destination: Destination<'a>,
     ) -> Self {
         workspace.arguments.variables = matches!(destination, Destination::Recorder(_)).then(Vec::new);
-        let output = Output { accelerator, faults, may_have_faulted: false, destination, last: Ticket::default() };
+        let (engine, last) = (accelerator.engine(), Ticket::default());
+        let output = Output { accelerator, engine, faults, may_have_faulted: false, destination, last };
         Self { workspace, output, stays_on_its_thread: PhantomData }
     }
 
@@ -93,8 +96,8 @@ impl<'a> ComputeContext<'a> {
 
     fn dispatch_bound(&mut self, range: &NdRange, origin: &Origin) -> Result<()> {
         let Self { workspace, output, .. } = self;
-        let Output { accelerator, faults, may_have_faulted, .. } = *output;
-        accelerator.engine().check()?;
+        let Output { accelerator, engine, faults, may_have_faulted, .. } = *output;
+        engine.check()?;
         workspace.require_own_buffers(accelerator)?;
         if range.is_empty() {
             return Ok(());
@@ -104,13 +107,14 @@ impl<'a> ComputeContext<'a> {
         }
         let Resolved { name, compiled, groups, given, lowered_arguments } =
             workspace.resolve(accelerator, origin, range, may_have_faulted)?;
-        let arguments = match (&compiled.lowered, faults.record()) {
-            (Some(_), Some(record)) => {
+        let is_ready = compiled.lower_in_place(&mut given.values) || compiled.lowered.is_none();
+        let arguments = match (!is_ready).then(|| faults.record()).flatten() {
+            Some(record) => {
                 let faults = FaultArguments { record, may_have_faulted };
                 compiled.lower_arguments((&given.values, &given.facts), groups, faults, lowered_arguments);
                 lowered_arguments
             }
-            _ => &mut given.values,
+            None => &mut given.values,
         };
         let mut work = Run { name, kernel: compiled.kernel.handle, arguments, groups, faults };
         // SAFETY: the launch borrows its buffers, its arguments fit the kernel, and the kernel keeps within them.
@@ -188,7 +192,7 @@ impl Output<'_> {
         match &mut self.destination {
             Destination::Stream(stream) => {
                 // SAFETY: the caller's promise.
-                self.last = unsafe { memory::run(self.accelerator.engine(), *stream, claims, Right::Borrowed, work) }?;
+                self.last = unsafe { memory::run(self.engine, *stream, claims, Right::Borrowed, work) }?;
                 Ok(())
             }
             Destination::Recorder(recorder) => recorder.add(claims, work),

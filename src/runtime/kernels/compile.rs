@@ -29,6 +29,8 @@ pub(crate) struct Compiled {
     pub(crate) local_bytes_per_item: u64,
     /// The source of each argument, and the bits that a scalar keeps.
     arguments: Vec<(ArgumentSource, u64)>,
+    /// Whether those are the arguments of the kernel as written, each in its place.
+    keeps_arguments: bool,
 }
 
 /// What a lowered kernel needs to report faults.
@@ -52,6 +54,7 @@ impl Compiled {
             local_bytes,
             local_bytes_per_item,
             arguments,
+            keeps_arguments: false,
         }
     }
 
@@ -71,8 +74,21 @@ impl Compiled {
         Ok(())
     }
 
+    /// Makes the lowered kernel's arguments where they are, if that can be done.
+    #[inline]
+    pub(crate) fn lower_in_place(&self, given: &mut [Argument]) -> bool {
+        if self.keeps_arguments {
+            for (given, (_, mask)) in given.iter_mut().zip(&self.arguments) {
+                if let Argument::Scalar(bits) = given {
+                    *bits &= mask;
+                }
+            }
+        }
+        self.keeps_arguments
+    }
+
     /// Replaces `out` with the lowered kernel's arguments, made from those of the kernel as written.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn lower_arguments(
         &self,
         (given, facts): (&[Argument], &[ArgumentFact]),
@@ -163,6 +179,11 @@ impl Compiler<'_> {
             local_bytes: lowered.local_bytes,
             local_bytes_per_item,
             arguments: lowered.arguments.iter().copied().zip(parameters.iter().map(mask)).collect(),
+            keeps_arguments: lowered
+                .arguments
+                .iter()
+                .copied()
+                .eq(source.params.iter().map(|it| ArgumentSource::Given(it.0))),
             lowered: Some(lowered),
             ..compiled
         })

@@ -9,6 +9,7 @@ mod cache;
 mod compile;
 mod dump;
 mod groups;
+mod launcher;
 mod matrix_engine;
 mod prepared;
 mod workspace;

@@ -4,18 +4,13 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::Arc;
 
-use super::cache::{Code, Kernel, Key};
-use super::{Compiled, GroupRules, Groups, Prepared};
-use crate::backend::{Argument, DeviceInfo, Format, MemoryKind};
-use crate::model::Param;
-use crate::model::Shuffles;
-use crate::model::passes::{ArgumentFact, LaunchFacts, Variant};
+use super::cache::Key;
+use super::launcher::Launcher;
+use super::{Compiled, Groups, Prepared};
+use crate::Result;
+use crate::backend::Argument;
 use crate::runtime::launch::{ArgumentList, Origin};
 use crate::runtime::{Accelerator, Launch, NdRange};
-use crate::{Error, ErrorKind, Result};
-
-/// How many variants of a kernel a workspace finds without asking the accelerator.
-const RECENT_VARIANTS: usize = 16;
 
 #[derive(Default)]
 pub(in crate::runtime) struct Workspace {
@@ -24,7 +19,7 @@ pub(in crate::runtime) struct Workspace {
     launchers: Vec<Launcher>,
     /// Each kernel's place among the launchers.
     places: HashMap<Key, usize, BuildHasherDefault<KeyHasher>>,
-    latest: Option<(Key, usize)>,
+    latest: Option<(Identity, usize)>,
     /// For the latest kernel with variables.
     twin: Option<Launcher>,
 }
@@ -71,23 +66,22 @@ impl Workspace {
         range: &NdRange,
         may_have_faulted: bool,
     ) -> Result<Resolved<'_>> {
-        let place = match (self.latest, Key::of(origin)) {
-            (Some((latest, place)), key) if latest == key => place,
-            (_, key) => self.place_of(key, acc, origin)?,
+        let place = match self.latest {
+            Some((latest, place)) if latest == Identity::of(origin) => place,
+            _ => self.place_of(acc, origin)?,
         };
         let Self { arguments, lowered_arguments, launchers, twin, .. } = self;
         let mut launcher = &mut launchers[place];
         if arguments.variables.as_ref().is_some_and(|variables| !variables.is_empty()) {
             launcher = launcher.twin_into(twin, acc, arguments)?;
         }
-        launcher.variant.follows_no_fault = !may_have_faulted;
-        let index = launcher.resolve(acc, range, arguments)?;
-        let (name, compiled) = (&launcher.kernel.name, &*launcher.recent[index].compiled);
-        Ok(Resolved { name, compiled, groups: &launcher.groups, given: arguments, lowered_arguments })
+        let (name, compiled, groups) = launcher.resolve(acc, range, arguments, may_have_faulted)?;
+        Ok(Resolved { name, compiled, groups, given: arguments, lowered_arguments })
     }
 
     #[inline(never)]
-    fn place_of(&mut self, key: Key, acc: &Accelerator, origin: &Origin) -> Result<usize> {
+    fn place_of(&mut self, acc: &Accelerator, origin: &Origin) -> Result<usize> {
+        let key = Key::of(origin);
         let place = match self.places.get(&key) {
             Some(&place) => place,
             None => {
@@ -95,137 +89,26 @@ impl Workspace {
                 *self.places.entry(key).or_insert(self.launchers.len() - 1)
             }
         };
-        self.latest = Some((key, place));
+        self.latest = Some((Identity::of(origin), place));
         Ok(place)
     }
 }
 
-/// What one workspace remembers of one kernel.
-struct Launcher {
-    kernel: Arc<Kernel>,
-    /// The kernel's, made stricter by what its compiled variants turned out to need.
-    rules: GroupRules,
-    /// The range that `groups` is for.
-    range: Option<NdRange>,
-    groups: Groups,
-    variant: Variant,
-    recent: Vec<Recent>,
+/// Quicker to get than a [`Key`], but one kernel may have several.
+#[derive(Clone, Copy, PartialEq)]
+enum Identity {
+    Address(usize),
+    Id(u64),
 }
 
-struct Recent {
-    variant: Variant,
-    large: bool,
-    /// Whether it is the same after a possible fault as before one.
-    serves_after_faults_too: bool,
-    compiled: Arc<Compiled>,
-}
-
-impl Recent {
-    #[inline(always)]
-    fn serves(&self, variant: &Variant, large: bool) -> bool {
-        (self.serves_after_faults_too || self.variant.follows_no_fault == variant.follows_no_fault)
-            && self.large == large
-            && self.variant.is(variant)
-    }
-}
-
-impl Launcher {
-    #[cold]
-    fn new(kernel: Arc<Kernel>) -> Self {
-        let (range, groups, variant, recent) = Default::default();
-        Self { rules: kernel.rules, kernel, range, groups, variant, recent }
-    }
-
-    #[cold]
-    fn twin_into<'a>(
-        &self,
-        twin: &'a mut Option<Self>,
-        acc: &Accelerator,
-        given: &ArgumentList,
-    ) -> Result<&'a mut Self> {
-        let params = given.variables.iter().flatten().map(|&(position, _)| Param::from_index(position)).collect();
-        Ok(twin.insert(Self::new(self.kernel.with_scalars_in_memory(params, acc.device())?)))
-    }
-
-    /// Sets the groups, and gives the place of the variant among the recent ones.
-    #[inline(always)]
-    fn resolve(&mut self, acc: &Accelerator, range: &NdRange, arguments: &mut ArgumentList) -> Result<usize> {
-        let device = acc.device();
-        assert_eq!(arguments.values.len(), self.kernel.parameters, "a launch gives one argument for each parameter");
-        if self.kernel.atomic_buffers.iter().any(|&index| arguments.claims[index].storage.kind() == MemoryKind::Host) {
-            let message = format!("{device} has no atomics on host memory; give that buffer another placement");
-            return Err(Error::new(ErrorKind::Unsupported, message));
+impl Identity {
+    #[inline]
+    fn of(origin: &Origin) -> Self {
+        match origin {
+            Origin::Rust(definition) => Self::Address(definition.address()),
+            Origin::Text(model) => Self::Id(model.id),
+            Origin::Foreign(program) => Self::Id(program.id),
         }
-        let lowers = device.format() != Format::Host;
-        let large = lowers && arguments.claims.iter().any(|claim| claim.storage.is_large());
-        if self.range.as_ref() != Some(range) {
-            self.fit(range, device)?;
-        }
-        if let (Code::Model(plan, _), true) = (&self.kernel.code, lowers) {
-            let facts =
-                LaunchFacts { global: self.groups.global, local: self.groups.size, arguments: &arguments.facts };
-            plan.choose(&facts, &mut self.variant);
-            // NVIDIA's compiler schedules loads much better from a pointer that is the parameter itself.
-            if device.target.shuffles == Shuffles::Ptx {
-                self.variant.note_offsets(&facts);
-            }
-        }
-        let known = self.recent.iter().position(|recent| recent.serves(&self.variant, large));
-        let index = known.map_or_else(|| self.fetch(acc, large), Ok)?;
-        let compiled = &*self.recent[index].compiled;
-        if !compiled.suits(&self.groups) {
-            return self.resolve_with_stricter_rules(index, acc, range, arguments);
-        }
-        if !self.kernel.locals.is_empty() {
-            self.size_local_memory(compiled, &self.groups, arguments, device.local_memory_bytes())?;
-        }
-        Ok(index)
-    }
-
-    #[inline(never)]
-    fn fit(&mut self, range: &NdRange, device: &DeviceInfo) -> Result<()> {
-        (self.groups, self.range) = (self.rules.fit(&self.kernel.name, range, device)?, Some(*range));
-        Ok(())
-    }
-
-    #[cold]
-    fn resolve_with_stricter_rules(
-        &mut self,
-        unsuited: usize,
-        acc: &Accelerator,
-        range: &NdRange,
-        arguments: &mut ArgumentList,
-    ) -> Result<usize> {
-        self.rules = self.rules.tightened(&self.kernel.name, &self.groups, &self.recent[unsuited].compiled)?;
-        self.range = None;
-        self.resolve(acc, range, arguments)
-    }
-
-    #[cold]
-    fn fetch(&mut self, acc: &Accelerator, large: bool) -> Result<usize> {
-        let compiled = acc.0.kernels.variant(&self.kernel, &self.variant, large, acc.engine())?;
-        self.recent.truncate(RECENT_VARIANTS - 1);
-        let serves_after_faults_too = compiled.is_the_same_after_faults();
-        self.recent.insert(0, Recent { variant: self.variant.clone(), large, serves_after_faults_too, compiled });
-        Ok(0)
-    }
-
-    #[inline(never)]
-    fn size_local_memory(
-        &self,
-        compiled: &Compiled,
-        groups: &Groups,
-        arguments: &mut ArgumentList,
-        limit: u64,
-    ) -> Result<()> {
-        let mut total = 0u64;
-        for &(position, element_bytes) in &self.kernel.locals {
-            let (ArgumentFact::Memory { len, .. } | ArgumentFact::Scalar(len)) = arguments.facts[position];
-            let bytes = len.saturating_mul(element_bytes.into());
-            arguments.values[position] = Argument::Local(bytes as usize);
-            total = total.saturating_add(bytes);
-        }
-        compiled.require_local_room(&self.kernel.name, groups, total, limit)
     }
 }
 

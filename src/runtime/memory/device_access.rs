@@ -72,14 +72,16 @@ pub(crate) unsafe fn run(
     right: Right,
     job: &mut impl Job,
 ) -> Result<Ticket> {
-    let ready = |claims: &[Claim<'_>]| claims.iter().all(|claim| claim.storage.is_ready_for(claim.access));
-    if ready(claims) {
-        for claim in &*claims {
-            engine.order(stream, claim.storage.home.block.uses(), claim.access.writes())?;
+    let (all_ready, all_in_order) = claims.iter().fold((true, true), |(ready, in_order), Claim { storage, access }| {
+        (ready & storage.is_ready_for(*access), in_order & storage.home.block.uses().are_all_on(stream))
+    });
+    if all_ready {
+        if !all_in_order {
+            order_all(engine, stream, claims)?;
         }
         let mut open = engine.open(stream)?;
         // Another thread may be taking a guard. It passes through this lock, so one of us sees the other.
-        if ready(claims) {
+        if claims.iter().all(|claim| claim.storage.is_ready_for(claim.access)) {
             // SAFETY: the homes are current and unguarded, and the stream is ordered after all conflicts.
             let submitted = unsafe { job.submit(&mut open) };
             let ticket = open.ticket();
@@ -89,6 +91,11 @@ pub(crate) unsafe fn run(
     }
     // SAFETY: the caller's promise.
     unsafe { run_locked(engine, stream, claims, right, job) }
+}
+
+#[inline(never)]
+fn order_all(engine: &Engine, stream: StreamId, claims: &[Claim<'_>]) -> Result<()> {
+    claims.iter().try_for_each(|claim| engine.order(stream, claim.storage.home.block.uses(), claim.access.writes()))
 }
 
 /// # Safety

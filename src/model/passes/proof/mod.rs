@@ -31,7 +31,7 @@ use compiler::{Compiler, Proof};
 use forms::Forms;
 use interval::Interval;
 use narrow::Small;
-use program::{Program, Slot};
+use program::{Number, Program, Slot};
 use questions::{Answers, Questions};
 use shortcut::Shortcut;
 
@@ -93,6 +93,13 @@ impl Proofs {
         outcome.failed.reserve(self.program.goals.len());
         if !self.shortcut.as_ref().is_some_and(|shortcut| shortcut.all_hold(&self.program, facts)) {
             self.program.run(facts, |goal| outcome.failed.push(goal));
+        }
+    }
+
+    /// Tells `narrow` how far the argument at a position may go down and up, with the same goals holding.
+    pub fn leeway(&self, facts: &LaunchFacts<'_>, narrow: &mut impl FnMut(usize, u64, u64)) {
+        if self.shortcut.as_ref().is_none_or(|shortcut| shortcut.leeway(&self.program, facts, narrow).is_none()) {
+            self.program.numbers.iter().filter_map(Number::argument).for_each(|position| narrow(position, 0, 0));
         }
     }
 

@@ -27,6 +27,16 @@ pub(super) enum Number {
     Min(Slot, Slot),
 }
 
+impl Number {
+    /// The position of the argument whose bits or length it is.
+    pub fn argument(&self) -> Option<usize> {
+        match *self {
+            Self::Input(Input::Scalar(param, _) | Input::Len(param)) => Some(param.index()),
+            _ => None,
+        }
+    }
+}
+
 /// A condition is only looked at if it matters, and then once.
 #[derive(Clone, Debug)]
 pub(super) enum Test {

@@ -21,6 +21,10 @@ pub(super) struct Shortcut {
     /// The other numbers that it needs, in order, each with the bits that it must not have.
     others: Vec<(Slot, i64)>,
     steps: Vec<Step>,
+    /// The positions of the arguments that matter in some way other than as a term of a sum with a least value.
+    fixed: Vec<u16>,
+    /// For each number, the position of its argument if that is a scalar and is not fixed.
+    movable: [Option<u16>; MOST_NUMBERS],
 }
 
 /// Adds a term to a running sum. The last of each sum tests it, and clears it.
@@ -58,18 +62,22 @@ impl Shortcut {
             *demands = (demands.0.max(least), demands.1 | bits);
         }
 
-        let mut shortcut = Self::default();
+        let (mut shortcut, mut fixed) = (Self::default(), [false; MOST_NUMBERS]);
         for (sum, (least, forbidden_bits)) in sums {
             let (&term, before) = sum.split_last()?;
             let adding = before.iter().map(|&term| Step { term, least: i64::MIN, forbidden_bits: 0, kept_bits: !0 });
             shortcut.steps.extend(adding.chain([Step { term, least, forbidden_bits, kept_bits: 0 }]));
-            sum.iter().for_each(|term| used[usize::from(term.0)] = true);
+            for &(slot, _) in &sum {
+                used[usize::from(slot)] = true;
+                fixed[usize::from(slot)] |= forbidden_bits != 0;
+            }
         }
         for (slot, number) in program.numbers.iter().enumerate().rev() {
             match *number {
                 Number::Input(Input::Len(param)) => shortcut.arguments.push((slot as Slot, param.index() as u16)),
                 Number::Input(Input::Scalar(param, ty)) if ty.bits() >= 32 => {
                     shortcut.arguments.push((slot as Slot, param.index() as u16));
+                    shortcut.movable[slot] = (!fixed[slot]).then_some(param.index() as u16);
                 }
                 Number::Input(_) => shortcut.others.insert(0, (slot as Slot, !(USUAL.high as i64))),
                 _ if !used[slot] => {}
@@ -80,8 +88,11 @@ impl Shortcut {
                         Number::Sum(ref range) => terms(range).iter().map(|term| term.0).collect(),
                         Number::One | Number::Input(_) => Vec::new(),
                     };
-                    operands.into_iter().for_each(|operand| used[usize::from(operand)] = true);
+                    operands.into_iter().map(usize::from).for_each(|it| (used[it], fixed[it]) = (true, true));
                 }
+            }
+            if shortcut.movable[slot].is_none() {
+                shortcut.fixed.extend(number.argument().map(|position| position as u16));
             }
         }
         Some(shortcut)
@@ -90,27 +101,54 @@ impl Shortcut {
     /// If not, the program itself may still find that they do.
     #[inline]
     pub fn all_hold(&self, program: &Program, facts: &LaunchFacts<'_>) -> bool {
+        self.numbers_if_all_hold(program, facts).is_some()
+    }
+
+    /// If all goals hold, tells `narrow` how far the argument at a position may go down and up while they still do.
+    pub fn leeway(
+        &self,
+        program: &Program,
+        facts: &LaunchFacts<'_>,
+        narrow: &mut impl FnMut(usize, u64, u64),
+    ) -> Option<()> {
+        let numbers = self.numbers_if_all_hold(program, facts)?;
+        let number = |slot: Slot| numbers[usize::from(slot)];
+        self.fixed.iter().for_each(|&position| narrow(position.into(), 0, 0));
+        for &(slot, position) in &self.arguments {
+            narrow(position.into(), u64::MAX, (USUAL.high as i64 - number(slot)) as u64);
+        }
+        // The scalars of a sum share what it has to spare.
+        for steps in self.steps.split_inclusive(|step| step.kept_bits == 0) {
+            let movable = || steps.iter().filter_map(|it| Some((self.movable[usize::from(it.term.0)]?, it.term.1)));
+            let sum: i64 = steps.iter().map(|step| number(step.term.0) * step.term.1).sum();
+            let spare = sum.abs_diff(steps.last()?.least);
+            for (position, coefficient) in movable() {
+                let share = spare / movable().count() as u64 / coefficient.unsigned_abs().max(1);
+                let (down, up) = if coefficient > 0 { (share, u64::MAX) } else { (u64::MAX, share) };
+                narrow(position.into(), down, up);
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn numbers_if_all_hold(&self, program: &Program, facts: &LaunchFacts<'_>) -> Option<[i64; MOST_NUMBERS]> {
         let (mut numbers, mut all_bits) = ([0; MOST_NUMBERS], 0);
         for &(slot, position) in &self.arguments {
-            let Some(&(ArgumentFact::Scalar(bits) | ArgumentFact::Memory { len: bits, .. })) =
-                facts.arguments.get(usize::from(position))
-            else {
-                return false;
-            };
+            let (ArgumentFact::Scalar(bits) | ArgumentFact::Memory { len: bits, .. }) =
+                *facts.arguments.get(usize::from(position))?;
             numbers[usize::from(slot) % MOST_NUMBERS] = bits as i64;
             all_bits |= bits;
         }
         for &(slot, forbidden_bits) in &self.others {
-            match program.compute(&program.numbers[usize::from(slot)], &numbers, facts) {
-                Some(number) if number & forbidden_bits == 0 => numbers[usize::from(slot) % MOST_NUMBERS] = number,
-                _ => return false,
-            }
+            let number = program.compute(&program.numbers[usize::from(slot)], &numbers, facts);
+            numbers[usize::from(slot) % MOST_NUMBERS] = number.filter(|number| number & forbidden_bits == 0)?;
         }
         let add = |sum: i64, step: &Step| {
             let sum = sum.checked_add(numbers[usize::from(step.term.0) % MOST_NUMBERS].checked_mul(step.term.1)?)?;
             (sum >= step.least && sum & step.forbidden_bits == 0).then_some(sum & step.kept_bits)
         };
-        all_bits <= USUAL.high as u64 && self.steps.iter().try_fold(0, add).is_some()
+        (all_bits <= USUAL.high as u64 && self.steps.iter().try_fold(0, add).is_some()).then_some(numbers)
     }
 }
 
