@@ -22,6 +22,8 @@ pub struct Target {
     pub spirv_version: (u8, u8),
     /// The API cannot offset a buffer argument, so the generated kernel takes a `U64` byte offset after each one.
     pub explicit_offsets: bool,
+    /// Its compiler may be that of Intel's CPU runtime, which gets the sign of `-MIN` wrong.
+    pub misfolds_negation: bool,
     /// A bit for each parameter of one lowered kernel whose offset is known to be zero, and so need not be added.
     pub zero_offsets: u64,
 }

@@ -140,6 +140,14 @@ pub(super) const CASES: &[Case] = &[
     unsigned!("int/u32", int_u32, u32),
     unsigned!("int/u64", int_u64, u64),
     unsigned!("int/usize", int_usize, usize),
+    table!("int/sign-of-negation", edges::ints::<i64>(), fn int_negation(a, b, c: i64) {
+        let (word, short, byte) = ((a >> 32) as i32, (b >> 48) as i16, (c >> 56) as i8);
+        words [
+            a.wrapping_neg() >> 63, word.wrapping_neg() >> 31, short.wrapping_neg() >> 15, byte.wrapping_neg() >> 7,
+            (!(b as i32)).wrapping_add(1) >> 31, 0i64.wrapping_sub(b) >> 62 >> 1, i64::from((c as i32).wrapping_mul(-1)) >> 40,
+            ((c as u64).wrapping_neg() >> 63).wrapping_neg(), (a as i8).saturating_mul(-1), (a as i32).checked_mul(-1).is_none(),
+        ]
+    }),
     table!("int/bool-assignment-dot", edges::ints::<u32>(), fn int_mixed(a, b, c: u32) {
         let (p, q, r, short) = (a & 1 == 1, b & 1 == 1, c & 1 == 1, b as i16);
         words [

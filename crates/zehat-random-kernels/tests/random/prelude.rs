@@ -6,6 +6,7 @@ pub(crate) use crate::Unit;
 pub use crate::indices::IndexProgram;
 pub use crate::values::ValuePrograms;
 
+#[allow(dead_code, reason = "a few seeds may not use it")]
 pub const TABLE: [u32; 24] =
     [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 71, 73, 79, 83, 89];
 

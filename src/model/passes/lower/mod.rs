@@ -7,6 +7,7 @@ mod converge;
 mod faults;
 mod interface;
 mod memory;
+mod negation;
 mod offsets;
 mod overwritten;
 mod tiles;
@@ -126,6 +127,7 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     let (kernel, sites) = faults::lower(kernel, !sub_groups.native, settings.follows_no_fault, &mut additions);
     let kernel = collectives::lower(zeroing::insert(kernel, &zeroed), sub_groups, &mut additions);
     let kernel = if straighten { converge::converge(simplify(kernel), true) } else { kernel };
+    let kernel = if target.misfolds_negation { negation::hide(simplify(kernel)) } else { kernel };
     let kernel = arithmetic::lower(memory::lower(kernel, target)?, target);
     let (kernel, arguments) = interface::lower(simplify(kernel), &additions);
     let mut kernel = simplify(offsets::hoist(kernel));
