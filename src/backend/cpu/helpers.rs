@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use std::{mem, thread};
 
 use parking_lot::{Mutex, RwLock};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 type Work<'a> = &'a (dyn Fn() + Sync);
 

@@ -41,9 +41,7 @@ impl<'e> Frame<'e> {
             // It takes its receiver by value, before the arguments can change it.
             _ if name == "dot4" => e.dot4(&base.read(e)?, &self.values(arguments)?),
             // Rust lets only a trait of the user's get here, and the native body would write to a constant.
-            _ if slice::writes(name) && receiver.ty().indirections() > 0 && !base.is_writable() => {
-                e.refuse(format_args!("this `{name}` is not the built-in one; write it as a `#[device] fn`"))
-            }
+            _ if slice::writes(name) && receiver.ty().indirections() > 0 && !base.is_writable() => e.not_built_in(name),
             _ => e.slice_method(base, name, &self.values(arguments)?, output),
         }
     }
@@ -69,13 +67,17 @@ impl Emitter {
         if holds_the_same(&result.ty(), output) {
             return Ok(result);
         }
-        self.refuse(format_args!("this `{name}` is not the built-in one; write it as a `#[device] fn`"))
+        self.not_built_in(name)
     }
 
     fn swap<'e>(&'e self, left: &Place<'e>, right: &Place<'e>) -> Flow<Val<'e>> {
         let (first, second) = (left.read(self)?, right.read(self)?);
         left.write(self, second)?;
         right.write(self, first).map(|()| Val::unit())
+    }
+
+    fn not_built_in<T>(&self, name: &str) -> Flow<T> {
+        self.refuse(format_args!("this `{name}` is not the built-in one; write it as a `#[device] fn`"))
     }
 
     fn no_method<T>(&self, name: &str) -> Flow<T> {
