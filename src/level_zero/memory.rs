@@ -142,7 +142,15 @@ impl Memory {
         Ok(Self::wrap(context, pointer, len, kind, Some(size)))
     }
 
-    /// `part_of` is the size of the foreign allocation that adopted memory lies in.
+    /// `len` bytes of it, as memory of its own that frees nothing.
+    ///
+    /// # Safety
+    /// They lie within it, it outlives the result, and meanwhile they are used through the result alone.
+    pub(crate) unsafe fn part(&self, offset: usize, len: usize) -> Self {
+        Self::wrap(self.context(), self.as_raw().wrapping_byte_add(offset), len, self.kind(), Some(self.size()))
+    }
+
+    /// `part_of` is the size of the allocation that memory which it does not own lies in.
     fn wrap(context: &Context, pointer: *mut c_void, len: usize, kind: MemoryKind, part_of: Option<usize>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);

@@ -228,3 +228,32 @@ fn rig_cpu_a_setting_replays_command_by_command() {
         });
     }
 }
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_many_small_buffers_share_allocations_and_keep_apart() {
+    rig::isolate(&[], || {
+        let acc = accelerator().placement(Placement::Device).cache_limit(0).build().unwrap();
+        let (mut random, mut buffers) = (fastrand::Rng::with_seed(5), Vec::new());
+        for round in 0..3 {
+            acc.compute(|cc| {
+                while buffers.len() < 700 {
+                    let (len, mark) = ([1, 128, 129, 1000, 16_384][random.usize(..5)], random.u32(..1 << 20));
+                    let mut buffer = acc.buffer(len)?;
+                    cc.fill(&mut buffer, mark)?;
+                    cc.dispatch(NdRange::d1(len), step(&mut buffer, round))?;
+                    buffers.push((buffer, mark * 3 + round));
+                }
+                Ok(())
+            })
+            .unwrap();
+            assert!(ze_cpu::report().live("device_allocation") < 100);
+            for (buffer, value) in &buffers {
+                assert_eq!(buffer.to_vec().unwrap(), vec![*value; buffer.len()]);
+            }
+            buffers.retain(|_| random.bool());
+        }
+        drop((buffers, acc));
+        assert_eq!(ze_cpu::report().all_live(), [].into());
+    });
+}

@@ -11,6 +11,7 @@ use super::events::{Events, Slot};
 use super::list::List;
 use super::program::Compiled;
 use super::queue::LevelZeroQueue;
+use super::slabs::Slabs;
 use super::{from_handle, into_handle};
 use crate::Result;
 use crate::backend::{
@@ -23,6 +24,7 @@ pub(crate) struct LevelZeroDriver {
     context: Context,
     events: Arc<Events>,
     kernels: Mutex<Vec<Arc<Compiled>>>,
+    slabs: Mutex<Slabs>,
     replays_lists: bool,
 }
 
@@ -30,7 +32,8 @@ impl LevelZeroDriver {
     pub(super) fn new(context: Context) -> Result<Self> {
         let wanted = crate::settings::choice("ZEHAT_LEVEL_ZERO_REPLAY", &[("lists", true), ("commands", false)])?;
         let replays_lists = wanted.unwrap_or(true) && Encoder::can_append_lists(&context);
-        Ok(Self { events: Arc::new(Events::new(context.clone())), context, kernels: Mutex::default(), replays_lists })
+        let (events, (kernels, slabs)) = (Arc::new(Events::new(context.clone())), Default::default());
+        Ok(Self { events, context, kernels, slabs, replays_lists })
     }
 
     pub(crate) fn context(&self) -> &Context {
@@ -60,12 +63,19 @@ unsafe impl Driver for LevelZeroDriver {
             MemoryKind::Shared => ze::MemoryKind::Shared,
             MemoryKind::Host => ze::MemoryKind::Host,
         };
-        Ok(self.adopt(Memory::uninitialised(&self.context, kind, bytes)?))
+        Ok(self.adopt(match Slabs::takes(kind, bytes) {
+            // SAFETY: `free` releases it, and a handle is not used after its driver is dropped.
+            true => unsafe { self.slabs.lock().allocate(&self.context, bytes) }?,
+            false => Memory::uninitialised(&self.context, kind, bytes)?,
+        }))
     }
 
     unsafe fn free(&self, memory: MemoryHandle) -> Result<()> {
         // SAFETY: the handle is a box from `adopt` that nothing refers to.
-        drop(unsafe { Box::<Memory>::from_raw(from_handle(memory.raw())) });
+        let memory = *unsafe { Box::<Memory>::from_raw(from_handle(memory.raw())) };
+        if Slabs::takes(memory.kind(), memory.size()) {
+            self.slabs.lock().release(memory);
+        }
         Ok(())
     }
 

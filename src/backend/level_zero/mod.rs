@@ -9,6 +9,7 @@ pub(super) mod family;
 mod list;
 mod program;
 mod queue;
+mod slabs;
 mod wide;
 
 pub(crate) use driver::LevelZeroDriver;
