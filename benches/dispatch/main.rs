@@ -203,7 +203,19 @@ fn resident_bytes() -> Result<i64> {
     Ok(kib.ok_or("/proc/self/status has no VmRSS")?.parse::<i64>()? << 10)
 }
 
+/// The baseline inherits this. Cores differ in speed from one moment to the next, by more than the two sides do.
+fn stay_on_this_core() -> Result<()> {
+    // SAFETY: zeros are an empty set, the core's number is checked against it, and its size is given.
+    let status = unsafe {
+        let mut cores: libc::cpu_set_t = std::mem::zeroed();
+        libc::CPU_SET(libc::sched_getcpu().try_into()?, &mut cores);
+        libc::sched_setaffinity(0, size_of_val(&cores), &cores)
+    };
+    if status == 0 { Ok(()) } else { Err(std::io::Error::last_os_error().into()) }
+}
+
 fn main() -> Result<ExitCode> {
+    stay_on_this_core()?;
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if let Some(unknown) = wanted.iter().find(|wanted| PARTS.iter().all(|(name, _)| name != wanted)) {
         return Err(format!("there is no part `{unknown}`; the parts are {:?}", PARTS.map(|(name, _)| name)).into());

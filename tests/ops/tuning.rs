@@ -100,7 +100,7 @@ fn the_tuner_fails_early_and_keeps_a_later_releases_file() {
 
 #[test]
 #[ignore = "builds every candidate, which takes half a minute; needs a GPU target of the rig"]
-fn a_device_that_computes_nothing_has_no_winner() {
+fn rig_tuner_finds_no_winner_on_a_device_that_computes_nothing() {
     let folder = Folder::new();
     let error = Tuner::new(&folder.open("level-zero")).sizes(&[64]).run::<f32>(|_, _, _| {}).unwrap_err().to_string();
     assert!(error.contains("nothing was saved") && error.contains("is wrong"), "{error}");

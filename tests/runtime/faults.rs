@@ -63,3 +63,29 @@ pub fn a_fault_that_nobody_waits_for_harms_no_other_compute(acc: &Accelerator) {
     }
     assert_eq!((y.to_vec().unwrap(), count.to_vec().unwrap()), (vec![4], vec![10]));
 }
+
+/// A dispatch that is like the one before it is not proved again.
+#[test]
+fn a_scalar_that_drifts_out_of_range_faults_at_the_first_step_too_far() {
+    #[kernel]
+    fn shifted(kc: &KernelContext, data: &mut [u32], count: usize, shift: usize) {
+        let i = kc.global_id().x;
+        if i < count {
+            data[i + shift] += 1;
+        }
+    }
+
+    let acc = Accelerator::with_backend(zehat::backend::CheckBackend::new().lowered(true)).unwrap();
+    let (mut data, mut random) = (acc.buffer::<u32>(20).unwrap(), fastrand::Rng::with_seed(4));
+    let (mut count, mut shift, mut faults) = (4usize, 4usize, 0);
+    for _ in 0..400 {
+        [count, shift] = [count, shift].map(|value| value.saturating_add_signed(random.isize(-2..=2)).min(16));
+        let outcome = acc.compute(|cc| cc.dispatch(NdRange::d1(32), shifted(&mut data, count, shift)));
+        match outcome.as_ref().map_err(|error| error.fault().map(zehat::Fault::kind)) {
+            Ok(()) => assert!(count + shift <= 20),
+            Err(Some(zehat::FaultKind::Index { len: 20, .. })) if count + shift > 20 => faults += 1,
+            Err(_) => panic!("{count} and {shift} gave {outcome:?}"),
+        }
+    }
+    assert!((20..380).contains(&faults), "{faults}");
+}
