@@ -118,4 +118,40 @@ mod rig_cpu {
             assert_fails(Accelerator::new(), ErrorKind::Config, &["`auto`, `spirv`, `c`"])
         });
     }
+
+    #[test]
+    #[ignore = "needs the cpu target of the rig"]
+    fn a_process_exits_while_a_kernel_outlasts_the_time_limit() {
+        #[kernel]
+        fn count(kc: &KernelContext, counts: &[Atomic<u32>]) {
+            while counts[kc.global_id().x].fetch_add(1) < 2_000_000 {}
+        }
+
+        rig::isolate(&[], || {
+            let limit = std::time::Duration::from_millis(10);
+            let acc = Accelerator::builder().device("opencl").time_limit(limit).build().unwrap();
+            let mut counts = acc.buffer::<u32>(64).unwrap();
+            assert_fails(acc.compute(|cc| cc.dispatch(NdRange::d1(64), count(&mut counts))), ErrorKind::Timeout, &[]);
+            std::process::exit(0);
+        });
+    }
+
+    #[test]
+    #[ignore = "needs the cpu target of the rig"]
+    fn a_group_may_need_megabytes_of_stack() {
+        #[kernel(local = [256])]
+        fn hoard(kc: &KernelContext, data: &mut [u32]) {
+            let (i, mut own) = (kc.global_id().x, [0u32; 2560]);
+            own[data[i] as usize] = 7;
+            kc.barrier();
+            data[i] = own[i % 2];
+        }
+
+        rig::isolate(&[], || {
+            let acc = Accelerator::builder().device("opencl").build().unwrap();
+            let mut data = acc.buffer::<u32>(1 << 16).unwrap();
+            acc.compute(|cc| cc.dispatch(NdRange::d1(1 << 16), hoard(&mut data))).unwrap();
+            assert!(data.to_vec().unwrap() == [7, 0].repeat(1 << 15));
+        });
+    }
 }

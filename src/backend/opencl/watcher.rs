@@ -47,7 +47,9 @@ fn start(cl: &'static Api) -> SyncSender<Object> {
             unsafe { (cl.clWaitForEvents)(1, &event.raw()) };
         }
     };
-    if let Err(error) = thread::Builder::new().name("zehat-opencl".to_owned()).spawn(watch) {
+    // The CPU runtime runs groups on this stack if they would fit that of its own threads.
+    let builder = thread::Builder::new().name("zehat-opencl".to_owned()).stack_size(16 << 20);
+    if let Err(error) = builder.spawn(watch) {
         log::warn!("no thread can wait for OpenCL events: {error}");
     }
     sender
