@@ -22,7 +22,8 @@ impl Writer<'_> {
         let inputs = self.load_builtins();
         self.declare_memories();
         self.declare_sums();
-        for &variable in &self.survey.variables {
+        // Their order becomes that of a loop's phis. Last first, as from clang, Intel's compiler needs fewer registers.
+        for &variable in self.survey.variables.iter().rev() {
             if self.sums.contains_key(&variable) {
                 continue;
             }

@@ -83,10 +83,6 @@ fn build(
 
 const N: usize = 4096;
 
-/// The aim is 1.1 times the instructions and no more spilled bytes. These miss it, as `docs/performance.md` says, and
-/// must get no worse than this ratio and this many more bytes.
-const KNOWN_MISSES: &[(&str, &str, f64, usize)] = &[("dg2", "blocked", 1.1, 768)];
-
 #[test]
 #[ignore = "needs a GPU target of the rig"]
 fn rig_build_matmul_spills_nothing() {
@@ -134,9 +130,7 @@ fn rig_build_twins_are_as_lean_as_c() {
         let (ours, theirs) = (Code::read(&binary, name), Code::read(&folder.join(format!("{file}.bin")), name));
         let ratio = ours.cost() / theirs.cost();
         println!("{} {name}: {ratio:.3} of the instructions; safe {ours:.2?}; C {theirs:.2?}", rig::target());
-        let known = KNOWN_MISSES.iter().find(|miss| (miss.0, miss.1) == (&rig::target(), name));
-        let (most, extra_spill) = known.map_or((1.1, 0), |miss| (miss.2, miss.3));
-        if ours.spill_bytes > theirs.spill_bytes + extra_spill || ratio > most {
+        if ours.spill_bytes > theirs.spill_bytes || ratio > 1.1 {
             misses.push(name);
         }
     }
