@@ -29,38 +29,33 @@
 extern crate self as zehat;
 
 pub mod backend;
-#[cfg(feature = "unstable-model")]
-pub mod codegen;
-#[cfg(not(feature = "unstable-model"))]
-mod codegen;
 mod error;
 mod exit_gate;
-mod fault;
 mod kernel;
 pub mod level_zero;
 #[cfg(doctest)]
 mod manual;
 #[cfg(feature = "unstable-model")]
 pub mod model;
-#[cfg(not(feature = "unstable-model"))]
-#[allow(dead_code, unused_imports, reason = "parts serve only the users of `unstable-model`")]
-mod model;
 pub mod ops;
 mod runtime;
 mod settings;
 mod tuning;
 
 pub use error::{Error, ErrorKind, Result};
-pub use fault::{Fault, FaultKind};
 pub use kernel::tile;
 pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
 pub use kernel::{DeviceType, Element, Float, Int, Scalar, Vector};
 #[cfg(feature = "unstable-model")]
-pub use runtime::kernels::bare;
+pub use runtime::kernels::hosted;
 pub use runtime::{Accelerator, BackendStatus, Builder, ComputeContext, Device, NdRange, backends, devices};
 pub use runtime::{AsView, AsViewMut, Buffer, Placement, ReadGuard, View, ViewMut, WriteGuard};
 pub use runtime::{Launch, LaunchBuilder, Pending, Prepared, Recording, SpirvKernel, TextKernel, Variable};
 pub use runtime::{Profile, ProfileEntry, Statistics};
+#[cfg(feature = "unstable-model")]
+pub use zehat_compiler::codegen;
+#[doc(inline)]
+pub use zehat_ir::{Fault, FaultKind};
 pub use zehat_macros::{Argument, DeviceType, Element, device, kernel};
 pub use {bytemuck::Pod, half::bf16, half::f16};
 

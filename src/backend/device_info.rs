@@ -1,7 +1,8 @@
 //! A device's identity, limits and features.
 
+use zehat_compiler::{FloatAtomics, MatrixEngine, Shuffles, Target};
+
 use super::Format;
-use crate::model::{FloatAtomics, MatrixEngine, Shuffles, Target};
 
 /// What sort of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

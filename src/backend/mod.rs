@@ -20,7 +20,6 @@ mod program;
 pub(crate) mod registry;
 mod traits;
 
-pub use crate::model::FloatAtomics;
 pub use check::CheckBackend;
 #[cfg(feature = "unstable-model")]
 pub use check::direct as interpret;
@@ -33,3 +32,5 @@ pub(crate) use program::HostProgram;
 pub use program::{CompiledKernel, Format, KernelStatistics, Parameter, Program};
 pub use registry::{named, register};
 pub use traits::{Backend, Driver, Queue, QueueKind, QueueOptions};
+#[doc(inline)]
+pub use zehat_compiler::FloatAtomics;

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use zehat_compiler::Plan;
+
 use super::KernelHandle;
 use crate::kernel::native::NativeEntry;
-use crate::model::passes::Plan;
 
 /// The form in which a device takes kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

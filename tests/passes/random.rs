@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use zehat::backend::interpret::{Given, Run};
-use zehat::model::passes::{ArgumentFact, LaunchFacts, Leeway, Lowered, Plan, Variant};
+use zehat::model::passes::{ArgumentFact, ArgumentRange, LaunchFacts, Lowered, Plan, Variant};
 use zehat::model::{ParamInfo, ParamKind, Target, Type, text};
 use zehat::{ErrorKind, FaultKind};
 
@@ -179,9 +179,9 @@ fn try_kernels(seeds: Range<u64>, cooperative: bool) -> Tally {
     tally
 }
 
-/// The runtime skips the proofs for a dispatch within the leeway of an earlier one.
+/// The runtime skips the proofs for a dispatch within the argument ranges of an earlier one.
 #[test]
-fn dispatches_within_the_leeway_get_the_same_variant() {
+fn dispatches_within_the_argument_ranges_get_the_same_variant() {
     let (mut bounded, mut moved) = (0, 0);
     let guarded = ["global_id.x < n", "global_id.x + m < n", "(global_id.x < n + 2 * m) & (m > 3)"].map(|guard| {
         let body = format!("if {guard} {{ a[global_id.x + m] = b[global_id.x + 3 * m + k as u64]; }}");
@@ -190,7 +190,7 @@ fn dispatches_within_the_leeway_get_the_same_variant() {
     let sources = seeds(0..150).map(|seed| generator::kernel(seed, false).0).chain(guarded);
     for (seed, source) in (0..).zip(sources) {
         let (plan, mut rng) = (crate::plan(&source), Rng::with_seed(seed));
-        let (mut chosen, mut other, mut leeway) = (Variant::default(), Variant::default(), Vec::new());
+        let (mut chosen, mut other, mut argument_ranges) = (Variant::default(), Variant::default(), Vec::new());
         for _ in 0..30 {
             let fact = |(_, param): (_, &ParamInfo)| match param.kind {
                 ParamKind::Scalar { ty, .. } => ArgumentFact::Scalar(rng.u64(..if ty == Type::Bool { 2 } else { 40 })),
@@ -199,15 +199,20 @@ fn dispatches_within_the_leeway_get_the_same_variant() {
             let given: Vec<_> = plan.source().params.iter().map(fact).collect();
             let facts = LaunchFacts { global: [rng.u64(1..30), rng.u64(1..3), 1], local: [4, 1, 1], arguments: &given };
             plan.choose(&facts, &mut chosen);
-            plan.leeway(&facts, &mut leeway);
-            assert!(leeway.iter().zip(&given).all(|(leeway, fact)| leeway.admits(fact)));
-            bounded += leeway.iter().map(Leeway::ends).filter(|[low, high]| low < high && *high < 1 << 30).count();
+            plan.argument_ranges(&facts, &mut argument_ranges);
+            assert!(argument_ranges.iter().zip(&given).all(|(allowed, fact)| allowed.admits(fact)));
+            bounded += argument_ranges
+                .iter()
+                .map(ArgumentRange::ends)
+                .filter(|[low, high]| low < high && *high < 1 << 30)
+                .count();
             for _ in 0..8 {
-                let corner = |(leeway, fact): (&Leeway, &ArgumentFact)| match (*fact, leeway.ends()[rng.usize(..2)]) {
-                    (ArgumentFact::Memory { offset, .. }, len) => ArgumentFact::Memory { len, offset },
-                    (_, bits) => ArgumentFact::Scalar(bits),
-                };
-                let arguments: Vec<_> = leeway.iter().zip(&given).map(corner).collect();
+                let corner =
+                    |(allowed, fact): (&ArgumentRange, &ArgumentFact)| match (*fact, allowed.ends()[rng.usize(..2)]) {
+                        (ArgumentFact::Memory { offset, .. }, len) => ArgumentFact::Memory { len, offset },
+                        (_, bits) => ArgumentFact::Scalar(bits),
+                    };
+                let arguments: Vec<_> = argument_ranges.iter().zip(&given).map(corner).collect();
                 plan.choose(&LaunchFacts { arguments: &arguments, ..facts }, &mut other);
                 assert_eq!(chosen, other, "{facts:?} became {arguments:?} in\n{source}");
                 moved += usize::from(arguments != given);

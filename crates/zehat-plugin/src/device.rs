@@ -7,22 +7,22 @@ use std::sync::Arc;
 
 use zehat::backend::plugin::abi::*;
 use zehat::backend::{self, Backend, DeviceInfo, MemoryHandle, MemoryKind};
-use zehat::bare::BareDevice;
+use zehat::hosted::HostedDevice;
 
 use crate::boundary::{Out, Outcome, failure, invalid};
 use crate::objects::{self, OBJECTS, Object};
 use crate::text::FaultMemory;
 
 pub struct Device {
-    bare: BareDevice,
+    hosted: HostedDevice,
     pub fault_memory: FaultMemory,
 }
 
 impl Deref for Device {
-    type Target = BareDevice;
+    type Target = HostedDevice;
 
-    fn deref(&self) -> &BareDevice {
-        &self.bare
+    fn deref(&self) -> &HostedDevice {
+        &self.hosted
     }
 }
 
@@ -61,8 +61,8 @@ pub unsafe fn open_device(index: u32, place: *mut zehat_device_t) -> Outcome {
     // SAFETY: the host's promise.
     let place = unsafe { Out::new(place, "device") }?;
     let info = describe(index)?;
-    let bare = BareDevice::new(level_zero()?.open(index as usize)?, info)?;
-    let device = Device { bare, fault_memory: FaultMemory::default() };
+    let hosted = HostedDevice::new(level_zero()?.open(index as usize)?, info)?;
+    let device = Device { hosted, fault_memory: FaultMemory::default() };
     place.set(OBJECTS.write().insert(None, Arc::new(device)));
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use zehat::TextKernel;
 use zehat::backend::plugin::abi::*;
 use zehat::backend::{CompiledKernel, Format, Parameter, Program};
-use zehat::bare::BareKernel;
+use zehat::hosted::HostedKernel;
 
 use crate::boundary::{self, Out, Outcome, failure, invalid, non_null};
 use crate::device::Device;
@@ -16,7 +16,7 @@ pub struct Kernel {
     /// For model text, the variant with every check.
     pub compiled: CompiledKernel,
     pub parameters: Box<[Parameter]>,
-    pub text: Option<Arc<BareKernel>>,
+    pub text: Option<Arc<HostedKernel>>,
 }
 
 pub unsafe fn compile(

@@ -6,7 +6,7 @@
 use parking_lot::Mutex;
 use zehat::NdRange;
 use zehat::backend::{Allocation, Argument, Command, Driver, EventHandle, MemoryKind, Queue, Span};
-use zehat::bare::BareKernel;
+use zehat::hosted::HostedKernel;
 use zehat::model::passes::FAULT_RECORD_WORDS;
 
 use crate::boundary::{Outcome, invalid};
@@ -69,7 +69,7 @@ impl TextState {
         &mut self,
         device: &Device,
         queue: &mut dyn Queue,
-        kernel: &BareKernel,
+        kernel: &HostedKernel,
         given: &mut [Argument],
         global_size: [u64; 3],
         group_size: [u32; 3],

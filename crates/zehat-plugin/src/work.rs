@@ -6,7 +6,7 @@ use zehat::backend::plugin::abi::*;
 use zehat::backend::{
     Argument, Command, CompiledKernel, DeviceInfo, Dispatch, KernelHandle, MemoryKind, Parameter, Span,
 };
-use zehat::bare::BareKernel;
+use zehat::hosted::HostedKernel;
 
 use crate::boundary::{self, Outcome, failure, invalid};
 use crate::device::Memory;
@@ -16,7 +16,7 @@ use crate::objects::Objects;
 /// The arguments of a launch are kept apart, so that their room is reused.
 pub enum Work {
     Plain(Plain),
-    Text { kernel: Arc<BareKernel>, global_size: [u64; 3], group_size: [u32; 3] },
+    Text { kernel: Arc<HostedKernel>, global_size: [u64; 3], group_size: [u32; 3] },
 }
 
 /// What goes to the driver as it is.

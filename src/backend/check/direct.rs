@@ -1,10 +1,12 @@
 //! Runs a kernel on byte vectors, with no runtime. Like the op model's types, this may change in any release.
 
+use zehat_compiler::Target;
+use zehat_compiler::{Lowered, Plan, Variant};
+use zehat_ir::Verified;
+
 use super::executor::refused;
 use super::interpreter::{Bound, Rules, Shape};
 use super::launch::Launch;
-use crate::model::passes::{Lowered, Plan, Variant};
-use crate::model::{Target, Verified};
 use crate::{Pod, Result};
 
 /// The value of one parameter of a kernel as written.

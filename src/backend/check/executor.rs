@@ -6,13 +6,13 @@ use std::slice;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use zehat_compiler::{Lowered, Plan, Refusal, Variant};
+use zehat_ir::*;
 
 use super::interpreter::{Bound, Rules, Shape};
 use super::launch::Launch;
 use crate::backend::host::{Executor, HostArgument, HostLaunch};
 use crate::backend::{DeviceInfo, HostProgram};
-use crate::model::passes::{Lowered, Plan, Refusal, Variant};
-use crate::model::*;
 use crate::{Error, ErrorKind, Result};
 
 pub(in crate::backend) struct Checker {

@@ -1,7 +1,8 @@
 //! The limits and features of each family of Intel GPUs, as Intel's driver reports them.
 
+use zehat_compiler::{FloatAtomics, MatrixEngine, Shuffles};
+
 use crate::backend::DeviceInfo;
-use crate::model::{FloatAtomics, MatrixEngine, Shuffles};
 
 pub(super) struct Family {
     pub name: &'static str,
@@ -45,7 +46,7 @@ impl Family {
         device.max_group_dimensions = [self.max_group_size; 3];
         device.max_argument_bytes = 2048;
 
-        let atomics = |on| FloatAtomics { global_add: on, global_min_max: on, local_add: on, local_min_max: on };
+        let atomics = |on| if on { FloatAtomics::ALL } else { FloatAtomics::default() };
         let target = &mut device.target;
         (target.f64, target.f32_atomics, target.f64_atomics) = (self.f64, atomics(true), atomics(self.f64));
         (target.shuffles, target.sub_group_sizes) = (Shuffles::Intel, self.sub_group_sizes.to_vec());

@@ -1,8 +1,9 @@
 //! One launch, of a kernel as written or of a lowered variant of it.
 
+use zehat_compiler::{ArgumentFact, ArgumentSource, FAULT_RECORD_WORDS, LaunchFacts, Lowered, Plan, Variant};
+use zehat_ir::*;
+
 use super::interpreter::{self, Bound, Output, Rules, Shape};
-use crate::model::passes::{ArgumentFact, ArgumentSource, FAULT_RECORD_WORDS, LaunchFacts, Lowered, Plan, Variant};
-use crate::model::*;
 use crate::{Error, ErrorKind, Result};
 
 pub(super) struct Launch<'a> {

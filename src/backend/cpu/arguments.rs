@@ -5,10 +5,11 @@ use std::cell::RefCell;
 use std::ptr::NonNull;
 use std::slice;
 
+use zehat_compiler::ArgumentFact;
+use zehat_ir::{Kernel, ParamKind, Storage};
+
 use crate::backend::host::HostArgument;
 use crate::kernel::native::Binder;
-use crate::model::passes::ArgumentFact;
-use crate::model::{Kernel, ParamKind, Storage};
 
 pub(super) fn facts(kernel: &Kernel, arguments: &[HostArgument]) -> Vec<ArgumentFact> {
     let fact = |kind: ParamKind, argument: &HostArgument| {

@@ -5,14 +5,15 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use zehat_compiler::{LaunchFacts, Plan};
+use zehat_ir::{Op, Storage, any_op};
+
 use super::worker::Job;
 use super::{arguments, helpers, stacks};
 use crate::Result;
 use crate::backend::HostProgram;
 use crate::backend::host::{Executor, HostLaunch};
 use crate::kernel::native::NativeEntry;
-use crate::model::passes::{LaunchFacts, Plan};
-use crate::model::{Op, Storage, any_op};
 
 /// A launch that takes less than this is over before another thread has woken.
 const BRIEF: Duration = Duration::from_micros(40);

@@ -1,9 +1,10 @@
 //! The work-items of a group, taking turns from one meeting to the next.
 
+use zehat_ir::{Constant, Scope, eval};
+
 use super::fiber::{Failure, Fiber, Stop};
 use super::worker::{Worker, position};
 use crate::kernel::native::{Exchange, Meeting};
-use crate::model::{Constant, Scope, eval};
 use crate::{FaultKind, Result};
 
 pub(super) struct Group {

@@ -176,6 +176,6 @@ impl Worker<'_> {
 
     pub(super) fn error(&self, Failure { work_item, site, kind }: Failure) -> Error {
         let (kernel, file) = (self.job.kernel.plan.source().name.clone(), (*site.file).to_owned());
-        Fault { kernel, file, line: site.line, work_item, kind }.into()
+        Fault::new(kernel, file, site.line, work_item, kind).into()
     }
 }

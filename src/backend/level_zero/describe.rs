@@ -1,9 +1,10 @@
 //! A Level Zero device, as the runtime and the compiler see it.
 
+use zehat_compiler::{FloatAtomics, Shuffles, Target};
+
 use super::family::{self, Family};
 use crate::backend::{DeviceInfo, DeviceKind, Format};
 use crate::level_zero::{self as ze, Device, Engine};
-use crate::model::{FloatAtomics, Shuffles, Target};
 
 pub(super) fn describe(device: &Device) -> DeviceInfo {
     let (gpu, driver) = (device.properties(), device.driver());
@@ -56,12 +57,10 @@ pub(super) fn describe(device: &Device) -> DeviceInfo {
 }
 
 fn float_atomics(atomics: ze::FloatAtomics) -> FloatAtomics {
-    FloatAtomics {
-        global_add: atomics.global_add(),
-        global_min_max: atomics.global_min_max(),
-        local_add: atomics.local_add(),
-        local_min_max: atomics.local_min_max(),
-    }
+    let mut native = FloatAtomics::default();
+    (native.global_add, native.global_min_max) = (atomics.global_add(), atomics.global_min_max());
+    (native.local_add, native.local_min_max) = (atomics.local_add(), atomics.local_min_max());
+    native
 }
 
 #[cfg(test)]

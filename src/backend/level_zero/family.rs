@@ -1,6 +1,6 @@
 //! What each family of Intel GPUs has that Level Zero does not report.
 
-use crate::model::MatrixEngine;
+use zehat_compiler::MatrixEngine;
 
 const INTEL: u32 = 0x8086;
 

@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use opencl_sys::*;
+use zehat_compiler::{FloatAtomics, Shuffles, Target};
 
 use super::api::{self, Api, Query};
 use super::diagnosis;
@@ -12,7 +13,6 @@ use super::status::{Failed, check};
 use crate::backend::level_zero::family::Family;
 use crate::backend::{DeviceInfo, DeviceKind, Format};
 use crate::exit_gate::Step;
-use crate::model::{FloatAtomics, Shuffles, Target};
 use crate::{Error, ErrorKind, Result};
 
 // Of `cl_ext_float_atomics`, which `opencl_sys` lacks.
@@ -274,12 +274,12 @@ impl Properties {
 
     fn float_atomics(&self, name: cl_device_info, offered: bool) -> FloatAtomics {
         let bits: u64 = if offered { self.value(name).unwrap_or(0) } else { 0 };
-        FloatAtomics {
-            global_add: bits & CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT != 0,
-            global_min_max: bits & CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT != 0,
-            local_add: bits & CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT != 0,
-            local_min_max: bits & CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT != 0,
-        }
+        let mut native = FloatAtomics::default();
+        native.global_add = bits & CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT != 0;
+        native.global_min_max = bits & CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT != 0;
+        native.local_add = bits & CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT != 0;
+        native.local_min_max = bits & CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT != 0;
+        native
     }
 }
 

@@ -168,11 +168,13 @@ mod tests {
 
     #[test]
     fn every_feature_survives_the_round_trip_alone() {
+        let mut local_add = FloatAtomics::default();
+        local_add.local_add = true;
         let plain = DeviceInfo::new("Grüße", DeviceKind::IntegratedGpu, Format::OpenClC);
         let rich = (plain.clone().with_family(Some("bmg")).with_uuid(Some([7; 16])).with_spirv_version((1, 4)))
             .with_intel_sub_groups(&[16, 32])
             .with_matrix_engine(16, true)
-            .with_f64_atomics(FloatAtomics { local_add: true, ..FloatAtomics::default() });
+            .with_f64_atomics(local_add);
         let flipped = (0..features(&mut plain.clone()).len()).map(|feature| {
             let mut info = plain.clone();
             *features(&mut info)[feature].1 ^= true;

@@ -2,6 +2,9 @@
 
 use std::io::{self, Write};
 
+use zehat_ir::Constant;
+use zehat_ir::format::Spec;
+
 use super::Cx;
 use super::number::Number;
 use super::operator::number_at;
@@ -10,8 +13,6 @@ use super::shape::*;
 use super::transfer::{Guarded, Mode};
 use crate::FaultKind;
 use crate::kernel::DeviceType;
-use crate::model::Constant;
-use crate::model::format::Spec;
 
 type Show = unsafe fn(Raw, &str, &mut String);
 

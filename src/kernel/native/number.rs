@@ -1,6 +1,7 @@
 //! What the operators need of each number.
 
 use half::{bf16, f16};
+use zehat_ir::{Constant, Type};
 
 use super::Cx;
 use super::builtin::Methods;
@@ -8,7 +9,6 @@ use super::shape::mismatch;
 use super::transfer::Guarded;
 use crate::FaultKind;
 use crate::kernel::{AtomicElement, Scalar};
-use crate::model::{Constant, Type};
 
 pub trait Number: Scalar + Methods {
     /// The type in which the op model combines and shows it.

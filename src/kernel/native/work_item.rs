@@ -4,9 +4,10 @@ use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::ptr;
 
+use zehat_ir::{Combine, Constant, Scope};
+
 use super::transfer::Mode;
 use crate::FaultKind;
-use crate::model::{Combine, Constant, Scope};
 
 /// Where in the source something happens.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,14 +116,14 @@ impl<M: Mode> Cx<M> {
     #[inline(always)]
     pub(super) unsafe fn require_index(self, index: usize, len: usize) {
         if const { !M::PROVEN } && index >= len {
-            self.fault(FaultKind::Index { index, len })
+            self.fault(FaultKind::index(index, len))
         }
     }
 
     #[inline(always)]
     pub(super) unsafe fn require_range(self, start: usize, end: usize, len: usize) {
         if const { !M::PROVEN } && (start > end || end > len) {
-            self.fault(FaultKind::Range { start, end, len })
+            self.fault(FaultKind::range(start, end, len))
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use zehat_ir::{Access, Constant, Memory, Op, Storage};
+
 use super::term::Term;
 use super::{Emitter, Flow};
 use crate::kernel::resolve::{Record, Type};
-use crate::model::{self, Access, Constant, Memory, Op, Storage};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Home {
@@ -41,12 +42,12 @@ impl Emitter {
         &self,
         ty: &Type,
         name: &str,
-        storage: fn(model::Type, u32) -> Storage,
+        storage: fn(zehat_ir::Type, u32) -> Storage,
     ) -> Flow<Address<'_>> {
         if ty.holds_pointers() {
             return self.refuse("memory cannot hold references; keep indices instead");
         }
-        let declare = |(ty, count): (model::Type, usize)| {
+        let declare = |(ty, count): (zehat_ir::Type, usize)| {
             self.builder().memory(name, storage(ty, u32::try_from(count.max(1)).unwrap_or(u32::MAX)))
         };
         Ok(Address { home: Home::Split(ty.leaves().into_iter().map(declare).collect()), index: self.size(0) })
@@ -100,7 +101,7 @@ impl<'e> Address<'e> {
     }
 
     /// The type and the address of the scalars of `ty`, if one access can move them all and that pays.
-    pub(super) fn contiguous(&self, ty: &Type) -> Option<(model::Type, Self)> {
+    pub(super) fn contiguous(&self, ty: &Type) -> Option<(zehat_ir::Type, Self)> {
         let is_shared = self.storage_is(|storage| !matches!(storage, Storage::Private { .. } | Storage::Table { .. }));
         let is_whole = matches!(ty, Type::Number(_)) || is_shared && self.memories().len() == 1;
         let scalar = ty.uniform().filter(|_| is_whole)?;
@@ -116,7 +117,7 @@ impl<'e> Address<'e> {
         Access { memory: self.memories()[0], index: (self.index + offset as i128).value(), checked: false, align: 1 }
     }
 
-    pub(super) fn load(&self, ty: model::Type, count: usize) -> Vec<Term<'e>> {
+    pub(super) fn load(&self, ty: zehat_ir::Type, count: usize) -> Vec<Term<'e>> {
         let e = self.index.emitter;
         if let Some(entry) = self.table_entry(ty).filter(|_| count == 1) {
             return vec![e.known(entry)];
@@ -129,7 +130,7 @@ impl<'e> Address<'e> {
         terms
     }
 
-    fn table_entry(&self, ty: model::Type) -> Option<Constant> {
+    fn table_entry(&self, ty: zehat_ir::Type) -> Option<Constant> {
         let (index, builder) = (self.index.as_size()?, self.index.emitter.builder());
         let Storage::Table { values, .. } = &builder.kernel().memories[self.memories()[0]].storage else { return None };
         Some(values.get(index).copied().unwrap_or(Constant::from_bits(ty, 0)))

@@ -1,12 +1,13 @@
 //! Values that the host has worked out, and the memory that holds arrays which never change.
 
+use zehat_ir::{Constant, Storage};
+
 use super::address::{Address, Home};
 use super::place::Place;
 use super::term::Form;
 use super::value::Val;
 use super::{Emitter, Flow};
 use crate::kernel::resolve::Type;
-use crate::model::{Constant, Storage};
 
 /// Private memory that holds an array which is fixed but not constant.
 pub(super) struct Frozen {

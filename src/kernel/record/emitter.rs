@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::rc::Rc;
 
+use zehat_ir::{Block, Builder, Builtin, Condition, Constant, Expr, Kernel, Memory, Message, Op, Variable};
+
 use super::constant::Frozen;
 use super::frame::Instance;
 use super::pointer_slot::Loops;
 use super::term::Term;
-use crate::model::{self, Block, Builder, Builtin, Condition, Constant, Expr, Kernel, Memory, Message, Op, Variable};
 
 /// Why an expression gave no value.
 pub(super) enum Stop {
@@ -108,12 +109,12 @@ impl Emitter {
     }
 
     /// The constant `value as ty`.
-    pub(super) fn int(&self, ty: model::Type, value: i128) -> Term<'_> {
+    pub(super) fn int(&self, ty: zehat_ir::Type, value: i128) -> Term<'_> {
         self.known(Constant::from_int(ty, value))
     }
 
     pub(super) fn size(&self, value: usize) -> Term<'_> {
-        self.int(model::Type::U64, value as i128)
+        self.int(zehat_ir::Type::U64, value as i128)
     }
 
     pub(super) fn flag(&self, value: bool) -> Term<'_> {
@@ -130,12 +131,12 @@ impl Emitter {
     }
 
     /// A term that the caller goes on to define.
-    pub(super) fn fresh(&self, ty: model::Type) -> Term<'_> {
+    pub(super) fn fresh(&self, ty: zehat_ir::Type) -> Term<'_> {
         let value = self.builder().value(ty);
         Term::defined(self, value)
     }
 
-    pub(super) fn variable(&self, ty: model::Type, name: &str) -> Variable {
+    pub(super) fn variable(&self, ty: zehat_ir::Type, name: &str) -> Variable {
         self.builder().variable(ty, Some(name).filter(|name| !name.is_empty()))
     }
 

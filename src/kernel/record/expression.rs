@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use zehat_ir::Op;
+
 use super::frame::Targets;
 use super::place::Place;
 use super::term::Term;
@@ -9,7 +11,6 @@ use super::value::Val;
 use super::{Flow, Frame, Stop};
 use crate::kernel::resolve::tree::{Child, Expr, Range, Statement};
 use crate::kernel::resolve::{Record, RecordKind, Type};
-use crate::model::Op;
 
 impl<'e> Frame<'e> {
     pub(super) fn term(&self, node: &Expr) -> Flow<Term<'e>> {

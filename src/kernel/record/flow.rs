@@ -3,13 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use zehat_ir::{BinaryOp, Block, Expr, Label, Op};
+
 use super::emitter::counted;
 use super::place::Place;
 use super::storage::Purpose;
 use super::term::Term;
 use super::value::Val;
 use super::{Emitter, Flow, Stop};
-use crate::model::{BinaryOp, Block, Expr, Label, Op};
 
 /// The most statements that are run needlessly to turn a branch into a select.
 const SPECULATED: usize = 6;

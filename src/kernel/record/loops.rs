@@ -1,5 +1,7 @@
 //! `loop`, `while` and `for`.
 
+use zehat_ir::Op;
+
 use super::conditions::links;
 use super::emitter::counted;
 use super::flow::Exit;
@@ -8,7 +10,6 @@ use super::term::Term;
 use super::value::Val;
 use super::{Flow, Frame};
 use crate::kernel::resolve::tree::{Child, Items, Pattern};
-use crate::model::Op;
 
 /// The most turns that `#[unroll]` writes out.
 const UNROLLED_TURNS: usize = 1024;

@@ -1,13 +1,14 @@
 //! Assertions and printing.
 
+use zehat_ir::format::Spec;
+use zehat_ir::{Message, Op, Piece};
+
 use super::methods::half::widen;
 use super::term::Term;
 use super::value::Val;
 use super::{Emitter, Flow, Frame, Stop};
 use crate::kernel::resolve::tree::{self, Child, Format};
 use crate::kernel::resolve::{RecordKind, Type};
-use crate::model::format::Spec;
-use crate::model::{Message, Op, Piece};
 
 /// The most `Option`s and `Result`s that a message branches on. Each doubles the number of its forms.
 const VARIANTS: usize = 3;

@@ -34,8 +34,9 @@ use emitter::{Emitter, Flow, Stop};
 use frame::Frame;
 pub(crate) use survey::Survey;
 
+use zehat_ir::{Attributes, Verified};
+
 use super::resolve::{Describe, KernelOptions};
-use crate::model::{Attributes, Verified};
 use crate::{Error, ErrorKind, Result};
 
 /// Inlining recurses as deeply as the helpers nest, which the caller's stack may have no room for.

@@ -1,12 +1,13 @@
 //! Operators and conversions.
 
+use zehat_ir::{BinaryOp, CompareOp};
+
 use super::methods::half::{narrow, widen};
 use super::term::Term;
 use super::value::{SMALL_ARRAY, Val};
 use super::{Emitter, Flow, Frame};
 use crate::kernel::resolve::tree::{Expr, Operator};
 use crate::kernel::resolve::{Describe, Number, RecordKind, Type};
-use crate::model::{self, BinaryOp, CompareOp};
 
 enum Meaning {
     Arithmetic(BinaryOp),
@@ -85,8 +86,9 @@ impl Emitter {
         if from == to {
             return Ok(Val::Number(to, term));
         }
-        let wide = if let Number::Plain(ty) = to { ty } else { model::Type::F32 };
-        let term = if term.ty() == model::Type::Bool && wide.is_float() { term.cast(model::Type::U32) } else { term };
+        let wide = if let Number::Plain(ty) = to { ty } else { zehat_ir::Type::F32 };
+        let term =
+            if term.ty() == zehat_ir::Type::Bool && wide.is_float() { term.cast(zehat_ir::Type::U32) } else { term };
         Ok(Val::Number(to, narrow(to, widen(from, term).cast(wide))))
     }
 

@@ -1,5 +1,7 @@
 //! A kernel's parameters, in the order in which a launch binds them.
 
+use zehat_ir::{Element, Expr, Storage};
+
 use super::address::{Address, Home};
 use super::place::Place;
 use super::storage::field_name;
@@ -8,7 +10,6 @@ use super::value::Val;
 use super::{Emitter, Flow, Frame};
 use crate::kernel::resolve::tree::Pattern;
 use crate::kernel::resolve::{Pointing, RecordKind, Type};
-use crate::model::{Element, Expr, Storage};
 
 impl Frame<'_> {
     pub(super) fn run_kernel(&self, specialized: &[bool]) -> Flow<()> {

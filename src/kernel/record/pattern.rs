@@ -1,5 +1,7 @@
 //! Patterns: whether one matches, and then what it binds.
 
+use zehat_ir::Constant;
+
 use super::place::Place;
 use super::storage::Purpose;
 use super::term::Term;
@@ -7,7 +9,6 @@ use super::value::Val;
 use super::{Flow, Frame};
 use crate::kernel::resolve::tree::{Bound, Operator, Pattern};
 use crate::kernel::resolve::{RecordKind, Type};
-use crate::model::{self, Constant};
 
 impl Pattern {
     /// Whether it takes the whole value, by move, under one name.
@@ -85,12 +86,12 @@ impl<'e> Frame<'e> {
     }
 
     fn bound(&self, bound: &Bound, like: &Type) -> Flow<Val<'e>> {
-        let scalar = like.uniform().unwrap_or(model::Type::F64);
+        let scalar = like.uniform().unwrap_or(zehat_ir::Type::F64);
         let constant = match bound {
             Bound::Constant(fact) => return Ok(self.constant(*fact)),
             Bound::Int(value) => Some(Constant::from_int(scalar, *value)),
             // Through `f64`, an `f32` would be rounded twice.
-            Bound::Float(digits) if scalar == model::Type::F32 => {
+            Bound::Float(digits) if scalar == zehat_ir::Type::F32 => {
                 digits.parse::<f32>().ok().map(|value| Constant::from_float(scalar, value.into()))
             }
             Bound::Float(digits) => digits.parse().ok().map(|value| Constant::from_float(scalar, value)),

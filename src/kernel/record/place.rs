@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use zehat_ir::Variable;
+
 use super::address::Address;
 use super::pointer_slot::PointerSlot;
 use super::term::Term;
 use super::value::Val;
 use super::{Emitter, Flow};
 use crate::kernel::resolve::{Number, Record, Type};
-use crate::model::Variable;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Place<'e> {

@@ -6,6 +6,8 @@
 
 use std::cell::{Cell, RefCell};
 
+use zehat_ir::Variable;
+
 use super::address::Address;
 use super::place::Place;
 use super::storage::Purpose;
@@ -13,7 +15,6 @@ use super::term::Term;
 use super::value::Val;
 use super::{Emitter, Flow};
 use crate::kernel::resolve::Type;
-use crate::model::{self, Variable};
 
 /// Orders the recording of loops and the uses of slots.
 #[derive(Default)]
@@ -66,9 +67,9 @@ impl<'e> PointerSlot<'e> {
         let part = |ty, part| e.variable(ty, &if name.is_empty() { String::new() } else { format!("{name}_{part}") });
         Self {
             ty: ty.clone(),
-            selector: part(model::Type::U32, "target"),
-            index: part(model::Type::U64, "start"),
-            len: part(model::Type::U64, "len"),
+            selector: part(zehat_ir::Type::U32, "target"),
+            index: part(zehat_ir::Type::U64, "start"),
+            len: part(zehat_ir::Type::U64, "len"),
             targets: RefCell::default(),
             made: e.loops.tick(),
             last_read: Cell::new(0),
@@ -143,7 +144,7 @@ impl<'e> PointerSlot<'e> {
                 self.admit(e, Target::Copy(copy), |known| suits(known).then(|| known.clone()))
             }
         };
-        e.set(self.selector, e.int(model::Type::U32, position as i128));
+        e.set(self.selector, e.int(zehat_ir::Type::U32, position as i128));
         Ok(())
     }
 
@@ -165,7 +166,7 @@ impl<'e> PointerSlot<'e> {
 /// A target that covers both, if they are in the same memory.
 fn widened<'e>(e: &'e Emitter, known: &Target<'e>, new: &Place<'e>) -> Option<Target<'e>> {
     let either = |known: Term<'e>, new: Term<'e>| {
-        if known.constant().is_none() || known == new { known } else { e.fresh(model::Type::U64) }
+        if known.constant().is_none() || known == new { known } else { e.fresh(zehat_ir::Type::U64) }
     };
     let address = |known: &Address<'e>, new: &Address<'e>| {
         (known.home == new.home).then(|| Address { home: new.home.clone(), index: either(known.index, new.index) })

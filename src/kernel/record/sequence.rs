@@ -1,11 +1,12 @@
 //! What a `for` runs over. Every iterator that kernels have knows its length and can give any of its items.
 
+use zehat_ir::Type;
+
 use super::place::Place;
 use super::term::Term;
 use super::value::Val;
 use super::{Emitter, Flow, Frame};
 use crate::kernel::resolve::tree::{Items, Range};
-use crate::model::Type;
 
 pub(super) enum Sequence<'e> {
     /// With no end, it wraps around for ever.

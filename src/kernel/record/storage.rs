@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use zehat_ir::Storage;
+
 use super::place::Place;
 use super::pointer_slot::PointerSlot;
 use super::term::Term;
 use super::value::{SMALL_ARRAY, Val};
 use super::{Emitter, Flow};
 use crate::kernel::resolve::{Record, Type};
-use crate::model::Storage;
 
 /// The name of a field's own variable.
 pub(super) fn field_name(name: &str, record: &Record, position: usize) -> String {

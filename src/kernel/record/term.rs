@@ -2,8 +2,9 @@
 
 use std::ops;
 
+use zehat_ir::{BinaryOp, CompareOp, Constant, Expr, Type, UnaryOp, Value, eval};
+
 use super::Emitter;
-use crate::model::{BinaryOp, CompareOp, Constant, Expr, Type, UnaryOp, Value, eval};
 
 #[derive(Clone, Copy)]
 pub(super) struct Term<'e> {

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use zehat_ir::Constant;
+
 use super::place::Place;
 use super::term::Term;
 use super::{Emitter, Flow};
 use crate::kernel::resolve::{Number, Pointing, Record, RecordKind, Type};
-use crate::model::Constant;
 
 /// The most scalars of an array that are moved one by one. A larger one stays in memory and is moved by a loop.
 pub(super) const SMALL_ARRAY: usize = 64;

@@ -2,11 +2,12 @@
 
 use std::any::TypeId;
 
+use zehat_ir::Verified;
+
 use super::{Describe, DeviceFn};
 use crate::Result;
 use crate::kernel::native::NativeEntry;
 use crate::kernel::record;
-use crate::model::Verified;
 
 pub trait KernelFn: 'static {
     type Body: DeviceFn;

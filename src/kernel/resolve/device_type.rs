@@ -9,7 +9,6 @@ use super::{Number, Pointing, Record, RecordKind, Type};
 use crate::kernel::native::Native;
 use crate::kernel::number::Primitive;
 use crate::kernel::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
-use crate::model;
 
 /// A type that a kernel can hold in a variable. `#[derive(DeviceType)]` implements it.
 ///
@@ -94,7 +93,7 @@ macro_rules! numbers {
 }
 
 macro_rules! plain_numbers {
-    ($($ty:ty: $name:ident),*) => { numbers!($($ty: Number::Plain(model::Type::$name)),*); };
+    ($($ty:ty: $name:ident),*) => { numbers!($($ty: Number::Plain(zehat_ir::Type::$name)),*); };
 }
 
 plain_numbers!(i8: I8, i16: I16, i32: I32, i64: I64, isize: I64, u8: U8, u16: U16, u32: U32, u64: U64, usize: U64);

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::DeviceType;
-use crate::model;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -19,7 +18,7 @@ pub enum Type {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
-    Plain(model::Type),
+    Plain(zehat_ir::Type),
     F16,
     BF16,
 }
@@ -66,10 +65,10 @@ impl Field {
 
 impl Number {
     /// The type that holds it in the op model.
-    pub(crate) fn stored(self) -> model::Type {
+    pub(crate) fn stored(self) -> zehat_ir::Type {
         match self {
             Self::Plain(ty) => ty,
-            Self::F16 | Self::BF16 => model::Type::U16,
+            Self::F16 | Self::BF16 => zehat_ir::Type::U16,
         }
     }
 }
@@ -86,18 +85,18 @@ impl Record {
 }
 
 /// The narrowest of the types that GPUs handle best which holds every discriminant.
-pub(super) fn discriminant_type(discriminants: &[i128]) -> model::Type {
-    let holds_all = |ty: &model::Type| {
+pub(super) fn discriminant_type(discriminants: &[i128]) -> zehat_ir::Type {
+    let holds_all = |ty: &zehat_ir::Type| {
         let (least, greatest) = ty.int_range();
         discriminants.iter().all(|value| (least..=greatest).contains(value))
     };
-    [model::Type::I32, model::Type::I64].into_iter().find(holds_all).unwrap_or(model::Type::U64)
+    [zehat_ir::Type::I32, zehat_ir::Type::I64].into_iter().find(holds_all).unwrap_or(zehat_ir::Type::U64)
 }
 
 impl Type {
-    pub(crate) const BOOL: Self = Self::plain(model::Type::Bool);
+    pub(crate) const BOOL: Self = Self::plain(zehat_ir::Type::Bool);
 
-    pub(crate) const fn plain(ty: model::Type) -> Self {
+    pub(crate) const fn plain(ty: zehat_ir::Type) -> Self {
         Self::Number(Number::Plain(ty))
     }
 
@@ -133,7 +132,7 @@ impl Type {
     }
 
     /// Each field that is a number, at any depth, with how many of it the arrays on the way there make.
-    pub(crate) fn leaves(&self) -> Vec<(model::Type, usize)> {
+    pub(crate) fn leaves(&self) -> Vec<(zehat_ir::Type, usize)> {
         match self {
             Self::Number(number) | Self::Atomic(number) => vec![(number.stored(), 1)],
             Self::Array(element, len) => {
@@ -149,7 +148,7 @@ impl Type {
     }
 
     /// The type of every number in it, if they share one.
-    pub(crate) fn uniform(&self) -> Option<model::Type> {
+    pub(crate) fn uniform(&self) -> Option<zehat_ir::Type> {
         let leaves = self.leaves();
         let (first, _) = *leaves.first()?;
         leaves.iter().all(|(ty, _)| *ty == first).then_some(first)

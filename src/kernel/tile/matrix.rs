@@ -1,8 +1,9 @@
 //! Matrices in memory, which tiles are loaded from and stored to.
 
+use zehat_ir::TileLayout;
+
 use super::{LeftTile, ROWS, RightTile, SumTile, TileFactor, WORDS};
 use crate::kernel::{KernelContext, Scalar};
-use crate::model::TileLayout;
 use crate::{DeviceType, device};
 
 const LEFT: usize = TileLayout::Left as usize;

@@ -33,7 +33,7 @@ pub trait TileFactor: Scalar + sealed::Sealed {
     type Sum: Scalar;
 
     /// The columns of a left tile and the rows of a right one: 16, or 32 for `i8`.
-    const DEPTH: usize = crate::model::TILE_DEPTH_BYTES / size_of::<Self>();
+    const DEPTH: usize = zehat_ir::TILE_DEPTH_BYTES / size_of::<Self>();
 }
 
 macro_rules! factors {
@@ -119,7 +119,7 @@ impl KernelContext {
         self.cooperate((like, left, right, sum))
     }
 
-    /// Offers a block load with the [`TileLayout`](crate::model::TileLayout) of this number. The place is the rows, the
+    /// Offers a block load with the [`TileLayout`](zehat_ir::TileLayout) of this number. The place is the rows, the
     /// columns and the pitch of a matrix that lies within `data`, then a row and a column.
     fn __tile_load<T, const N: usize>(
         &self,

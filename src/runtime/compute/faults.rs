@@ -9,9 +9,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use parking_lot::Mutex;
+use zehat_compiler::FAULT_RECORD_WORDS;
 
 use crate::backend::{FaultSlot, Format, MemoryKind, Span};
-use crate::model::passes::FAULT_RECORD_WORDS;
 use crate::runtime::Accelerator;
 use crate::runtime::kernels::Kernels;
 use crate::runtime::memory::{Block, FirstUse, Pool};

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use zehat_compiler::ArgumentFact;
+
 use super::faults::Faults;
 use super::work::{self, MAX_PATTERN, Work};
 use crate::Result;
 use crate::backend::{Argument, Command, KernelHandle, Span};
-use crate::model::passes::ArgumentFact;
 use crate::runtime::kernels::Groups;
 use crate::runtime::launch::ArgumentList;
 use crate::runtime::memory::{Access, Claim, Initially, Storage};

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use zehat_compiler::{FAULT_RECORD_WORDS, Plan, Variant};
+use zehat_ir::{Op, Param, ParamKind, Storage, any_op};
 
 use super::{Compiled, Compiler, Dump, GroupRules};
 use crate::backend::{Format, Parameter};
 use crate::kernel::native::NativeEntry;
 use crate::kernel::resolve::Definition;
-use crate::model::passes::{FAULT_RECORD_WORDS, Plan, Variant};
-use crate::model::{Op, Param, ParamKind, Storage, any_op};
 use crate::runtime::Device;
 use crate::runtime::launch::{ForeignProgram, Origin};
 use crate::runtime::queue::Engine;

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use zehat_compiler::Target;
+use zehat_compiler::codegen::{self, Output};
+use zehat_compiler::{ArgumentFact, ArgumentSource, Lowered, Plan, Refusal, Variant};
+use zehat_ir::{Op, ParamKind, Storage, any_op, text};
+
 use super::{Dump, Groups};
 use crate::backend::{Argument, CompiledKernel, DeviceInfo, Driver, Format, HostProgram, Parameter, Program, Span};
-use crate::codegen::{self, Output};
 use crate::kernel::native::NativeEntry;
-use crate::model::passes::{ArgumentFact, ArgumentSource, Lowered, Plan, Refusal, Variant};
-use crate::model::{self, Op, ParamKind, Storage, Target, any_op, text};
 use crate::runtime::invalid;
 use crate::runtime::launch::ForeignProgram;
 use crate::{Error, ErrorKind, Result};
@@ -228,9 +230,9 @@ impl Compiler<'_> {
         code: &'p [u8],
         entry: &'p str,
         parameters: &'p [Parameter],
-        kernel: Option<&model::Kernel>,
+        kernel: Option<&zehat_ir::Kernel>,
     ) -> Program<'p> {
-        let model::Attributes { fast_math, large_registers, .. } =
+        let zehat_ir::Attributes { fast_math, large_registers, .. } =
             kernel.map(|kernel| kernel.attributes).unwrap_or_default();
         let (large_registers, large_buffers) =
             (large_registers && self.device.target.large_registers, self.large_buffers);
@@ -240,7 +242,7 @@ impl Compiler<'_> {
     fn build(
         &self,
         program: &Program<'_>,
-        source: Option<&model::Verified>,
+        source: Option<&zehat_ir::Verified>,
         lowered: Option<&Lowered>,
     ) -> Result<CompiledKernel> {
         // The files come first, since they are wanted most when the driver fails.
@@ -290,7 +292,7 @@ impl Compiler<'_> {
     }
 }
 
-pub(super) fn parameters(kernel: &model::Kernel) -> Vec<Parameter> {
+pub(super) fn parameters(kernel: &zehat_ir::Kernel) -> Vec<Parameter> {
     let parameter = |kind| match kind {
         ParamKind::Scalar { ty, .. } => Parameter::Scalar(ty.bytes() as u8),
         ParamKind::Memory(memory) if matches!(kernel.memories[memory].storage, Storage::Buffer { .. }) => {

@@ -4,9 +4,10 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
+use zehat_compiler::Lowered;
+use zehat_ir::{Verified, text};
+
 use crate::backend::{DeviceInfo, Format, Program};
-use crate::model::passes::Lowered;
-use crate::model::{Verified, text};
 use crate::{Error, ErrorKind, Result};
 
 const MAX_NAME: usize = 48;

@@ -1,9 +1,10 @@
 //! Divides a range into groups.
 
+use zehat_compiler::Plan;
+
 use super::Compiled;
 use crate::Result;
 use crate::backend::{DeviceInfo, DeviceKind, Format};
-use crate::model::passes::Plan;
 use crate::runtime::{NdRange, invalid};
 
 /// The largest group that is chosen unasked. It fits every GPU, and fills any of their cores.

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use zehat_compiler::Shuffles;
+use zehat_compiler::{ArgumentFact, ArgumentRange, LaunchFacts, Variant};
+use zehat_ir::Param;
+
 use super::cache::{Code, Kernel};
 use super::{Compiled, GroupRules, Groups};
 use crate::backend::{Argument, Format, MemoryKind};
-use crate::model::passes::{ArgumentFact, LaunchFacts, Leeway, Variant};
-use crate::model::{Param, Shuffles};
 use crate::runtime::launch::ArgumentList;
 use crate::runtime::{Accelerator, NdRange};
 use crate::{Error, ErrorKind, Result};
@@ -26,7 +28,7 @@ pub(super) struct Launcher {
     recent: Vec<Recent>,
     settled: Option<Settled>,
     /// How far the arguments may be from those of the dispatch that settled.
-    leeway: Vec<Leeway>,
+    argument_ranges: Vec<ArgumentRange>,
 }
 
 /// The answer for the dispatches over `range` that are like the last one.
@@ -55,8 +57,8 @@ impl Recent {
 impl Launcher {
     #[cold]
     pub(super) fn new(kernel: Arc<Kernel>) -> Self {
-        let (range, groups, variant, recent, settled, leeway) = Default::default();
-        Self { rules: kernel.rules, kernel, range, groups, variant, recent, settled, leeway }
+        let (range, groups, variant, recent, settled, argument_ranges) = Default::default();
+        Self { rules: kernel.rules, kernel, range, groups, variant, recent, settled, argument_ranges }
     }
 
     #[cold]
@@ -84,7 +86,7 @@ impl Launcher {
         let is_settled =
             self.settled.as_ref().is_some_and(|it| (it.large, it.may_have_faulted) == (large, may_have_faulted))
                 && self.range.as_ref() == Some(range)
-                && self.leeway.iter().zip(&arguments.facts).all(|(leeway, fact)| leeway.admits(fact));
+                && self.argument_ranges.iter().zip(&arguments.facts).all(|(allowed, fact)| allowed.admits(fact));
         if !self.kernel.atomic_buffers.is_empty() {
             self.require_atomics(acc, arguments)?;
         }
@@ -126,7 +128,7 @@ impl Launcher {
             if let (Code::Model(plan, _), true) = (&self.kernel.code, lowers) {
                 let facts = LaunchFacts { global: self.groups.global, local: self.groups.size, arguments };
                 plan.choose(&facts, &mut self.variant);
-                plan.leeway(&facts, &mut self.leeway);
+                plan.argument_ranges(&facts, &mut self.argument_ranges);
                 // NVIDIA's compiler schedules loads much better from a pointer that is the parameter itself.
                 if device.target.shuffles == Shuffles::Ptx {
                     self.variant.note_offsets(&facts);

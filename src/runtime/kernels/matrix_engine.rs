@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use zehat_compiler::Target;
+use zehat_compiler::{ArgumentFact, FAULT_RECORD_WORDS, LaunchFacts, Plan, Variant};
+use zehat_ir::{TILE_DEPTH_BYTES, TILE_VALUES, Verified, text};
 
 use super::{Compiled, Compiler, FaultArguments, Groups};
 use crate::backend::*;
-use crate::model::passes::{ArgumentFact, FAULT_RECORD_WORDS, LaunchFacts, Plan, Variant};
-use crate::model::{TILE_DEPTH_BYTES, TILE_VALUES, Target, Verified, text};
 use crate::runtime::queue::Abandoned;
 use crate::{Error, ErrorKind, Result};
 

@@ -3,12 +3,12 @@
 //! There are three levels of cache. The process records each Rust kernel once. An accelerator compiles each variant
 //! once. A [`Workspace`] belongs to one compute at a time, so a warm dispatch finds its kernel with no lock.
 
-#[cfg(feature = "unstable-model")]
-pub mod bare;
 mod cache;
 mod compile;
 mod dump;
 mod groups;
+#[cfg(feature = "unstable-model")]
+pub mod hosted;
 mod launcher;
 mod matrix_engine;
 mod prepared;

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
+use zehat_compiler::ArgumentFact;
+
 use super::{Launch, Origin};
 use crate::Result;
 use crate::backend::Argument;
-use crate::model::passes::ArgumentFact;
 use crate::runtime::buffer::Extent;
 use crate::runtime::memory::{Access, Claim};
 

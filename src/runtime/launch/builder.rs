@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use bytemuck::Pod;
+use zehat_ir::{Element, ParamInfo, ParamKind, Storage, Type};
 
 use super::{Arguments, ForeignProgram, Launch, Origin, Source, TextModel, Unpack, Variable};
 use crate::backend::Parameter;
-use crate::model::{self, Element, ParamInfo, ParamKind, Storage, Type};
 use crate::runtime::buffer::Extent;
 use crate::runtime::memory::Access;
 use crate::runtime::{AsView, AsViewMut, View, invalid};
@@ -165,7 +165,7 @@ enum Expected {
 }
 
 impl Expected {
-    fn by_model(kernel: &model::Kernel, param: &ParamInfo) -> Self {
+    fn by_model(kernel: &zehat_ir::Kernel, param: &ParamInfo) -> Self {
         match param.kind {
             ParamKind::Scalar { ty, .. } => Self::Scalar(ty),
             ParamKind::Memory(memory) => match kernel.memories[memory].storage {

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use zehat_compiler::Plan;
+use zehat_ir::{Builder, Kernel, Storage, Type, Verified, text, walk};
+
 use super::LaunchBuilder;
-use crate::model::passes::Plan;
-use crate::model::{Builder, Kernel, Storage, Type, Verified, text, walk};
 use crate::{Error, ErrorKind, Result};
 
 pub(in crate::runtime) struct TextModel {

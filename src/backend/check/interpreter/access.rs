@@ -1,9 +1,11 @@
 //! Loads, stores and atomics.
 
+use zehat_ir::*;
+
 use super::Machine;
 use super::memory::{read, write};
 use super::races::Touch;
-use crate::model::*;
+use super::report::unchecked;
 use crate::{FaultKind, Result};
 
 impl Machine<'_> {
@@ -82,10 +84,10 @@ impl Machine<'_> {
         each!(item in items => if at!(cells, index, item) >= limit {
             let start = at!(cells, index, item) as usize;
             let kind = match count {
-                1 => FaultKind::Index { index: start, len },
-                _ => FaultKind::Range { start, end: start.wrapping_add(count), len },
+                1 => FaultKind::index(start, len),
+                _ => FaultKind::range(start, start.wrapping_add(count), len),
             };
-            return Err(self.fault(item, if access.checked { kind } else { kind.unchecked() }));
+            return Err(self.fault(item, if access.checked { kind } else { unchecked(kind) }));
         });
         if align > size {
             each!(item in items => {

@@ -1,9 +1,11 @@
 //! Expressions. [`eval`] defines their values; the commonest also have loops of their own.
 
+use zehat_ir::*;
+
 use super::memory::POISON;
+use super::report::unchecked;
 use super::{Machine, Register};
-use crate::model::*;
-use crate::{FaultKind, Result};
+use crate::Result;
 
 impl Machine<'_> {
     pub(super) fn define(&mut self, result: Value, expr: Expr, items: &[usize]) -> Result<()> {
@@ -66,7 +68,7 @@ impl Machine<'_> {
         let operand = |value| self.constant(value, item);
         let result = match eval::expr(expr, |value| Some(operand(value))).expect("every operand is known") {
             Ok(result) => result,
-            Err(fault) if self.rules.lowered => return Err(self.fault(item, FaultKind::from(fault).unchecked())),
+            Err(fault) if self.rules.lowered => return Err(self.fault(item, unchecked(fault.into()))),
             Err(fault) => return Err(self.fault(item, fault.into())),
         };
         match expr {

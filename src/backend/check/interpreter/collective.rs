@@ -1,7 +1,8 @@
 //! What the work-items of a sub-group or a group do together.
 
+use zehat_ir::*;
+
 use super::Machine;
-use crate::model::*;
 use crate::{FaultKind, Result};
 
 pub(super) fn scope(op: Collective) -> Scope {

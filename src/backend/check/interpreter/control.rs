@@ -2,8 +2,10 @@
 
 use std::mem::take;
 
+use zehat_ir::*;
+
+use super::report::unchecked;
 use super::{Items, Machine};
-use crate::model::*;
 use crate::{Error, ErrorKind, FaultKind, Result};
 
 impl<'a> Machine<'a> {
@@ -142,7 +144,7 @@ impl<'a> Machine<'a> {
     }
 
     fn check(&self, condition: &Condition, assumed: bool, items: &[usize]) -> Result<()> {
-        let fail = |item, kind: FaultKind| Err(self.fault(item, if assumed { kind.unchecked() } else { kind }));
+        let fail = |item, kind: FaultKind| Err(self.fault(item, if assumed { unchecked(kind) } else { kind }));
         let cells = &self.cells[..];
         match *condition {
             Condition::Index { index, len } => {
@@ -150,7 +152,7 @@ impl<'a> Machine<'a> {
                 each!(item in items => {
                     let (index, len) = (at!(cells, index, item) as usize, at!(cells, len, item) as usize);
                     if index >= len {
-                        return fail(item, FaultKind::Index { index, len });
+                        return fail(item, FaultKind::index(index, len));
                     }
                 });
             }
@@ -160,7 +162,7 @@ impl<'a> Machine<'a> {
                     let (start, end) = (at!(cells, start, item) as usize, at!(cells, end, item) as usize);
                     let len = at!(cells, len, item) as usize;
                     if start > end || end > len {
-                        return fail(item, FaultKind::Range { start, end, len });
+                        return fail(item, FaultKind::range(start, end, len));
                     }
                 });
             }

@@ -1,8 +1,9 @@
 //! The bytes of each memory of a launch.
 
+use zehat_ir::*;
+
 use super::Bound;
 use super::races::Shadow;
-use crate::model::*;
 
 /// What memory holds where a device promises nothing.
 pub(super) const POISON: u8 = 0xa5;

@@ -37,8 +37,8 @@ mod tile;
 use memory::Region;
 use races::Clock;
 use registers::{Register, Registers};
+use zehat_ir::*;
 
-use crate::model::*;
 use crate::{Error, ErrorKind, Result};
 
 /// The most work-items in a group.

@@ -7,8 +7,9 @@
 
 use std::collections::HashMap;
 
+use zehat_ir::{Location, limits};
+
 use super::MAX_GROUP_SIZE;
-use crate::model::{Location, limits};
 
 // A mark holds, from the top: an interval, which is never zero, a site and a work-item.
 const SITE_SHIFT: u32 = MAX_GROUP_SIZE.ilog2();

@@ -1,6 +1,6 @@
 //! Gives each value and variable a row of cells, one for each work-item. A row is used again once its value is dead.
 
-use crate::model::*;
+use zehat_ir::*;
 
 #[derive(Clone, Copy)]
 pub(super) struct Register {

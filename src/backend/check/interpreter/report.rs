@@ -1,16 +1,15 @@
 //! Puts what the interpreter finds into words.
 
+use zehat_ir::format::Spec;
+use zehat_ir::*;
+
 use super::races::{Race, Touch};
 use super::{Machine, unflatten};
-use crate::model::format::Spec;
-use crate::model::*;
 use crate::{Error, Fault, FaultKind};
 
-impl FaultKind {
-    /// The same mistake where nothing tests for it on a device.
-    pub(super) fn unchecked(self) -> Self {
-        Self::Undefined(format!("unchecked {self}"))
-    }
+/// The same mistake where nothing tests for it on a device.
+pub(super) fn unchecked(kind: FaultKind) -> FaultKind {
+    FaultKind::Undefined(format!("unchecked {kind}"))
 }
 
 impl Machine<'_> {
@@ -18,7 +17,7 @@ impl Machine<'_> {
     pub(super) fn fault(&self, item: usize, kind: FaultKind) -> Error {
         let (file, line) = self.location.map_or(("<unknown>", 0), |at| (&self.kernel.files[at.file], at.line));
         let work_item = self.shape.global_id(self.group, item).map(|id| id as usize);
-        Fault { kernel: self.kernel.name.clone(), file: file.to_owned(), line, work_item, kind }.into()
+        Fault::new(self.kernel.name.clone(), file.to_owned(), line, work_item, kind).into()
     }
 
     pub(super) fn undefined(&self, item: usize, what: impl Into<String>) -> Error {

@@ -1,8 +1,9 @@
 //! Matrix tiles, laid out as `SPV_INTEL_subgroup_matrix_multiply_accumulate` and `SPV_INTEL_2d_block_io` say.
 
+use zehat_ir::*;
+
 use super::Machine;
 use super::memory::read;
-use crate::model::*;
 use crate::{FaultKind, Result};
 
 /// The values that each lane of a sub-group holds.

@@ -2,12 +2,13 @@
 
 use std::alloc::Layout;
 
+use zehat_ir::{Constant, Scope};
+
 use super::*;
 use crate::kernel::native::number::Number;
 use crate::kernel::native::{Exchange, Meeting, WorkItem};
 use crate::kernel::number::Primitive;
 use crate::kernel::{Combine, Dim3};
-use crate::model::{self, Constant, Scope};
 
 /// A [`Dim3`] of what `$value` is along each axis.
 macro_rules! along_axes {
@@ -65,12 +66,12 @@ unsafe fn combined<M: Mode, O: DeviceType>(
 #[inline]
 fn combination(scope: Scope, combine: Combine, inclusive: Option<bool>) -> Exchange {
     let combine = match combine {
-        Combine::Add => model::Combine::Add,
-        Combine::Min => model::Combine::Min,
-        Combine::Max => model::Combine::Max,
-        Combine::And => model::Combine::And,
-        Combine::Or => model::Combine::Or,
-        Combine::Xor => model::Combine::Xor,
+        Combine::Add => zehat_ir::Combine::Add,
+        Combine::Min => zehat_ir::Combine::Min,
+        Combine::Max => zehat_ir::Combine::Max,
+        Combine::And => zehat_ir::Combine::And,
+        Combine::Or => zehat_ir::Combine::Or,
+        Combine::Xor => zehat_ir::Combine::Xor,
     };
     inclusive.map_or(Exchange::Reduce(scope, combine), |inclusive| Exchange::Scan { scope, combine, inclusive })
 }
@@ -105,7 +106,7 @@ builtins! {
     }
 
     sub_group_broadcast sub_group_shuffle(cx, arguments) {
-        let bits = Constant::from_bits(model::Type::U64, second::<M, NumberOf<O>>(arguments).__to_word());
+        let bits = Constant::from_bits(zehat_ir::Type::U64, second::<M, NumberOf<O>>(arguments).__to_word());
         result(NumberOf::<O>::__from_word(meet(cx, Exchange::Shuffle, bits, third::<M, _>(arguments))))
     }
 

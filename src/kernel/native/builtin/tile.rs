@@ -1,11 +1,12 @@
 //! The operations behind matrix tiles.
 
+use zehat_ir::{Constant, TILE_DEPTH_BYTES, TILE_VALUES, Type};
+
 use super::context::meet;
 use super::*;
 use crate::kernel::native::Exchange;
 use crate::kernel::native::number::Number;
 use crate::kernel::number::Primitive;
-use crate::model::{Constant, TILE_DEPTH_BYTES, TILE_VALUES, Type};
 
 type Words = [u32; TILE_VALUES];
 /// A row of a left tile, or a column of a right one.

@@ -1,12 +1,13 @@
 //! The methods of the context and of atomics.
 
+use zehat_ir::{AtomicOp, Axis, Builtin, Collective, Combine, Op, Scope, Storage};
+
 use super::half::{narrow, widen};
 use crate::kernel::record::place::Place;
 use crate::kernel::record::term::Term;
 use crate::kernel::record::value::Val;
 use crate::kernel::record::{Emitter, Flow};
 use crate::kernel::resolve::{RecordKind, Type};
-use crate::model::{AtomicOp, Axis, Builtin, Collective, Combine, Op, Scope, Storage};
 
 impl Emitter {
     pub(super) fn context_method<'e>(&'e self, name: &str, arguments: &[Val<'e>], output: &Type) -> Flow<Val<'e>> {

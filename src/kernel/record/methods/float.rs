@@ -1,11 +1,12 @@
 //! The methods of floats.
 
+use zehat_ir::{BinaryOp, Constant, Type, UnaryOp};
+
 use super::number::power;
 use crate::kernel::record::term::Term;
 use crate::kernel::record::value::Val;
 use crate::kernel::record::{Emitter, Flow};
 use crate::kernel::resolve::Number;
-use crate::model::{BinaryOp, Constant, Type, UnaryOp};
 
 fn unary_op(name: &str) -> Option<UnaryOp> {
     use UnaryOp::*;

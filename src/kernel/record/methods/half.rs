@@ -1,8 +1,9 @@
 //! `f16` and `bf16`, which are kept as their bits and computed in `f32`, as the `half` crate does.
 
+use zehat_ir::{Type, UnaryOp};
+
 use crate::kernel::record::term::Term;
 use crate::kernel::resolve::Number;
-use crate::model::{Type, UnaryOp};
 
 /// A half as an `f32`. Any other number stays as it is.
 pub(in crate::kernel::record) fn widen(number: Number, term: Term<'_>) -> Term<'_> {

@@ -1,10 +1,11 @@
 //! The methods of integers, as in a release build.
 
+use zehat_ir::{BinaryOp, Type, UnaryOp};
+
 use super::number::power;
 use crate::kernel::record::term::Term;
 use crate::kernel::record::value::Val;
 use crate::kernel::record::{Emitter, Flow};
-use crate::model::{BinaryOp, Type, UnaryOp};
 
 /// An operation that can leave its type's range, from which the `wrapping_`, `checked_`, `saturating_` and
 /// `overflowing_` methods are made. Whatever a method does not use is dead code.

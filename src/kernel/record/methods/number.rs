@@ -7,16 +7,15 @@ use crate::kernel::record::term::Term;
 use crate::kernel::record::value::Val;
 use crate::kernel::record::{Emitter, Flow};
 use crate::kernel::resolve::{Number, Type};
-use crate::model;
 
 /// The shift of each byte, in the order that the method's name asks for. Every device is little-endian.
-fn byte_shifts(name: &str, ty: model::Type) -> impl Iterator<Item = i128> {
+fn byte_shifts(name: &str, ty: zehat_ir::Type) -> impl Iterator<Item = i128> {
     let (is_big_endian, bytes) = (name.contains("_be_"), i128::from(ty.bytes()));
     (0..bytes).map(move |byte| 8 * if is_big_endian { bytes - 1 - byte } else { byte })
 }
 
 /// The number that these bytes spell.
-pub(super) fn from_bytes<'e>(name: &str, bytes: &[Term<'e>], ty: model::Type) -> Term<'e> {
+pub(super) fn from_bytes<'e>(name: &str, bytes: &[Term<'e>], ty: zehat_ir::Type) -> Term<'e> {
     let placed = bytes.iter().zip(byte_shifts(name, ty)).map(|(byte, shift)| byte.bits().cast(ty.unsigned()) << shift);
     placed.reduce(|low, high| low | high).expect("a number has bytes").bitcast(ty)
 }
@@ -45,8 +44,8 @@ pub(super) fn power<'e>(
         let keep =
             |state: [Term<'e>; 4]| variables.iter().zip(state).for_each(|(variable, term)| e.set(*variable, term));
         keep(state);
-        let bits = exponent.with(32) - exponent.unary(model::UnaryOp::LeadingZeros);
-        e.for_each_index(bits.cast(model::Type::U64), &|_| {
+        let bits = exponent.with(32) - exponent.unary(zehat_ir::UnaryOp::LeadingZeros);
+        e.for_each_index(bits.cast(zehat_ir::Type::U64), &|_| {
             keep(step(variables.map(|variable| e.get(variable))));
             Ok(())
         })?;
@@ -82,8 +81,8 @@ impl Emitter {
         let wide = |term| widen(number, term);
         let result = match (name, rest) {
             ("to_le_bytes" | "to_be_bytes" | "to_ne_bytes", []) => {
-                let bytes = byte_shifts(name, x.ty()).map(|shift| (x.bits() >> shift).cast(model::Type::U8).into());
-                return Ok(Val::Array(Rc::new(Type::plain(model::Type::U8)), bytes.collect()));
+                let bytes = byte_shifts(name, x.ty()).map(|shift| (x.bits() >> shift).cast(zehat_ir::Type::U8).into());
+                return Ok(Val::Array(Rc::new(Type::plain(zehat_ir::Type::U8)), bytes.collect()));
             }
             ("min", &[other]) if matches!(number, Number::Plain(_)) => x.min(other),
             ("max", &[other]) if matches!(number, Number::Plain(_)) => x.max(other),

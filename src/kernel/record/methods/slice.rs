@@ -1,12 +1,13 @@
 //! The methods of slices and arrays.
 
+use zehat_ir::{Expr, Message, Piece};
+
 use super::number::from_bytes;
 use crate::kernel::record::place::Place;
 use crate::kernel::record::term::Term;
 use crate::kernel::record::value::Val;
 use crate::kernel::record::{Emitter, Flow};
 use crate::kernel::resolve::Type;
-use crate::model::{self, Expr, Message, Piece};
 
 pub(super) fn writes(method: &str) -> bool {
     method.contains("_mut") || matches!(method, "swap" | "fill" | "copy_from_slice")
@@ -67,7 +68,7 @@ impl Emitter {
         let [right, sum] = arguments else { return self.no_method("dot4") };
         let packed = |bytes: &Val<'e>| {
             let bytes = bytes.terms().unwrap_or_default();
-            (from_bytes("from_le_bytes", &bytes, model::Type::U32).value(), bytes[0].ty().is_signed())
+            (from_bytes("from_le_bytes", &bytes, zehat_ir::Type::U32).value(), bytes[0].ty().is_signed())
         };
         let ((a, a_signed), (b, b_signed), sum) = (packed(left), packed(right), sum.term(self)?.value());
         Ok(self.expr(Expr::Dot4 { a, a_signed, b, b_signed, sum }).into())

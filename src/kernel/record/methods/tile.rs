@@ -1,17 +1,18 @@
 //! The operations behind matrix tiles.
 
+use zehat_ir::{Factor, Memory, Storage, TILE_VALUES, TileLayout, TilePlace, Value, block_io};
+
 use crate::kernel::record::address::Home;
 use crate::kernel::record::place::Place;
 use crate::kernel::record::term::Term;
 use crate::kernel::record::value::Val;
 use crate::kernel::record::{Emitter, Flow};
 use crate::kernel::resolve::{Number, Type};
-use crate::model::{self, Factor, Memory, Storage, TILE_VALUES, TileLayout, TilePlace, Value, block_io};
 
 impl Emitter {
     pub(super) fn tile_method<'e>(&'e self, name: &str, arguments: &[Val<'e>], output: &Type) -> Flow<Val<'e>> {
         let results = match (name, arguments) {
-            ("__tile_bits", [factor]) => return Ok(factor.term(self)?.bits().cast(model::Type::U32).into()),
+            ("__tile_bits", [factor]) => return Ok(factor.term(self)?.bits().cast(zehat_ir::Type::U32).into()),
             ("__tile_mul_add", [like, tiles @ ..]) => {
                 let factor = match like.number(self)?.0 {
                     Number::F16 => Factor::F16,

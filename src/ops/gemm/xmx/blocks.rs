@@ -1,7 +1,8 @@
 //! With 2D block loads, tiles go straight from the factors to the registers.
 
+use zehat_ir::block_io;
+
 use super::{Stored, TILES, WORTH_COPYING, finish, matrix};
-use crate::model::block_io;
 use crate::ops::gemm::Buffers;
 use crate::ops::gemm::options::{Output, Problem, Steps};
 use crate::prelude::*;

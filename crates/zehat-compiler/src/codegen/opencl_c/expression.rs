@@ -1,0 +1,222 @@
+//! Arithmetic, comparisons and conversions.
+//!
+//! The code of a number has exactly that number's C type, so that overloads resolve; that of a `Bool` is 0 or 1. What
+//! could overflow is computed as `uint` or `ulong` and cast back, since C promotes the narrow types to a signed `int`.
+
+use zehat_ir::{BinaryOp, Builtin, CompareOp, Constant, Expr, Op, Type, UnaryOp, Value};
+
+use super::Writer;
+use super::code::{Code, type_name};
+use crate::Shuffles;
+
+/// The type in which arithmetic on an integer type wraps.
+fn wrapping_type(ty: Type) -> Type {
+    if ty.bytes() == 8 { Type::U64 } else { Type::U32 }
+}
+
+/// Undoes C's promotion of a narrow integer.
+fn demoted(code: Code, ty: Type) -> Code {
+    if ty.is_int() && ty.bytes() < 4 { code.cast(ty) } else { code }
+}
+
+fn operator(op: CompareOp) -> &'static str {
+    match op {
+        CompareOp::Eq => "==",
+        CompareOp::Ne => "!=",
+        CompareOp::Lt => "<",
+        CompareOp::Le => "<=",
+        CompareOp::Gt => ">",
+        CompareOp::Ge => ">=",
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn value(&mut self, value: Value) -> Code {
+        match self.inlining.definition(value) {
+            Some(Op::Let { expr, .. }) => self.expression(*expr, self.type_of(value)),
+            Some(Op::Load { access, .. }) => self.read_scalar(access, self.type_of(value), 0),
+            _ => Code::atom(&self.values[&value]),
+        }
+    }
+
+    pub(super) fn inlined(&self, value: Value) -> Option<Expr> {
+        if let Op::Let { expr, .. } = self.inlining.definition(value)? { Some(*expr) } else { None }
+    }
+
+    pub(super) fn constant(&self, value: Value) -> Option<Constant> {
+        if let Expr::Constant(constant) = self.inlined(value)? { Some(constant) } else { None }
+    }
+
+    pub(super) fn negated(&mut self, condition: Value) -> Code {
+        match self.inlined(condition) {
+            Some(Expr::Unary(UnaryOp::Not, inner)) => self.value(inner),
+            Some(Expr::Compare(op, a, b)) if !self.type_of(a).is_float() => {
+                let opposite = match op {
+                    CompareOp::Eq => CompareOp::Ne,
+                    CompareOp::Ne => CompareOp::Eq,
+                    CompareOp::Lt => CompareOp::Ge,
+                    CompareOp::Le => CompareOp::Gt,
+                    CompareOp::Gt => CompareOp::Le,
+                    CompareOp::Ge => CompareOp::Lt,
+                };
+                self.expression(Expr::Compare(opposite, a, b), Type::Bool)
+            }
+            _ => self.value(condition).prefix("!"),
+        }
+    }
+
+    /// `value as to`.
+    pub(super) fn converted(&mut self, value: Value, to: Type) -> Code {
+        let from = self.type_of(value);
+        match self.constant(value) {
+            _ if from == to => self.value(value),
+            Some(constant) if from.is_int() && to.is_int() => Code::literal(Constant::from_int(to, constant.int())),
+            // Out of range, a cast is undefined, and this is only unspecified.
+            _ if from.is_float() && to.is_int() => {
+                Code::call(&format!("convert_{}", type_name(to)), [self.value(value)])
+            }
+            _ => self.value(value).cast(to),
+        }
+    }
+
+    pub(super) fn expression(&mut self, expr: Expr, ty: Type) -> Code {
+        if let Some(mut wrapped) = self.wrapping(expr, ty) {
+            // NVIDIA's assembler forgets that a 16-bit negation wraps, so its compiler must not get to make one.
+            if ty.bytes() == 2 && self.survey.target.shuffles == Shuffles::Ptx {
+                wrapped = Code::call(&self.helpers.opaque(), [wrapped]);
+            }
+            return if ty == wrapping_type(ty) { wrapped } else { wrapped.cast(ty) };
+        }
+        match expr {
+            Expr::Constant(constant) => Code::literal(constant),
+            Expr::Param(param) => Code::atom(&self.params[&param]),
+            Expr::Builtin(builtin) => self.builtin(builtin).cast(ty),
+            Expr::Get(variable) => Code::atom(&self.variables[&variable]),
+            Expr::Unary(UnaryOp::Not, operand) if ty == Type::Bool => self.negated(operand),
+            Expr::Unary(op, operand) => self.unary(op, ty, operand),
+            Expr::Binary(op, a, b) => binary(op, ty, self.value(a), self.value(b)),
+            Expr::Compare(op, a, b) => self.value(a).infix(operator(op), self.value(b)),
+            Expr::MulAdd(a, b, c) => Code::call("fma", [a, b, c].map(|value| self.value(value))),
+            Expr::Dot4 { a, a_signed, b, b_signed, sum } => {
+                Code::call(&self.helpers.dot4(a_signed, b_signed), [a, b, sum].map(|value| self.value(value)))
+            }
+            Expr::Select { condition, then, otherwise } => {
+                demoted(self.value(condition).choose(self.value(then), self.value(otherwise)), ty)
+            }
+            Expr::Cast(_, value) => self.converted(value, ty),
+            Expr::Bitcast(_, value) => self.value(value).reinterpret(ty),
+            Expr::Len(_) => unreachable!("the survey refuses it"),
+        }
+    }
+
+    /// An integer operation that can overflow, in its [`wrapping_type`]. Only the low bits of the result count.
+    fn wrapping(&mut self, expr: Expr, ty: Type) -> Option<Code> {
+        let (operator, a, b) = match expr {
+            _ if !ty.is_int() => return None,
+            Expr::Unary(UnaryOp::Neg, operand) => return Some(self.low_bits(operand).prefix("-")),
+            Expr::Binary(BinaryOp::Shl, a, b) => return Some(self.low_bits(a).infix("<<", self.value(b))),
+            Expr::Binary(BinaryOp::Add, a, b) => ("+", a, b),
+            Expr::Binary(BinaryOp::Sub, a, b) => ("-", a, b),
+            Expr::Binary(BinaryOp::Mul, a, b) => ("*", a, b),
+            _ => return None,
+        };
+        Some(self.low_bits(a).infix(operator, self.low_bits(b)))
+    }
+
+    /// An operand of [`Self::wrapping`], which need not be cast back if it wraps itself.
+    fn low_bits(&mut self, value: Value) -> Code {
+        let ty = self.type_of(value);
+        let chained = self.inlined(value).and_then(|expr| self.wrapping(expr, ty));
+        chained.unwrap_or_else(|| self.converted(value, wrapping_type(ty)))
+    }
+
+    fn builtin(&mut self, builtin: Builtin) -> Code {
+        let warp_part = self.survey.native_sub_group().filter(|_| self.survey.target.shuffles == Shuffles::Ptx);
+        let (function, axis) = match (builtin, warp_part) {
+            (Builtin::GlobalId(axis), _) => ("get_global_id", Some(axis)),
+            (Builtin::GlobalSize(axis), _) => ("get_global_size", Some(axis)),
+            (Builtin::LocalId(axis), _) => ("get_local_id", Some(axis)),
+            (Builtin::LocalSize(axis), _) => ("get_local_size", Some(axis)),
+            (Builtin::GroupId(axis), _) => ("get_group_id", Some(axis)),
+            (Builtin::GroupCount(axis), _) => ("get_num_groups", Some(axis)),
+            (Builtin::Lane | Builtin::SubGroupId, Some(size)) => {
+                let operator = if builtin == Builtin::Lane { "%" } else { "/" };
+                return Code::call(&self.helpers.linear_id(), []).infix(operator, Code::atom(format!("{size}u")));
+            }
+            (Builtin::Lane, None) => ("get_sub_group_local_id", None),
+            (Builtin::SubGroupId, None) => ("get_sub_group_id", None),
+            (Builtin::SubGroupSize, _) => ("get_sub_group_size", None),
+            (Builtin::SubGroupCount, _) => ("get_num_sub_groups", None),
+        };
+        Code::call(function, axis.map(|axis| Code::atom((axis as u8).to_string())))
+    }
+
+    fn unary(&mut self, op: UnaryOp, ty: Type, operand: Value) -> Code {
+        let operand = self.value(operand);
+        let function = match op {
+            UnaryOp::Neg => return operand.prefix("-"),
+            UnaryOp::Not => return demoted(operand.prefix("~"), ty),
+            UnaryOp::HalfToFloat => &self.helpers.half_to_float(),
+            UnaryOp::FloatToHalf => &self.helpers.float_to_half(),
+            UnaryOp::CountOnes => "popcount",
+            UnaryOp::LeadingZeros => "clz",
+            UnaryOp::Abs => "fabs",
+            UnaryOp::Sqrt => "sqrt",
+            UnaryOp::Floor => "floor",
+            UnaryOp::Ceil => "ceil",
+            UnaryOp::Trunc => "trunc",
+            UnaryOp::Round => "round",
+            UnaryOp::RoundEven => "rint",
+            UnaryOp::Cbrt => "cbrt",
+            UnaryOp::Exp if ty == Type::F64 => return Code::call(&self.helpers.exp_f64(), [operand]),
+            UnaryOp::Exp => "exp",
+            UnaryOp::Exp2 => "exp2",
+            UnaryOp::ExpM1 => "expm1",
+            UnaryOp::Ln => "log",
+            UnaryOp::Ln1p => return Code::call(&self.helpers.ln_1p(ty), [operand]),
+            UnaryOp::Log2 => "log2",
+            UnaryOp::Log10 => "log10",
+            UnaryOp::Sin => "sin",
+            UnaryOp::Cos => "cos",
+            UnaryOp::Tan => "tan",
+            UnaryOp::Asin => "asin",
+            UnaryOp::Acos => "acos",
+            UnaryOp::Atan => "atan",
+            UnaryOp::Sinh => "sinh",
+            UnaryOp::Cosh => "cosh",
+            UnaryOp::Tanh => "tanh",
+            UnaryOp::Asinh => "asinh",
+            UnaryOp::Acosh => "acosh",
+            UnaryOp::Atanh => "atanh",
+        };
+        Code::call(function, [operand])
+    }
+}
+
+fn binary(op: BinaryOp, ty: Type, a: Code, b: Code) -> Code {
+    let call = |function, a, b| Code::call(function, [a, b]);
+    let operator = match op {
+        BinaryOp::Rem if ty.is_float() => return call("fmod", a, b),
+        BinaryOp::Min => return call(if ty.is_float() { "fmin" } else { "min" }, a, b),
+        BinaryOp::Max => return call(if ty.is_float() { "fmax" } else { "max" }, a, b),
+        BinaryOp::MulHigh => return call("mul_hi", a, b),
+        BinaryOp::Pow => return call("pow", a, b),
+        BinaryOp::Atan2 => return call("atan2", a, b),
+        BinaryOp::Hypot => return call("hypot", a, b),
+        BinaryOp::CopySign => return call("copysign", a, b),
+        BinaryOp::And if ty == Type::Bool => "&&",
+        BinaryOp::Or if ty == Type::Bool => "||",
+        BinaryOp::Xor if ty == Type::Bool => "!=",
+        BinaryOp::Add => "+",
+        BinaryOp::Sub => "-",
+        BinaryOp::Mul => "*",
+        BinaryOp::Div => "/",
+        BinaryOp::Rem => "%",
+        BinaryOp::And => "&",
+        BinaryOp::Or => "|",
+        BinaryOp::Xor => "^",
+        BinaryOp::Shl => "<<",
+        BinaryOp::Shr => ">>",
+    };
+    demoted(a.infix(operator, b), ty)
+}

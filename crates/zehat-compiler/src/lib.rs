@@ -1,0 +1,23 @@
+//! From a kernel as written to the variant that one dispatch runs, and to the code that a driver compiles.
+//!
+//! These items serve `zehat`, and may change in any release.
+#![forbid(unsafe_code)]
+#![allow(missing_docs)]
+
+mod argument_ranges;
+mod block_loads;
+pub mod codegen;
+mod edit;
+mod explicit_checks;
+mod lower;
+mod lowered;
+mod plan;
+mod proof;
+mod simplify;
+mod target;
+mod uniform;
+
+pub use argument_ranges::ArgumentRange;
+pub use lowered::{ArgumentSource, FAULT_RECORD_WORDS, Lowered};
+pub use plan::{ArgumentFact, LaunchFacts, Plan, Refusal, Variant};
+pub use target::{FloatAtomics, MatrixEngine, Shuffles, Target};

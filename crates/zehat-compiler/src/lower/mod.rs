@@ -1,0 +1,166 @@
+//! From a simplified kernel to one that keeps every promise of [`Lowered`].
+
+mod arithmetic;
+mod collectives;
+mod converge;
+mod faults;
+mod final_barrier;
+mod interface;
+mod memory;
+mod negation;
+mod offsets;
+mod overwritten;
+mod tiles;
+mod versioning;
+mod votes;
+mod zeroing;
+
+pub(super) use arithmetic::count_iterations;
+
+use zehat_ir::*;
+
+use super::edit::prepend;
+use super::proof::drop_evident_checks;
+use super::simplify::simplify;
+use super::{ArgumentSource, Lowered, Refusal, uniform};
+use crate::{MatrixEngine, Shuffles, Target};
+
+/// How sub-groups are run.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SubGroups {
+    pub size: u32,
+    /// On the target's shuffles, rather than through local memory.
+    pub native: bool,
+}
+
+impl SubGroups {
+    /// `local` is the group's size, if the kernel or the variant fixes it. The size chosen does not depend on the variant.
+    pub fn choose(kernel: &Kernel, local: Option<[u32; 3]>, used: bool, target: &Target) -> Result<Self, Refusal> {
+        let (name, offered) = (&kernel.name, &target.sub_group_sizes);
+        let divides = |size: u32, local: [u32; 3]| local.iter().product::<u32>() % size == 0;
+        let fits = |size: &u32| kernel.attributes.local.is_none_or(|local| divides(*size, local));
+        let size = kernel.attributes.sub_group_size(offered);
+        if used && !fits(&size) {
+            return Err(Refusal::Invalid(format!(
+                "the groups of kernel `{name}` are not made of whole sub-groups of {size}; change `local` or `sub_group`"
+            )));
+        }
+        if used
+            && kernel.attributes.sub_group.is_some()
+            && target.shuffles == Shuffles::Intel
+            && !offered.contains(&size)
+        {
+            return Err(Refusal::Unsupported(format!(
+                "kernel `{name}` needs a sub-group size of {size}, and the device has {offered:?}; use one of those"
+            )));
+        }
+        let native = match target.shuffles {
+            Shuffles::Emulated => false,
+            // Intel's CPU runtime ends a sub-group at the end of each row.
+            Shuffles::Intel => offered.contains(&size) && local.is_some_and(|[x, ..]| x % size == 0),
+            Shuffles::Ptx => size <= 32 && local.map_or(used, |local| divides(size, local)),
+        };
+        Ok(Self { size, native })
+    }
+
+    /// The target's matrix engine, if it works on these sub-groups.
+    pub fn matrix_engine(self, target: &Target) -> Option<MatrixEngine> {
+        target.matrix_engine.filter(|engine| self.native && engine.width == self.size)
+    }
+}
+
+/// The parameters that lowering adds.
+#[derive(Default)]
+struct Additions(Vec<(Param, ArgumentSource)>);
+
+impl Additions {
+    fn scalar(&mut self, b: &mut Builder, name: &str, ty: Type, source: ArgumentSource) -> Value {
+        self.0.push((Param::from_index(b.kernel().params.len()), source));
+        b.scalar_param(name, ty, false)
+    }
+
+    fn memory(&mut self, b: &mut Builder, name: &str, storage: Storage, source: ArgumentSource) -> Memory {
+        self.0.push((Param::from_index(b.kernel().params.len()), source));
+        b.memory(name, storage)
+    }
+
+    fn source_of(&self, param: Param) -> Option<ArgumentSource> {
+        self.0.iter().find(|(added, _)| *added == param).map(|(_, source)| *source)
+    }
+}
+
+/// What the plan and the variant have settled.
+pub(super) struct Settings {
+    pub sub_groups: SubGroups,
+    pub uses_sub_groups: bool,
+    /// Whether there may be work-items past the end of the range.
+    pub masked: bool,
+    pub follows_no_fault: bool,
+    pub drops_prints: bool,
+}
+
+/// Takes a simplified kernel whose loops cannot wrap.
+pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) -> Result<Lowered, Refusal> {
+    let (sub_groups, mut additions) = (settings.sub_groups, Additions::default());
+    // Intel's and NVIDIA's compilers, which are those with shuffles, are known not to need it.
+    if target.shuffles == Shuffles::Emulated {
+        kernel = simplify(final_barrier::close_with_barrier(kernel));
+    }
+    if sub_groups.matrix_engine(target).is_none() {
+        kernel = tiles::lower(kernel);
+    }
+    let zeroed = zeroing::needed(&kernel);
+    let may_fault = any_op(&kernel.body, &mut |op| matches!(op, Op::Check { .. }));
+    if may_fault {
+        // Intel's compiler does not unroll a loop whose length differs between work-items, as NVIDIA's does.
+        kernel = simplify(versioning::split_loops(drop_evident_checks(kernel), target.shuffles == Shuffles::Intel));
+    }
+    let uniformity = uniform::analyse(&kernel, !sub_groups.native);
+    if uniformity.missed.is_some() || (uniformity.ragged && may_fault) {
+        if any_op(&kernel.body, &mut |op| matches!(op, Op::Tile { op: TileOp::Load(..), .. })) {
+            return Err(Refusal::Invalid("work-items that idle through a block load would name no matrix".into()));
+        }
+        kernel = simplify(converge::converge(kernel, false));
+    }
+    let straighten = target.shuffles == Shuffles::Emulated && converge::has_conditional_meeting(&kernel, may_fault);
+    if settings.masked {
+        kernel = prepend(kernel, mask);
+    }
+    let (kernel, sites) = faults::lower(kernel, !sub_groups.native, settings.follows_no_fault, &mut additions);
+    let kernel = collectives::lower(zeroing::insert(kernel, &zeroed), sub_groups, &mut additions);
+    let kernel = if straighten { converge::converge(simplify(kernel), true) } else { kernel };
+    let kernel = if target.misfolds_negation { negation::hide(simplify(kernel)) } else { kernel };
+    let kernel = arithmetic::lower(memory::lower(kernel, target)?, target);
+    let (kernel, arguments) = interface::lower(simplify(kernel), &additions);
+    let mut kernel = simplify(offsets::hoist(kernel));
+
+    let needs_lanes = any_op(&kernel.body, &mut |op| {
+        matches!(op, Op::Collective { .. } | Op::Let { expr: Expr::Builtin(Builtin::Lane | Builtin::SubGroupId), .. })
+    });
+    // Without shuffles, the attribute still tells Intel's compiler which SIMD width to use.
+    let width = kernel.attributes.sub_group.filter(|size| target.sub_group_sizes.contains(size));
+    kernel.attributes.sub_group = if needs_lanes { Some(sub_groups.size) } else { width };
+    let local_bytes = kernel.memories.iter().map(|(_, memory)| match memory.storage {
+        Storage::Local { ty, len } => (u64::from(len) * u64::from(ty.bytes())).next_multiple_of(16),
+        _ => 0,
+    });
+    Ok(Lowered {
+        local_bytes: local_bytes.sum(),
+        kernel: Verified::new(kernel).map_err(|error| Refusal::Invalid(format!("after lowering, {error}")))?,
+        arguments,
+        may_fault: !sites.is_empty(),
+        drops_prints: settings.drops_prints,
+        sub_group_size: (settings.uses_sub_groups || needs_lanes).then_some(sub_groups.size),
+        sites,
+    })
+}
+
+fn mask(b: &mut Builder) {
+    let mut outside = b.int(Type::Bool, 0);
+    for axis in Axis::ALL {
+        let [id, size] = [Builtin::GlobalId(axis), Builtin::GlobalSize(axis)].map(|builtin| b.builtin(builtin));
+        let past = b.compare(CompareOp::Ge, id, size);
+        outside = b.binary(BinaryOp::Or, outside, past);
+    }
+    b.when(outside, |b| b.push(Op::Return));
+}

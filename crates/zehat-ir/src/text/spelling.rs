@@ -1,0 +1,101 @@
+//! The name of each operation, for the parser and the printer alike. A name, once released, never changes.
+
+use crate::*;
+
+/// Defines `$write`, which the compiler holds to be exhaustive, and its inverse `$read`.
+macro_rules! spellings {
+    ($write:ident, $read:ident, $ty:ident { $($variant:ident $(($axis:ident))? $text:literal)* }) => {
+        pub(super) fn $write(it: $ty) -> &'static str {
+            match it {
+                $($ty::$variant $((Axis::$axis))? => $text,)*
+            }
+        }
+
+        pub(super) fn $read(text: &str) -> Option<$ty> {
+            match text {
+                $($text => Some($ty::$variant $((Axis::$axis))?),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+spellings!(of_unary, unary, UnaryOp {
+    Neg "-" Not "!" CountOnes "count_ones" LeadingZeros "leading_zeros"
+    HalfToFloat "half_to_float" FloatToHalf "float_to_half"
+    Abs "abs" Sqrt "sqrt" Floor "floor" Ceil "ceil" Trunc "trunc" Round "round" RoundEven "round_even" Cbrt "cbrt"
+    Exp "exp" Exp2 "exp2" ExpM1 "exp_m1" Ln "ln" Ln1p "ln_1p" Log2 "log2" Log10 "log10"
+    Sin "sin" Cos "cos" Tan "tan" Asin "asin" Acos "acos" Atan "atan"
+    Sinh "sinh" Cosh "cosh" Tanh "tanh" Asinh "asinh" Acosh "acosh" Atanh "atanh"
+});
+
+spellings!(of_binary, binary, BinaryOp {
+    Add "+" Sub "-" Mul "*" Div "/" Rem "%" And "&" Or "|" Xor "^" Shl "<<" Shr ">>"
+    Min "min" Max "max" MulHigh "mul_high" Pow "pow" Atan2 "atan2" Hypot "hypot" CopySign "copysign"
+});
+
+spellings!(of_compare, compare, CompareOp { Eq "==" Ne "!=" Lt "<" Le "<=" Gt ">" Ge ">=" });
+
+spellings!(of_combine, combine, Combine { Add "add" Min "min" Max "max" And "and" Or "or" Xor "xor" });
+
+spellings!(of_scope, scope, Scope { SubGroup "sub_group" Group "group" });
+
+spellings!(of_factor, factor, Factor { F16 "f16" Bf16 "bf16" I8 "i8" });
+
+spellings!(of_layout, layout, TileLayout { Left "left" Right "right" RightTransposed "right_transposed" });
+
+spellings!(of_builtin, builtin, Builtin {
+    GlobalId(X) "global_id.x" GlobalId(Y) "global_id.y" GlobalId(Z) "global_id.z"
+    GlobalSize(X) "global_size.x" GlobalSize(Y) "global_size.y" GlobalSize(Z) "global_size.z"
+    LocalId(X) "local_id.x" LocalId(Y) "local_id.y" LocalId(Z) "local_id.z"
+    LocalSize(X) "local_size.x" LocalSize(Y) "local_size.y" LocalSize(Z) "local_size.z"
+    GroupId(X) "group_id.x" GroupId(Y) "group_id.y" GroupId(Z) "group_id.z"
+    GroupCount(X) "group_count.x" GroupCount(Y) "group_count.y" GroupCount(Z) "group_count.z"
+    Lane "sub_group.lane" SubGroupId "sub_group.id" SubGroupSize "sub_group.size" SubGroupCount "sub_group.count"
+});
+
+pub(super) fn of_atomic(op: AtomicOp) -> &'static str {
+    match op {
+        AtomicOp::Load => "load",
+        AtomicOp::Swap => "swap",
+        AtomicOp::CompareExchange(_) => "compare_exchange",
+        AtomicOp::Add => "add",
+        AtomicOp::Min => "min",
+        AtomicOp::Max => "max",
+        AtomicOp::And => "and",
+        AtomicOp::Or => "or",
+        AtomicOp::Xor => "xor",
+    }
+}
+
+/// The atomics that hold no value.
+pub(super) fn plain_atomic(text: &str) -> Option<AtomicOp> {
+    use AtomicOp::*;
+    [Load, Swap, Add, Min, Max, And, Or, Xor].into_iter().find(|&op| of_atomic(op) == text)
+}
+
+pub(super) fn ty(text: &str) -> Option<Type> {
+    Type::ALL.into_iter().find(|ty| ty.name() == text)
+}
+
+/// How tightly the parts of an expression bind, as in Rust.
+pub(super) mod precedence {
+    pub const ANY: u8 = 0;
+    pub const COMPARE: u8 = 1;
+    pub const CAST: u8 = 8;
+    pub const PREFIX: u8 = 9;
+    pub const ATOM: u8 = 10;
+
+    pub fn of_infix(symbol: &str) -> Option<u8> {
+        Some(match symbol {
+            "==" | "!=" | "<" | "<=" | ">" | ">=" => COMPARE,
+            "|" => 2,
+            "^" => 3,
+            "&" => 4,
+            "<<" | ">>" => 5,
+            "+" | "-" => 6,
+            "*" | "/" | "%" => 7,
+            _ => return None,
+        })
+    }
+}
