@@ -110,6 +110,7 @@ fn builds<T: Factor>(options: Gemm<T::Product>) {
         .join(format!("xmx-{family}-{}", std::any::type_name::<T>().replace(':', "")));
     let _ = fs::remove_dir_all(&folder);
     let acc = Accelerator::builder().device("level-zero").dump(&folder).build().unwrap();
+    acc.trust_matrix_engines();
     let (a, mut c) = (acc.buffer::<T>(1 << 22).unwrap(), acc.buffer::<T::Product>(1 << 22).unwrap());
     acc.compute(|cc| ops::gemm(cc, &a, &a, &mut c, options)).unwrap();
 
@@ -151,4 +152,18 @@ fn rig_build_gemm_has_dpas_in_its_loop_and_no_spills() {
             builds::<bf16>(options.transpose_b().beta(1.0));
         }
     }
+}
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_build_gemm_shuns_engines_that_execute_nothing() {
+    rig::isolate(&[], || {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("xmx-{}-idle", rig::target()));
+        let _ = fs::remove_dir_all(&folder);
+        let acc = Accelerator::builder().device("level-zero").dump(&folder).build().unwrap();
+        let (a, mut c) = (acc.buffer::<f16>(64 * 64).unwrap(), acc.buffer::<f32>(64 * 64).unwrap());
+        acc.compute(|cc| ops::matmul(cc, &a, &a, &mut c, 64, 64, 64)).unwrap();
+        let built = files(&folder, "gemm", ".spv");
+        assert!(!built.is_empty() && files(&folder, "gemm_xmx", ".spv").is_empty(), "{built:?}");
+    });
 }

@@ -149,10 +149,18 @@ fn multiply(name: &'static str, width: u32, defect: fn(&str) -> String) -> (usiz
     (compiled.len() - 2, compiled.last().unwrap().contains("tile.mul_add"))
 }
 
+/// As on a device that accepts the test and executes nothing.
+fn test_without_its_body(code: &str) -> String {
+    match code.split_once('{') {
+        Some((head, _)) if head.contains("matrix_engine_test") => format!("{head}{{}}"),
+        _ => code.to_owned(),
+    }
+}
+
 #[test]
 fn sound_engines_are_tried_once_and_used() {
-    assert_eq!(multiply("sound 8", 8, str::to_owned), (2, true));
-    assert_eq!(multiply("sound 16", 16, str::to_owned), (2, true));
+    assert_eq!(multiply("sound 8", 8, str::to_owned), (1, true));
+    assert_eq!(multiply("sound 16", 16, str::to_owned), (1, true));
 }
 
 #[test]
@@ -171,10 +179,11 @@ fn unsound_engines_are_replaced_with_a_warning() {
     log::set_logger(&Collector).unwrap();
     log::set_max_level(log::LevelFilter::Warn);
 
-    assert_eq!(multiply("muddled", 8, |code| code.replace("mul_add.f16", "mul_add.bf16")), (2, false));
-    assert_eq!(multiply("skewed", 16, |code| code.replace("load.right_transposed", "load.right")), (2, false));
+    assert_eq!(multiply("muddled", 8, |code| code.replace("mul_add.f16", "mul_add.bf16")), (1, false));
+    assert_eq!(multiply("skewed", 16, |code| code.replace("load.right_transposed", "load.right")), (1, false));
     assert_eq!(multiply("old", 8, |code| code.replace("tile.mul_add", "tile.unknown")), (0, false));
-    for name in ["muddled", "skewed", "old"] {
+    assert_eq!(multiply("idle", 16, test_without_its_body), (1, false));
+    for name in ["muddled", "skewed", "old", "idle"] {
         let about = |warning: &&String| warning.contains(&format!("matrix engines of {name},"));
         assert_eq!(WARNINGS.lock().unwrap().iter().filter(about).count(), 1, "{name}");
     }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use half::{bf16, f16};
 use parking_lot::Mutex;
-use zehat_compiler::Target;
 use zehat_compiler::{ArgumentFact, FAULT_RECORD_WORDS, LaunchFacts, Plan, Variant};
 use zehat_ir::{TILE_DEPTH_BYTES, TILE_VALUES, Verified, text};
 
-use super::{Compiled, Compiler, FaultArguments, Groups};
+use super::{Compiler, FaultArguments, Groups};
 use crate::backend::*;
 use crate::runtime::queue::Abandoned;
 use crate::{Error, ErrorKind, Result};
@@ -23,22 +23,40 @@ const SCALARS: usize = 32 * PITCH;
 const LEFT_COLUMN: usize = 4;
 const RIGHT_COLUMN: usize = 52;
 
-/// Three sums of 16 lanes.
-const RESULT_BYTES: usize = 3 * 16 * TILE_VALUES * 4;
+/// The right tile that each of the four left tiles meets.
+const RIGHT_TILES: [(&str, usize); 4] = [("right", 0), ("right_transposed", 0), ("right", 0), ("right", 1)];
+/// How often the products are added.
+const TURNS: usize = 2;
+
+/// Three sums of up to 16 lanes.
+const SUM_WORDS: usize = 16 * TILE_VALUES;
+const RESULT_BYTES: usize = 3 * SUM_WORDS * 4;
+
+type Identity = (String, Option<[u8; 16]>, String);
+static VERDICTS: Mutex<BTreeMap<Identity, bool>> = Mutex::new(BTreeMap::new());
+
+fn identity(device: &DeviceInfo) -> Identity {
+    (device.name.clone(), device.uuid, device.driver_version.clone())
+}
+
+#[cfg(feature = "unstable-model")]
+impl crate::Accelerator {
+    /// Spares this device the test of its matrix engines, for the rest of the process. That gets their machine code from a
+    /// driver which compiles and executes nothing.
+    pub fn trust_matrix_engines(&self) {
+        VERDICTS.lock().insert(identity(self.device()), true);
+    }
+}
 
 impl Compiler<'_> {
-    /// Whether the device has matrix engines that agree with plain code. The first call for a device finds out.
+    /// Whether the device has matrix engines that agree with the host. The first call for a device finds out.
     pub(crate) fn matrix_engine_works(&self) -> Result<bool> {
-        type Identity = (String, Option<[u8; 16]>, String);
-        static VERDICTS: Mutex<BTreeMap<Identity, bool>> = Mutex::new(BTreeMap::new());
-
         let device = self.device;
         let Some(engine) = device.target.matrix_engine else { return Ok(false) };
         if device.format == Format::Host {
             return Ok(true);
         }
-        let (mut verdicts, identity) =
-            (VERDICTS.lock(), (device.name.clone(), device.uuid, device.driver_version.clone()));
+        let (mut verdicts, identity) = (VERDICTS.lock(), identity(device));
         if let Some(&works) = verdicts.get(&identity) {
             return Ok(works);
         }
@@ -64,32 +82,51 @@ impl Compiler<'_> {
             Groups { global: [lanes.into(), 1, 1], size: [lanes, 1, 1], count: [1; 3], items: lanes, fixed: true };
         let mut variant = Variant::default();
         plan.choose(&LaunchFacts { global: groups.global, local: groups.size, arguments: &facts }, &mut variant);
-        let plain = Target { matrix_engine: None, ..self.device.target.clone() };
-        let compile = |target| self.compile(&plan, self.lower(&plan, &variant, target)?, &variant);
-        let kernels = [compile(&self.device.target)?, compile(&plain)?];
+        let kernel = self.compile(&plan, self.lower(&plan, &variant, &self.device.target)?, &variant)?;
 
         // Both `f16` and `bf16` read these bits as small numbers whose products add up exactly.
         let halves = factors(|random| 0x4000 | (random & 0x8180));
         let bytes = factors(|random| random as u8);
         let mut image = [bytemuck::cast_slice(&halves), &bytes[..]].concat();
         let inputs = image.len();
-        image.resize(inputs + 2 * RESULT_BYTES + 4 * FAULT_RECORD_WORDS, 0);
-        let launch = |queue: &mut dyn Queue, memory, kernel: &Compiled, results| {
+        image.resize(inputs + RESULT_BYTES + 4 * FAULT_RECORD_WORDS, 0);
+        run_on_image(self.driver, &mut image, |queue, memory| {
             let span = |offset, bytes| Span::new(memory, offset, bytes);
-            let given = [span(0, 4 * SCALARS), span(4 * SCALARS, 2 * SCALARS), span(results, RESULT_BYTES)];
-            let record = span(inputs + 2 * RESULT_BYTES, 4 * FAULT_RECORD_WORDS);
+            let given = [span(0, 4 * SCALARS), span(4 * SCALARS, 2 * SCALARS), span(inputs, RESULT_BYTES)];
+            let record = span(inputs + RESULT_BYTES, 4 * FAULT_RECORD_WORDS);
             let (faults, mut arguments) = (FaultArguments { record, may_have_faulted: false }, Vec::new());
             kernel.lower_arguments((&given.map(Argument::Buffer), &facts), &groups, faults, &mut arguments);
             let dispatch = Dispatch::new(kernel.kernel.handle, &arguments, groups.size, groups.count);
             // SAFETY: the spans lie within the image and have the lengths that the kernel was lowered for.
             unsafe { queue.submit(&Command::Launch(dispatch)) }
-        };
-        run_on_image(self.driver, &mut image, |queue, memory| {
-            launch(queue, memory, &kernels[0], inputs)?;
-            launch(queue, memory, &kernels[1], inputs + RESULT_BYTES)
         })?;
-        Ok(image[inputs..][..RESULT_BYTES] == image[inputs + RESULT_BYTES..][..RESULT_BYTES])
+
+        let [of_f16, of_bf16, of_i8]: [[u32; SUM_WORDS]; 3] =
+            bytemuck::pod_read_unaligned(&image[inputs..][..RESULT_BYTES]);
+        let (lanes, float) = (lanes as usize, |word| f32::from_bits(word).into());
+        Ok(is_product(of_f16.map(float), lanes, &halves, |bits| f16::from_bits(bits).into())
+            && is_product(of_bf16.map(float), lanes, &halves, |bits| bf16::from_bits(bits).into())
+            && is_product(of_i8.map(|word| (word as i32).into()), lanes, &bytes, |bits| (bits as i8).into()))
     }
+}
+
+/// Whether `sums` are what [`test_product`] should make of `factors`.
+fn is_product<T: Copy>(sums: [f64; SUM_WORDS], lanes: usize, factors: &[T], number: fn(T) -> f64) -> bool {
+    let at = |row: usize, column: usize| number(factors[SCALARS + row * PITCH + column]);
+    let expected = |row: usize, lane: usize| {
+        let mut products = 0.0;
+        for (left_tile, (layout, right_tile)) in RIGHT_TILES.into_iter().enumerate() {
+            for depth in 0..TILE_DEPTH_BYTES / size_of::<T>() {
+                let right = match layout {
+                    "right" => at(depth, RIGHT_COLUMN + right_tile * lanes + lane),
+                    _ => at(lane, depth),
+                };
+                products += at(left_tile * TILE_VALUES + row, LEFT_COLUMN + depth) * right;
+            }
+        }
+        row as f64 + TURNS as f64 * products
+    };
+    (0..TILE_VALUES).all(|row| (0..lanes).all(|lane| sums[row * 16 + lane] == expected(row, lane)))
 }
 
 fn factors<T: Default>(value: impl Fn(u16) -> T) -> Vec<T> {
@@ -143,9 +180,8 @@ fn test_product(lanes: usize) -> String {
         }
         // Sums that a loop carries are kept in another way than those of straight code.
         code.extend((0..TILE_VALUES).map(|row| format!("var sum{row} = {row}{sum_type};")));
-        code += "for turn in 0..group_count.x + 1 {";
-        for (left, right) in [("right", 0), ("right_transposed", 0), ("right", 0), ("right", 1)].into_iter().enumerate()
-        {
+        code += &format!("for turn in 0..group_count.x + {} {{", TURNS - 1);
+        for (left, right) in RIGHT_TILES.into_iter().enumerate() {
             let [left, right, sum, next] =
                 [("left", left), right, ("sum", 0), ("next", 0)].map(|(tile, at)| names(tile, at, 1));
             code += &format!("let {next} = tile.mul_add.{factor}({left}, {right}, {sum});\n");
@@ -153,7 +189,7 @@ fn test_product(lanes: usize) -> String {
         }
         code += "}";
         for row in 0..TILE_VALUES {
-            code += &format!("out[{} + lane, unchecked] = bitcast.u32(sum{row});", (number * TILE_VALUES + row) * 16);
+            code += &format!("out[{} + lane, unchecked] = bitcast.u32(sum{row});", number * SUM_WORDS + row * 16);
         }
     }
     code + "}"

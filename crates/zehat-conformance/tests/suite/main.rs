@@ -88,6 +88,7 @@ mod rig_build {
     #[ignore = "needs a GPU target of the rig"]
     fn every_kernel_builds_or_names_a_missing_feature() {
         let accelerator = named("level-zero");
+        accelerator.trust_matrix_engines();
         let report = Suite::new().compile_only(true).run(&accelerator);
         assert!(report.is_success() && report.passed() == 0, "{report}");
         let device = accelerator.device();
