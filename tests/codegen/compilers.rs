@@ -132,3 +132,30 @@ fn rig_cpu_intel_takes_the_opencl_c_for_a_gpu() {
         rig::run(ocloc.arg("-file").arg(file), rig::TIME_LIMIT).assert_success();
     }
 }
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_fast_math_shortens_the_machine_code_of_functions() {
+    let instructions = |attribute: &str, is_spirv: bool| {
+        let body = "x[global_id.x, unchecked] = ln(exp(sin(x[global_id.x, unchecked])));";
+        let kernel = text::parse(&format!("zehat 1 kernel k(x: &mut [f32]) sub_group(16) {attribute} {{ {body} }}"));
+        let generate = if is_spirv { spirv::generate } else { opencl_c::generate };
+        let code = generate(&Verified::new(kernel.unwrap()).unwrap(), &rich_target()).unwrap().code;
+        let name = format!("functions-{attribute}-{is_spirv}");
+        let ocloc = |arguments: &[&str]| {
+            let mut ocloc = rig::tool("ocloc");
+            ocloc.current_dir(env!("CARGO_TARGET_TMPDIR")).args(arguments).args(["-device", "dg2"]);
+            rig::run(&mut ocloc, rig::TIME_LIMIT).assert_success();
+        };
+        let file = scratch_file(&name, &code);
+        let compile = ["compile", "-file", &name, "-output", &name, "-output_no_suffix", "-spirv_input"];
+        ocloc(&compile[..compile.len() - usize::from(!is_spirv)]);
+        ocloc(&["disasm", "-file", &format!("{name}.bin"), "-dump", &format!("{name}.dump")]);
+        std::fs::read_to_string(file.with_extension("dump").join(".text.k.asm")).unwrap().lines().count()
+    };
+    for is_spirv in [true, false] {
+        let (exact, fast) = (instructions("", is_spirv), instructions("fast_math", is_spirv));
+        println!("{exact} lines of assembly became {fast}");
+        assert!(fast * 4 < exact);
+    }
+}

@@ -182,6 +182,12 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whether functions of `ty` may be the hardware's own. No build option does that without also assuming that there is
+    /// no NaN, and the tests for NaN are what keep casts, and so indices, in range.
+    pub fn approximates(&self, ty: Type) -> bool {
+        self.kernel.attributes.fast_math && ty == Type::F32
+    }
+
     /// The kernel's sub-group size, if the target's own shuffles work at it.
     pub fn native_sub_group(&self) -> Option<u32> {
         self.kernel.attributes.sub_group.filter(|size| match self.target.shuffles {

@@ -189,7 +189,9 @@ impl Writer<'_> {
             UnaryOp::Acosh => "acosh",
             UnaryOp::Atanh => "atanh",
         };
-        Code::call(function, [operand])
+        let has_native_form = matches!(function, "exp" | "exp2" | "log" | "log2" | "log10" | "sin" | "cos" | "tan");
+        let prefix = if has_native_form && self.survey.approximates(ty) { "native_" } else { "" };
+        Code::call(&format!("{prefix}{function}"), [operand])
     }
 }
 

@@ -91,6 +91,18 @@ impl Writer<'_> {
             UnaryOp::Acosh => Std::acosh,
             UnaryOp::Atanh => Std::atanh,
         };
+        let function = match function {
+            _ if !self.survey.approximates(ty) => function,
+            Std::exp => Std::native_exp,
+            Std::exp2 => Std::native_exp2,
+            Std::log => Std::native_log,
+            Std::log2 => Std::native_log2,
+            Std::log10 => Std::native_log10,
+            Std::sin => Std::native_sin,
+            Std::cos => Std::native_cos,
+            Std::tan => Std::native_tan,
+            _ => function,
+        };
         self.module.call(function, ty, ids(&[operand]))
     }
 
