@@ -19,9 +19,11 @@ const XMX_8: Option<MatrixEngine> = Some(MatrixEngine { width: 8, block_io: fals
 const XMX_16: Option<MatrixEngine> = Some(MatrixEngine { width: 16, block_io: true });
 
 impl Family {
-    /// `None` for hardware that is not listed, which then gets only what its driver reports.
+    /// `None` for older hardware that is not listed, which then gets only what its driver reports.
     pub(crate) fn identify(vendor_id: u32, device_id: u32, ip_version: Option<u32>) -> Option<Self> {
-        let version = ip_version.map(|ip| (ip >> 22, ip >> 14 & 0xff)).or_else(|| version_of_old_device(device_id));
+        // An old OpenCL driver packs the number otherwise, and leaves the top bits empty.
+        let reported = ip_version.map(|ip| (ip >> 22, ip >> 14 & 0xff)).filter(|&(architecture, _)| architecture > 0);
+        let version = reported.or_else(|| version_of_old_device(device_id));
         let (name, large_registers, matrix_engine) = match version.filter(|_| vendor_id == INTEL)? {
             (12, 0..=10) => ("tgllp", false, None),
             (12, 55..=57) => ("dg2", true, XMX_8),
@@ -33,6 +35,13 @@ impl Family {
             (20, 1..=2) => ("bmg", true, XMX_16),
             (20, 4) => ("lnl", true, XMX_16),
             (30, 0..=1) => ("ptl", true, XMX_16),
+            (30, 3) => ("wcl", true, XMX_16),
+            (30, 4) => ("nvl-s", true, XMX_16),
+            (30, 5) => ("nvl-u", true, XMX_16),
+            (35, 10) => ("nvl-p", true, XMX_16),
+            (35, 11) => ("cri", true, XMX_16),
+            // All since Xe2 are alike in this, and matrix engines are tested before their first use.
+            (20.., _) => ("newer", true, XMX_16),
             _ => return None,
         };
         Some(Self { name, large_registers, matrix_engine })
@@ -59,13 +68,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_known_intel_hardware_has_a_family() {
+    fn known_and_newer_intel_hardware_has_a_family() {
         let ip = |architecture: u32, release: u32| Some(architecture << 22 | release << 14 | 7);
         let engine = |ip| Family::identify(INTEL, 0, ip).map(|family| family.matrix_engine);
         assert_eq!(engine(ip(12, 60)), Some(XMX_16));
         assert_eq!(engine(ip(12, 61)), Some(None));
         assert_eq!(engine(ip(12, 74)), Some(None));
-        assert_eq!(engine(ip(99, 0)), None);
+        assert_eq!(engine(ip(11, 0)), None);
+        for (ip, name) in [(ip(30, 3), "wcl"), (ip(30, 5), "nvl-u"), (ip(35, 11), "cri"), (ip(99, 0), "newer")] {
+            assert_eq!(
+                Family::identify(INTEL, 0, ip),
+                Some(Family { name, large_registers: true, matrix_engine: XMX_16 })
+            );
+        }
         assert_eq!(Family::identify(0x10de, 0x56a0, ip(12, 55)), None);
         assert_eq!(Family::identify(INTEL, 0x56a0, None).map(|family| family.name), Some("dg2"));
     }
