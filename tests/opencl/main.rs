@@ -6,5 +6,6 @@ mod rig;
 
 mod choice;
 mod failures;
+mod on_gpu;
 mod real;
 mod support;
