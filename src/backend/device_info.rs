@@ -108,6 +108,16 @@ impl DeviceInfo {
         self.target.matrix_engine.is_some_and(|engine| engine.block_io)
     }
 
+    /// The local memory that it takes for the parts that a launch sizes.
+    #[doc(hidden)]
+    pub fn launch_local_bytes(&self, sizes: impl Iterator<Item = u64>) -> u64 {
+        let is_gpu = matches!(self.kind, DeviceKind::DiscreteGpu | DeviceKind::IntegratedGpu);
+        match self.family.is_some() || is_gpu && self.vendor_id == 0x8086 {
+            true => crate::level_zero::launch_local_bytes(sizes),
+            false => sizes.fold(0, u64::saturating_add),
+        }
+    }
+
     /// What the passes and the generators know of it.
     #[cfg(feature = "unstable-model")]
     pub fn target(&self) -> &Target {

@@ -21,7 +21,7 @@ pub struct ClosedList {
 impl ClosedList {
     pub(super) fn new(list: CommandList<Recording>) -> Result<Self> {
         let context = list.context();
-        let (description, mut queue) = (queue_description(list.encoder.group(), 0), null_mut());
+        let (description, mut queue) = (queue_description(list.encoder.group(), 0, 0), null_mut());
         let (raw, device) = (context.as_raw(), context.device().as_raw());
         // SAFETY: the handles are alive, and the ordinal is the device's.
         unsafe { call!(context, zeCommandQueueCreate(raw, device, &description, &mut queue))? };

@@ -127,7 +127,7 @@ fn unused(timer: &mut Option<Event>) -> Option<&mut Event> {
 impl CommandList<Immediate> {
     /// Makes a list whose commands start as they are appended.
     pub fn immediate(context: &Context, engine: Engine) -> Result<Self> {
-        Encoder::immediate(context, engine).map(Self::wrap)
+        Encoder::immediate(context, context.device().queue_group(engine)?, 0).map(Self::wrap)
     }
 
     /// Signals `event` once all earlier commands have run. The event is new or has been reset.
@@ -146,7 +146,7 @@ impl CommandList<Immediate> {
     }
 
     /// Makes the first launch, copy or fill in `append` signal `event`, and leave its
-    /// [`timestamps`](Event::timestamps) there.
+    /// [`timestamps`](Event::timestamps) there. A fill of over 1 GiB goes in pieces of that size, and the last is timed.
     pub fn timed(&mut self, event: &mut Event, append: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         event.require_timestamps()?;
         self.claim(event)?;

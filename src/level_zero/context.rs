@@ -1,7 +1,7 @@
 //! Contexts, device loss, and waiting in finite slices.
 
 use super::call::{Handle, if_implemented};
-use super::{Device, Driver, Error, ErrorKind, Result};
+use super::{Ability, Device, Driver, Error, ErrorKind, Result};
 use crate::exit_gate::{self, Inside};
 use level_zero_sys::*;
 use std::fmt;
@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 /// only once a wait has lasted half a second, and an old one has no status.
 pub(super) const WAIT_SLICE: Duration = Duration::from_millis(600);
 
-const NOT_RECOVERED: &str =
-    "the device has not recovered from a hang or a reset. Try again shortly; if it stays lost, restart the program";
+/// Intel's driver spins through a finite wait, at the cost of a core, and of power that an integrated GPU shares. So it is
+/// given only this much, within which a sleep would add a large share to the time.
+const SPIN: Duration = Duration::from_millis(2);
 
 /// A Level Zero context, with the device on which its objects are made. Clones share it.
 #[derive(Clone)]
@@ -39,11 +40,8 @@ impl Context {
         let mut handle = null_mut();
         // SAFETY: driver and device handles live as long as the process.
         unsafe {
-            // A device that is still being reset takes no new context.
-            if_implemented(call!(driver, zeDeviceGetStatus(device.as_raw()))).map_err(|error| match error.kind() {
-                ErrorKind::DeviceLost => error.explained(ErrorKind::DeviceLost, NOT_RECOVERED.into()),
-                _ => error,
-            })?;
+            // A lost device would take a new context, and then fail its work.
+            if_implemented(call!(driver, zeDeviceGetStatus(device.as_raw())))?;
             call!(driver, zeContextCreate(driver.as_raw(), &description, &mut handle))?;
         }
         static STEP: exit_gate::Step = exit_gate::Step::new();
@@ -149,7 +147,7 @@ impl Context {
     ) -> Result<bool> {
         let (start, mut left) = (Instant::now(), limit);
         loop {
-            let code = self.enter().map(|_inside| wait(left.min(WAIT_SLICE).as_nanos() as u64))?;
+            let code = self.enter().map(|_inside| self.wait_slice(left.min(WAIT_SLICE), &mut wait))?;
             if code != ze_result_t::ZE_RESULT_NOT_READY {
                 return self.check(call, code).map(|()| true);
             }
@@ -161,6 +159,20 @@ impl Context {
                 return Ok(false);
             }
         }
+    }
+
+    /// Waits for up to `slice`, mostly asleep where that misses no hang.
+    fn wait_slice(&self, slice: Duration, wait: &mut impl FnMut(u64) -> ze_result_t) -> ze_result_t {
+        let sleeps = self.device.is_able(Ability::HangInStatus).is_some_and(|able| able || slice < WAIT_SLICE);
+        if slice <= SPIN || !sleeps {
+            return wait(slice.as_nanos() as u64);
+        }
+        let (start, mut code) = (Instant::now(), wait(SPIN.as_nanos() as u64));
+        while code == ze_result_t::ZE_RESULT_NOT_READY && start.elapsed() < slice {
+            std::thread::sleep((start.elapsed() / 32).min(Duration::from_millis(1)));
+            code = wait(0);
+        }
+        code
     }
 
     /// For `drop`: whether the work behind `wait` has ended, so that what it used can be freed. Unlike
@@ -176,7 +188,7 @@ impl Context {
         let has_hung =
             || unsafe { (self.api.zeDeviceGetStatus)(self.device.as_raw()) } == ze_result_t::ZE_RESULT_ERROR_DEVICE_LOST;
         while let Some(_inside) = exit_gate::try_enter() {
-            match wait(WAIT_SLICE.as_nanos() as u64) {
+            match self.wait_slice(WAIT_SLICE, &mut wait) {
                 ze_result_t::ZE_RESULT_SUCCESS => return true,
                 ze_result_t::ZE_RESULT_NOT_READY if start.elapsed() < PATIENCE && !is_reset() && !has_hung() => {}
                 ze_result_t::ZE_RESULT_NOT_READY => break,

@@ -2,7 +2,7 @@
 
 use super::call::{Handle, enumerate};
 use super::diagnosis::System;
-use super::{DeviceProperties, Driver, Error, ErrorKind, QueueGroup, Result};
+use super::{Ability, DeviceProperties, Driver, Error, ErrorKind, QueueGroup, Result};
 use level_zero_sys::*;
 use parking_lot::Mutex;
 use std::fmt;
@@ -91,6 +91,11 @@ impl Device {
     pub(crate) fn intel_build(&self) -> Option<u32> {
         let is_intel = self.properties().vendor_id() == 0x8086;
         self.driver().version().checked_sub(0x0103_0000).filter(|&build| is_intel && build < 1 << 20)
+    }
+
+    /// `None` if the driver is not Intel's.
+    pub(crate) fn is_able(&self, ability: Ability) -> Option<bool> {
+        self.intel_build().map(|build| ability.is_in(build))
     }
 
     /// Drivers check each allocation alone, and crash later when the sum does not fit.

@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 const INTEL: &str = "0x8086";
-const PACKAGES: &str =
-    "libze1 and libze-intel-gpu1 on Debian and Ubuntu, oneapi-level-zero and intel-level-zero on Fedora";
+const PACKAGES: &str = "libze1, libze-intel-gpu1 and intel-opencl-icd on Ubuntu, oneapi-level-zero and intel-level-zero \
+                        on Fedora; Debian 13 has only libze1, so take the driver from Intel's compute-runtime releases";
 
 /// What the system shows of Intel's GPUs.
 #[derive(Debug, Default, PartialEq)]

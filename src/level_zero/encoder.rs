@@ -4,7 +4,7 @@
 //! outlives the command's execution, and is not used by the host meanwhile.
 
 use super::call::Handle;
-use super::{Context, Engine, Error, ErrorKind, Event, EventPool, Kernel, Memory, QueueGroup, Result};
+use super::{Ability, Context, Engine, Error, ErrorKind, Event, EventPool, Kernel, Memory, QueueGroup, Result, fill};
 use crate::exit_gate::{self, Inside};
 use level_zero_sys::*;
 use std::ffi::c_void;
@@ -16,10 +16,12 @@ pub(crate) struct Encoder {
     context: Context,
     object: Arc<ListObject>,
     group: QueueGroup,
-    /// Whether the driver orders the commands, as it can from API 1.7. If not, a barrier goes between each two.
+    /// Whether the driver orders the commands. If not, a barrier goes between each two.
     in_order: bool,
     /// Whether a command has been appended since the last barrier or synchronisation.
     unfenced: bool,
+    /// The event of [`Self::keep_copies_queued`].
+    first_dependency: Option<Event>,
     state: State,
 }
 
@@ -43,25 +45,29 @@ enum State {
     Abandoned,
 }
 
-pub(super) fn queue_description(group: &QueueGroup, flags: ze_command_queue_flags_t) -> ze_command_queue_desc_t {
-    tagged!(ze_command_queue_desc_t, ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, ordinal: group.ordinal(), flags: flags,
-        mode: ze_command_queue_mode_t::ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS)
+pub(super) fn queue_description(
+    group: &QueueGroup,
+    index: u32,
+    flags: ze_command_queue_flags_t,
+) -> ze_command_queue_desc_t {
+    tagged!(ze_command_queue_desc_t, ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, ordinal: group.ordinal(), index: index,
+        flags: flags, mode: ze_command_queue_mode_t::ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS)
 }
 
 fn has_in_order_lists(context: &Context) -> bool {
-    context.driver().api_version() >= (1, 7)
+    context.device().is_able(Ability::InOrderLists).unwrap_or(context.driver().api_version() >= (1, 7))
 }
 
 impl Encoder {
-    pub(crate) fn immediate(context: &Context, engine: Engine) -> Result<Self> {
-        let (device, in_order) = (context.device(), has_in_order_lists(context));
-        let group = device.queue_group(engine)?.clone();
+    /// A list on queue `index` of one of the device's groups.
+    pub(crate) fn immediate(context: &Context, group: &QueueGroup, index: u32) -> Result<Self> {
+        let (device, in_order, group) = (context.device(), has_in_order_lists(context), group.clone());
         let state = match context.driver().since(6, context.api().zeCommandListHostSynchronize) {
             Some(_) => State::Immediate { busy: false },
             None => State::ImmediateWithMarker { busy: false, marker: EventPool::new(context, 1)?.event()? },
         };
         let flags = if in_order { ze_command_queue_flag_t::ZE_COMMAND_QUEUE_FLAG_IN_ORDER.0 } else { 0 };
-        let (description, mut handle) = (queue_description(&group, flags), null_mut());
+        let (description, mut handle) = (queue_description(&group, index, flags), null_mut());
         // SAFETY: the handles are alive, and the ordinal is the device's.
         unsafe {
             call!(context, zeCommandListCreateImmediate(context.as_raw(), device.as_raw(), &description, &mut handle))?;
@@ -83,7 +89,8 @@ impl Encoder {
 
     fn wrap(context: &Context, handle: ze_command_list_handle_t, group: QueueGroup, state: State) -> Self {
         let object = Arc::new(ListObject { context: context.clone(), handle: Handle(handle) });
-        Self { context: context.clone(), object, group, in_order: has_in_order_lists(context), unfenced: false, state }
+        let (context, in_order) = (context.clone(), has_in_order_lists(context));
+        Self { context, object, group, in_order, unfenced: false, first_dependency: None, state }
     }
 
     #[inline]
@@ -100,13 +107,11 @@ impl Encoder {
         self.object.handle.0
     }
 
-    /// Whether the driver would silently do only a part of a copy or a fill in `memory`. Before release 24.22, Intel's
-    /// kernels for those keep just 32 bits of the distance to the allocation's end.
+    /// Whether the driver would silently do only a part of a copy or a fill in `memory`.
     pub(crate) fn cuts_transfers_short(&self, memory: &Memory) -> bool {
-        const FIRST_SOUND_BUILD: u32 = 29735;
         memory.is_wide()
             && self.group.computes()
-            && self.context.device().intel_build().is_some_and(|build| build < FIRST_SOUND_BUILD)
+            && self.context.device().is_able(Ability::WideTransfers) == Some(false)
     }
 
     /// Comes before each command, rather than after, so that no failure can leave two commands unordered.
@@ -166,6 +171,20 @@ impl Encoder {
         })
     }
 
+    /// Intel's driver makes a small copy on the host, after waiting without limit for an in-order list, unless the list
+    /// has had a dependency. It may skip any wait or barrier, except one that signals an event that is new.
+    fn keep_copies_queued(&mut self) -> Result<()> {
+        let is_done = self.first_dependency.as_ref().is_some_and(|event| event.queued);
+        if is_done || !self.in_order || matches!(self.state, State::Recording) {
+            return Ok(());
+        }
+        let mut event = self.first_dependency.take().map_or_else(|| EventPool::new(&self.context, 1)?.event(), Ok)?;
+        // SAFETY: the event is kept until the list has finished.
+        let signalled = unsafe { self.signal(&mut event) };
+        self.first_dependency = Some(event);
+        signalled
+    }
+
     /// The ranges are inside allocations, do not overlap and are not empty.
     pub(crate) unsafe fn copy(
         &mut self,
@@ -174,6 +193,7 @@ impl Encoder {
         len: usize,
         event: Option<&mut Event>,
     ) -> Result<()> {
+        self.keep_copies_queued()?;
         let inside = self.context.enter()?;
         // SAFETY: the caller's promise.
         self.append(&inside, event, |list, event| unsafe {
@@ -187,7 +207,7 @@ impl Encoder {
         to: *mut c_void,
         len: usize,
         pattern: &[u8],
-        event: Option<&mut Event>,
+        mut event: Option<&mut Event>,
     ) -> Result<()> {
         let (size, most) = (pattern.len(), self.group.max_fill_pattern());
         if !size.is_power_of_two() || size > most {
@@ -199,11 +219,16 @@ impl Encoder {
             )));
         }
         let inside = self.context.enter()?;
-        // SAFETY: the caller's promise. The driver copies the pattern during the call.
-        self.append(&inside, event, |list, event| unsafe {
-            call!(in inside, list.context,
-                zeCommandListAppendMemoryFill(list.handle(), to, pattern.as_ptr().cast(), size, len, event, 0, null_mut()))
-        })
+        let mut pieces = fill::pieces(len, size).peekable();
+        while let Some(piece) = pieces.next() {
+            let (to, len, pattern) = (to.wrapping_byte_add(piece.start), piece.len(), pattern.as_ptr().cast());
+            // SAFETY: the caller's promise. The driver copies the pattern during the call.
+            self.append(&inside, event.take_if(|_| pieces.peek().is_none()), |list, event| unsafe {
+                call!(in inside, list.context,
+                    zeCommandListAppendMemoryFill(list.handle(), to, pattern, size, len, event, 0, null_mut()))
+            })?;
+        }
+        Ok(())
     }
 
     /// Signals `event` once all earlier commands have run.
@@ -224,9 +249,10 @@ impl Encoder {
         unsafe { call!(self.context, zeCommandListAppendWaitOnEvents(self.handle(), 1, &mut event.as_raw())) }
     }
 
-    /// Whether immediate lists of this context can run closed ones.
+    /// Whether immediate lists of this context can run closed ones in order.
     pub(crate) fn can_append_lists(context: &Context) -> bool {
-        context.driver().since(9, context.api().zeCommandListImmediateAppendCommandListsExp).is_some()
+        context.api().zeCommandListImmediateAppendCommandListsExp.is_some()
+            && context.device().is_able(Ability::OrderedReplay).unwrap_or(context.driver().api_version() >= (1, 9))
     }
 
     /// `closed` is a closed list of the same engine that is not running.
@@ -318,7 +344,8 @@ impl Encoder {
         if exit_gate::try_enter().is_some() {
             log::warn!("a Level Zero command list did not finish; leaking it and all that it uses");
         }
-        std::mem::forget((std::mem::replace(&mut self.state, State::Abandoned), self.object.clone()));
+        let state = std::mem::replace(&mut self.state, State::Abandoned);
+        std::mem::forget((state, self.first_dependency.take(), self.object.clone()));
     }
 }
 

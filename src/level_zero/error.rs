@@ -102,8 +102,9 @@ impl Error {
 
 fn interpret(call: &str, code: ze_result_t) -> (ErrorKind, &'static str) {
     use ze_result_t as Code;
-    const LOST: &str = "the device is lost, after a hang, a fault or a reset. Make a new context or accelerator, and \
-                        split work that runs for seconds; the system log may give the cause";
+    const LOST: &str = "the device is lost, after a hang, a fault or a reset. Restart the program, as Intel's \
+                        driver keeps it lost until then, and split work that runs for seconds; the system log may \
+                        give the cause";
     match code {
         Code::ZE_RESULT_ERROR_DEVICE_LOST | Code::ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET => {
             (ErrorKind::DeviceLost, LOST)

@@ -218,19 +218,17 @@ impl Kernel {
         if groups.iter().zip(device.max_group_count()).any(|(&count, most)| count > most) {
             return Err(format!("cannot run {groups:?} groups. Use at most {:?}", device.max_group_count()));
         }
-        let mut local_memory = self.properties.local_memory() as usize;
         for (index, argument) in arguments.iter().enumerate() {
-            match argument.0 {
-                Given::Memory(memory, offset) => {
-                    self.check_memory(memory, offset).map_err(|why| format!("cannot take argument {index}: {why}"))?;
-                }
-                Given::Local(bytes) => local_memory = local_memory.saturating_add(bytes),
-                Given::Value(_) => {}
+            if let Given::Memory(memory, offset) = argument.0 {
+                self.check_memory(memory, offset).map_err(|why| format!("cannot take argument {index}: {why}"))?;
             }
         }
-        if local_memory > device.max_local_memory() as usize {
+        let sized =
+            arguments.iter().filter_map(|it| if let Given::Local(bytes) = it.0 { Some(bytes as u64) } else { None });
+        let local_memory = launch_local_bytes(sized).saturating_add(self.properties.local_memory().into());
+        if local_memory > device.max_local_memory().into() {
             return Err(format!(
-                "cannot have {local_memory} bytes of local memory. Use at most {}",
+                "cannot have {local_memory} bytes of local memory, its arguments' counted in whole KiB. Use at most {}",
                 device.max_local_memory()
             ));
         }
@@ -297,6 +295,12 @@ impl Kernel {
         };
         set.inspect_err(|_| self.bound[index] = Bound::Unknown)
     }
+}
+
+/// The local memory that Intel's driver takes for arguments of these sizes: it aligns each, and rounds the sum up to KiB.
+pub(crate) fn launch_local_bytes(sizes: impl Iterator<Item = u64>) -> u64 {
+    let round = |bytes: u64, unit| bytes.checked_next_multiple_of(unit).unwrap_or(u64::MAX);
+    round(sizes.map(|bytes| round(bytes.max(1), 16)).fold(0, u64::saturating_add), 1024)
 }
 
 impl Drop for KernelObject {

@@ -22,7 +22,8 @@
 //! - **Ownership.** Every object keeps its parent alive, and a list co-owns whatever its commands use until they are
 //!   known to have finished. Objects may be dropped in any order. Work that will not finish is leaked, never freed.
 //! - **Order.** The commands of one list run one after another, on every driver.
-//! - **Loss.** Once a device is lost, every call on its [`Context`] returns that error. Make a new context.
+//! - **Loss.** Once a device is lost, every call on its [`Context`] returns that error. With Intel's driver it
+//!   stays lost until the process ends.
 //! - **Exit.** No call reaches the driver after the process has begun to exit. A forked child cannot use the driver.
 //! - **`unsafe`** marks what cannot be checked: a module's contents, what a kernel does, and foreign handles.
 //!
@@ -42,13 +43,16 @@ mod encoder;
 mod error;
 mod event;
 mod event_pool;
+mod fill;
 mod kernel;
 mod memory;
 mod module;
 mod properties;
+mod release;
 mod spirv_interface;
 
-pub(crate) use {encoder::Encoder, spirv_interface::Interface, spirv_interface::Parameter};
+pub(crate) use {encoder::Encoder, fill::LARGEST_FILL, kernel::launch_local_bytes, release::Ability};
+pub(crate) use {spirv_interface::Interface, spirv_interface::Parameter};
 
 pub use build_options::BuildOptions;
 pub use closed_list::ClosedList;

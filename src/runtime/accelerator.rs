@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Result};
 /// An open device, with its memory and its compiled kernels.
 ///
 /// Clones share all of it, and any number of threads may use it at once. Once the device is lost, every call returns
-/// that [`ErrorKind::DeviceLost`], and a new accelerator can be made.
+/// that [`ErrorKind::DeviceLost`]. Intel's driver keeps a GPU lost until the process ends.
 #[derive(Clone)]
 pub struct Accelerator(pub(super) Arc<Parts>);
 

@@ -126,7 +126,7 @@ pub fn download(data: &Memory) -> Result<Vec<u32>> {
 /// Runs `body` in a process of its own for a discrete, an integrated and an API 1.3 device.
 #[track_caller]
 pub fn in_each_pose(body: impl Fn()) {
-    for setting in [("ZE_CPU_POSE", "discrete"), ("ZE_CPU_POSE", "integrated"), ("ZE_CPU_API", "1.3")] {
+    for setting in [("ZE_CPU_POSE", "discrete"), ("ZE_CPU_POSE", "integrated"), ("ZE_CPU_RELEASE", "22.43")] {
         rig::isolate(&[setting, ("ZEHAT_DEVICE", "level-zero")], &body);
     }
 }

@@ -10,6 +10,7 @@ mod exit;
 mod fixture;
 mod interop;
 mod kernels;
+mod releases;
 mod runtime;
 mod runtime_failing;
 mod runtime_on_gpu;

@@ -42,7 +42,7 @@ fn rig_cpu_a_second_dispatch_makes_nothing_and_sends_only_what_changed() {
         let mut calls = calls_of(&[1, 1, 2]);
         // These order the commands and end the compute.
         assert_eq!((calls.remove("zeEventHostSynchronize"), calls.remove("zeEventHostReset")), (Some(1), Some(1)));
-        let barriers = if std::env::var("ZE_CPU_API").is_ok() { 3 } else { 1 };
+        let barriers = if std::env::var("ZE_CPU_RELEASE").is_ok() { 3 } else { 1 };
         let expected = [
             ("zeCommandListAppendBarrier", barriers),
             ("zeCommandListAppendLaunchKernel", 3),
@@ -180,8 +180,8 @@ fn rig_cpu_kernels_reach_past_4_gib() {
     }
 
     const LARGE: usize = (1 << 30) + LEN;
-    let on = |api| {
-        rig::isolate(&[("ZE_CPU_API", api)], || {
+    let on = |release| {
+        rig::isolate(&[("ZE_CPU_RELEASE", release)], || {
             let acc = accelerator().build().unwrap();
             compute_on(&acc).unwrap();
             let large = acc.compute(|cc| {
@@ -205,11 +205,14 @@ fn rig_cpu_kernels_reach_past_4_gib() {
                 cc.copy(large.view(3..40_003)?, &mut small)
             })
             .unwrap();
-            assert_eq!(ze_cpu::report().work("launches") - ours.work("launches"), if api == "1.3" { 2 } else { 0 });
+            assert_eq!(
+                ze_cpu::report().work("launches") - ours.work("launches"),
+                if release == "22.43" { 2 } else { 0 }
+            );
             assert_eq!(small.to_vec().unwrap(), [&[0], &pattern.repeat(10_000)[..39_999]].concat());
         })
     };
-    ["1.12", "1.3"].into_iter().for_each(on);
+    ["26.27", "22.43"].into_iter().for_each(on);
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn rig_cpu_each_call_may_fail() {
 
 #[test]
 #[ignore = "needs the rig"]
-fn rig_cpu_a_lost_device_stays_lost_and_a_new_accelerator_works() {
+fn rig_cpu_a_lost_device_stays_lost_and_its_memory_is_freed() {
     // The second is how Intel's driver answers after a GPU fault.
     for code in [Code::DEVICE_LOST, Code::UNKNOWN] {
         rig::isolate(&[("ZE_CPU_MEMORY", "64M")], || {
@@ -88,7 +88,7 @@ fn rig_cpu_a_lost_device_stays_lost_and_a_new_accelerator_works() {
             let recording = acc.record(|cc| cc.dispatch(NdRange::d1(LEN), step(&mut data, 1))).unwrap();
             ze_cpu::fail("zeCommandListAppendLaunchKernel", 2, code);
             let lost = acc.compute(|cc| (0..2).try_for_each(|_| cc.dispatch(NdRange::d1(LEN), step(&mut data, 1))));
-            let message = assert_fails(lost, ErrorKind::DeviceLost, "Make a new context or accelerator").to_string();
+            let message = assert_fails(lost, ErrorKind::DeviceLost, "Restart the program").to_string();
 
             let before = ze_cpu::report();
             let later_calls = [
@@ -104,21 +104,16 @@ fn rig_cpu_a_lost_device_stays_lost_and_a_new_accelerator_works() {
             later_calls.into_iter().for_each(|result| drop(assert_fails(result, ErrorKind::DeviceLost, &message)));
             assert_eq!(ze_cpu::report(), before);
 
+            if code == Code::DEVICE_LOST {
+                assert_fails(accelerator().build(), ErrorKind::DeviceLost, "Restart the program");
+                ze_cpu::forget_loss();
+            }
             let fresh = accelerator().build().unwrap();
             compute_on(&fresh).unwrap();
             drop((recording, data, acc));
             fresh.buffer::<u32>(10 << 20).expect("the lost accelerator's memory is free again");
         });
     }
-}
-
-#[test]
-#[ignore = "needs the rig"]
-fn rig_cpu_a_device_that_has_not_recovered_says_so() {
-    rig::isolate(&[("ZE_CPU_FAIL", "zeDeviceGetStatus:1:DEVICE_LOST")], || {
-        assert_fails(accelerator().build(), ErrorKind::DeviceLost, "has not recovered");
-        compute_on(&accelerator().build().unwrap()).unwrap();
-    });
 }
 
 #[test]
@@ -169,8 +164,8 @@ fn rig_cpu_dropping_a_hung_accelerator_frees_nothing_in_flight() {
 #[test]
 #[ignore = "needs the rig"]
 fn rig_cpu_a_hang_ends_waits_and_polls() {
-    for (api, polls) in [("1.12", false), ("1.12", true), ("1.3", false)] {
-        rig::isolate(&[("ZE_CPU_API", api)], || {
+    for (release, polls) in [("26.27", false), ("26.27", true), ("22.43", false)] {
+        rig::isolate(&[("ZE_CPU_RELEASE", release)], || {
             let acc = Accelerator::builder().device("level-zero").build().unwrap();
             let mut data = acc.buffer::<u32>(LEN).unwrap();
             ze_cpu::hang();
@@ -178,7 +173,7 @@ fn rig_cpu_a_hang_ends_waits_and_polls() {
             while polls && !pending.is_finished() {
                 std::thread::sleep(Duration::from_millis(1));
             }
-            let call = if api == "1.3" { "zeEventHostSynchronize" } else { "zeDeviceGetStatus" };
+            let call = if release == "22.43" { "zeEventHostSynchronize" } else { "zeDeviceGetStatus" };
             assert_fails(pending.wait(), ErrorKind::DeviceLost, call);
         });
     }

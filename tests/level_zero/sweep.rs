@@ -29,6 +29,7 @@ pub fn fail_each_call(scenario: impl Fn() -> Result<(), Failure>) -> BTreeSet<St
             ze_cpu::fail(function, nth, code);
             let result = scenario();
             ze_cpu::stop_failing();
+            ze_cpu::forget_loss();
             let report = ze_cpu::report();
             assert_eq!(report.injected_failures(), injected + 1, "{case}: it was never made");
             if let Err(Failure { out_of_memory, device_lost, message }) = result {

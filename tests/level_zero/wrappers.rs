@@ -245,7 +245,7 @@ fn rig_cpu_modules_are_checked_and_failures_carry_the_log() {
     assert_refused(
         Source { minor_version: Some(6), ..Source::default() }.build(&context, &options),
         Unsupported,
-        "up to 1.4",
+        "up to 1.5",
     );
     let error = assert_refused(
         Source { imports: true, ..Source::default() }.build(&context, &options),

@@ -62,8 +62,8 @@ fn scenario() -> Result<()> {
 #[test]
 #[ignore = "needs the rig"]
 fn rig_cpu_each_call_may_fail() {
-    for api in ["1.12", "1.3"] {
-        rig::isolate(&[("ZE_CPU_API", api)], || {
+    for release in ["26.27", "22.43"] {
+        rig::isolate(&[("ZE_CPU_RELEASE", release)], || {
             let failed = fail_each_call(|| {
                 scenario().map_err(|error| Failure {
                     out_of_memory: error.kind() == ErrorKind::OutOfMemory,
@@ -71,7 +71,7 @@ fn rig_cpu_each_call_may_fail() {
                     message: error.to_string(),
                 })
             });
-            if api == "1.12" {
+            if release == "26.27" {
                 let mut untested = functions_in_source();
                 let mut tested = failed.iter().map(String::as_str).chain(QUERIES).chain(FAILED_ELSEWHERE);
                 assert!(tested.all(|function| untested.remove(function)));
@@ -118,6 +118,7 @@ fn rig_cpu_an_unlimited_wait_notices_a_reset() {
         assert_eq!(ze_cpu::report(), before);
         drop((list, lost));
         assert_eq!(ze_cpu::report().all_live(), [].into());
+        ze_cpu::forget_loss();
         scenario().unwrap();
     });
 }

@@ -163,3 +163,16 @@ fn scalars_can_come_from_memory() {
     assert_eq!(agree(&plan, &run(2), &plain()).unwrap().arguments[2].to_vec::<u32>(), [0, 0, 2]);
     assert!(matches!(agree(&plan, &run(3), &plain()).unwrap_err().fault().unwrap().kind(), FaultKind::Index { .. }));
 }
+
+#[test]
+fn shuffles_are_native_only_where_sub_groups_surely_follow_rows() {
+    let plan = plan("kernel k(x: &mut [u32]) { x[local_id.x] = sub_group.reduce.add(x[local_id.x]); }");
+    for (group, on_any_driver) in [([48, 1, 1], true), ([32, 3, 1], true), ([48, 4, 1], false), ([16, 3, 2], false)] {
+        let run = Run::new(group.map(u64::from), group, vec![Given::buffer(&[0u32; 48])]);
+        for walks_rows in [false, true] {
+            let lowered = lower(&plan, &run, &Target { walks_rows, ..intel() });
+            let is_native = count(&lowered.kernel, |op| matches!(op, Op::Collective { .. })) > 0;
+            assert_eq!(is_native, walks_rows || on_any_driver, "{group:?}");
+        }
+    }
+}

@@ -23,7 +23,7 @@ fn plain() -> Target {
 }
 
 fn intel() -> Target {
-    Target { shuffles: Shuffles::Intel, sub_group_sizes: vec![16, 32, 8, 4], ..plain() }
+    Target { shuffles: Shuffles::Intel, sub_group_sizes: vec![16, 32, 8, 4], walks_rows: true, ..plain() }
 }
 
 /// The variant for this launch.

@@ -51,26 +51,26 @@ fn run_all(acc: Accelerator) {
     }
 }
 
-fn through_level_zero(pose: &str, api: &str) {
-    rig::isolate(&[("ZE_CPU_POSE", pose), ("ZE_CPU_API", api)], || run_all(on("level-zero")));
+fn through_level_zero(pose: &str, release: &str) {
+    rig::isolate(&[("ZE_CPU_POSE", pose), ("ZE_CPU_RELEASE", release)], || run_all(on("level-zero")));
 }
 
 #[test]
 #[ignore = "needs the rig"]
 fn rig_cpu_on_a_discrete_gpu() {
-    through_level_zero(ze_cpu::POSES[0], "1.12");
+    through_level_zero(ze_cpu::POSES[0], "26.27");
 }
 
 #[test]
 #[ignore = "needs the rig"]
 fn rig_cpu_on_an_integrated_gpu() {
-    through_level_zero(ze_cpu::POSES[1], "1.12");
+    through_level_zero(ze_cpu::POSES[1], "25.18");
 }
 
 #[test]
 #[ignore = "needs the rig"]
 fn rig_cpu_on_an_old_driver() {
-    through_level_zero(ze_cpu::POSES[0], "1.3");
+    through_level_zero(ze_cpu::POSES[0], "22.43");
 }
 
 #[test]

@@ -117,7 +117,8 @@ impl Report {
     }
 
     /// Commands that have run: `launches`, `fills`, `uploads` (into device memory), `downloads`, `other_copies`; or
-    /// those still `pending`.
+    /// those still `pending`. Also what Intel's driver would spend: `fill_groups` launched, commands `held_up` behind
+    /// another list's on the same queue, and `spun_ms` in waits that ran out.
     #[track_caller]
     pub fn work(&self, kind: &str) -> u64 {
         self.get("work", kind)
@@ -134,7 +135,7 @@ impl Report {
 pub struct Code(pub u32);
 
 impl Code {
-    /// Also loses every context that exists, with its work in flight. Contexts made later work.
+    /// Also loses every context that exists, with its work in flight, and all later ones until [`forget_loss`].
     pub const DEVICE_LOST: Self = Self(0x7000_0001);
     pub const OUT_OF_HOST_MEMORY: Self = Self(0x7000_0002);
     pub const OUT_OF_DEVICE_MEMORY: Self = Self(0x7000_0003);
@@ -155,6 +156,11 @@ pub fn fail_from(function: &str, nth: u64, code: Code) {
 /// Disarms the failures.
 pub fn stop_failing() {
     set("FAIL", "");
+}
+
+/// Lets contexts made from now on work, which with Intel's driver takes a new process.
+pub fn forget_loss() {
+    set("LOST", "0");
 }
 
 /// While stalled the device runs nothing, as if it hung, so waits last their whole time-out.

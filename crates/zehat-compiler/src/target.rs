@@ -14,6 +14,8 @@ pub struct Target {
     pub shuffles: Shuffles,
     /// The sub-group sizes that [`Self::shuffles`] works at, the preferred one first.
     pub sub_group_sizes: Vec<u32>,
+    /// Whether [`Shuffles::Intel`] sub-groups are known to follow the rows of a group of any shape.
+    pub walks_rows: bool,
     pub matrix_engine: Option<MatrixEngine>,
     /// A native 8-bit dot product.
     pub dot4: bool,

@@ -112,7 +112,6 @@ impl Resolver<'_> {
         // SAFETY: passed on to the caller of `resolve`.
         let given = unsafe { boundary::items(launch.arguments, given.into(), "arguments") }?;
         arguments.clear();
-        let mut local_bytes = kernel.compiled.statistics().local_bytes.unwrap_or(0);
         for (index, (argument, parameter)) in given.iter().zip(&kernel.parameters).enumerate() {
             arguments.push(match (*parameter, argument.kind) {
                 (Parameter::Buffer, ZEHAT_ARGUMENT_BUFFER) => {
@@ -128,10 +127,7 @@ impl Resolver<'_> {
                 (Parameter::Scalar(bytes), ZEHAT_ARGUMENT_SCALAR) => {
                     Argument::Scalar(argument.value & u64::MAX >> (64 - 8 * bytes))
                 }
-                (Parameter::Local, ZEHAT_ARGUMENT_LOCAL) => {
-                    local_bytes = local_bytes.saturating_add(argument.bytes);
-                    Argument::Local(argument.bytes as usize)
-                }
+                (Parameter::Local, ZEHAT_ARGUMENT_LOCAL) => Argument::Local(argument.bytes as usize),
                 (parameter, kind) => {
                     let wanted = match parameter {
                         Parameter::Buffer => "BUFFER",
@@ -146,7 +142,10 @@ impl Resolver<'_> {
         if let Some(text) = &kernel.text {
             return Ok(Work::Text { kernel: text.clone(), global_size, group_size });
         }
-        let limit = self.info.local_memory_bytes();
+        let sized = given.iter().filter(|it| it.kind == ZEHAT_ARGUMENT_LOCAL).map(|it| it.bytes);
+        let declared = kernel.compiled.statistics().local_bytes.unwrap_or(0);
+        let (local_bytes, limit) =
+            (self.info.launch_local_bytes(sized).saturating_add(declared), self.info.local_memory_bytes());
         if local_bytes > limit {
             return Err(invalid(format!("a group needs {local_bytes} bytes of local memory; use at most {limit}")));
         }

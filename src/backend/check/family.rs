@@ -50,6 +50,7 @@ impl Family {
         let target = &mut device.target;
         (target.f64, target.f32_atomics, target.f64_atomics) = (self.f64, atomics(true), atomics(self.f64));
         (target.shuffles, target.sub_group_sizes) = (Shuffles::Intel, self.sub_group_sizes.to_vec());
+        target.walks_rows = true;
         (target.matrix_engine, target.large_registers, target.dot4) = (self.matrix_engine, self.large_registers, true);
     }
 }

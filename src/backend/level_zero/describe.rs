@@ -4,7 +4,7 @@ use zehat_compiler::{FloatAtomics, Shuffles, Target};
 
 use super::family::{self, Family};
 use crate::backend::{DeviceInfo, DeviceKind, Format};
-use crate::level_zero::{self as ze, Device, Engine};
+use crate::level_zero::{self as ze, Ability, Device, Engine};
 
 pub(super) fn describe(device: &Device) -> DeviceInfo {
     let (gpu, driver) = (device.properties(), device.driver());
@@ -24,6 +24,7 @@ pub(super) fn describe(device: &Device) -> DeviceInfo {
         exact_divide_sqrt: gpu.has_rounded_divide_sqrt(),
         shuffles: if sub_group_sizes.is_empty() { Shuffles::Emulated } else { Shuffles::Intel },
         sub_group_sizes,
+        walks_rows: device.is_able(Ability::RowWalk) == Some(true),
         matrix_engine: family.and_then(|family| family.matrix_engine).filter(|_| recent),
         dot4: gpu.has_dp4a() && recent,
         large_registers: family.is_some_and(|family| family.large_registers),

@@ -8,6 +8,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::events::{Events, Slot};
+use super::hardware_queues::HardwareQueues;
 use super::list::List;
 use super::program::Compiled;
 use super::queue::LevelZeroQueue;
@@ -16,13 +17,14 @@ use super::{from_handle, into_handle};
 use crate::Result;
 use crate::backend::{
     Allocation, Command, CompiledKernel, Driver, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind,
-    Program, Queue, QueueKind, QueueOptions,
+    Program, Queue, QueueOptions,
 };
 use crate::level_zero::{self as ze, Context, Encoder, Engine, Memory};
 
 pub(crate) struct LevelZeroDriver {
     context: Context,
     events: Arc<Events>,
+    queues: HardwareQueues,
     kernels: Mutex<Vec<Arc<Compiled>>>,
     slabs: Mutex<Slabs>,
     replays_lists: bool,
@@ -33,7 +35,7 @@ impl LevelZeroDriver {
         let wanted = crate::settings::choice("ZEHAT_LEVEL_ZERO_REPLAY", &[("lists", true), ("commands", false)])?;
         let replays_lists = wanted.unwrap_or(true) && Encoder::can_append_lists(&context);
         let (events, (kernels, slabs)) = (Arc::new(Events::new(context.clone())), Default::default());
-        Ok(Self { events, context, kernels, slabs, replays_lists })
+        Ok(Self { events, queues: HardwareQueues::of(context.device())?, context, kernels, slabs, replays_lists })
     }
 
     pub(crate) fn context(&self) -> &Context {
@@ -99,11 +101,7 @@ unsafe impl Driver for LevelZeroDriver {
     }
 
     fn create_queue(&self, options: &QueueOptions) -> Result<Box<dyn Queue>> {
-        let engine = match options.kind() {
-            QueueKind::Compute => Engine::Compute,
-            QueueKind::Copy => Engine::Copy,
-        };
-        Ok(Box::new(LevelZeroQueue::new(&self.context, engine, self.events.clone())?))
+        Ok(Box::new(LevelZeroQueue::new(&self.context, self.queues.least_used(options.kind()), self.events.clone())?))
     }
 
     unsafe fn wait(&self, event: EventHandle, timeout: Duration) -> Result<bool> {
@@ -122,8 +120,8 @@ unsafe impl Driver for LevelZeroDriver {
     }
 
     unsafe fn record(&self, commands: &[Command<'_>]) -> Result<Option<ListHandle>> {
-        // An older driver runs closed lists only on a queue of their own, and ordering that against the immediate list
-        // would block the host.
+        // An older driver runs closed lists out of order, or only on a queue of their own, and ordering that against the
+        // immediate list would block the host.
         if commands.is_empty() || !self.replays_lists {
             return Ok(None);
         }

@@ -15,6 +15,15 @@ pub(super) struct Slot {
     pub event: Event,
     /// When its command was submitted, if it times one.
     submitted: Option<Instant>,
+    /// The event of the first part, if its command was submitted in two.
+    first_part: Option<Box<Slot>>,
+}
+
+impl Slot {
+    pub(super) fn starting_with(mut self: Box<Self>, first_part: Box<Self>) -> Box<Self> {
+        self.first_part = Some(first_part);
+        self
+    }
 }
 
 pub(super) struct Events {
@@ -51,11 +60,12 @@ impl Events {
         };
         let event = pool.event()?;
         *room -= 1;
-        Ok(Box::new(Slot { event, submitted }))
+        Ok(Box::new(Slot { event, submitted, first_part: None }))
     }
 
     /// No queued work refers to the event any more.
     pub(super) fn recycle(&self, mut slot: Box<Slot>) -> Result<()> {
+        slot.first_part.take().map_or(Ok(()), |first| self.recycle(first))?;
         slot.event.reset()?;
         self.stocks[usize::from(slot.submitted.is_some())].lock().idle.push(slot);
         Ok(())
@@ -63,9 +73,11 @@ impl Events {
 
     pub(super) fn elapsed(&self, slot: &Slot) -> Result<Option<Range<u64>>> {
         let Some(submitted) = slot.submitted else { return Ok(None) };
+        let first = slot.first_part.as_ref().map_or(Ok(None), |first| self.elapsed(first))?;
         Ok(slot.event.timestamps()?.map(|times| {
             let start = unwrapped_start(*self.origin.get_or_init(|| (times, submitted)), (times, submitted));
-            start..start.saturating_add(nanoseconds(times.duration()) as u64)
+            first.map_or(start, |first| first.start.min(start))
+                ..start.saturating_add(nanoseconds(times.duration()) as u64)
         }))
     }
 }

@@ -6,6 +6,7 @@ mod describe;
 mod driver;
 mod events;
 pub(super) mod family;
+mod hardware_queues;
 mod list;
 mod program;
 mod queue;

@@ -5,10 +5,11 @@ use std::mem;
 use std::sync::Arc;
 
 use super::events::{Events, Slot};
+use super::hardware_queues::HardwareQueue;
 use super::list::{List, shortest};
 use super::{from_handle, into_handle};
-use crate::backend::{Command, EventHandle, ListHandle, Queue};
-use crate::level_zero::{Context, Encoder, Engine, Event};
+use crate::backend::{Command, EventHandle, ListHandle, Queue, Span};
+use crate::level_zero::{Context, Encoder, Event, LARGEST_FILL};
 use crate::{ErrorKind, Result};
 
 /// Intel's driver keeps a copy of each fill pattern, up to 64 KiB, until the list is synchronised or destroyed. A queue
@@ -17,7 +18,7 @@ const PATTERNS_PER_LIST: u32 = 512;
 
 pub(super) struct LevelZeroQueue {
     list: List,
-    engine: Engine,
+    hardware: Arc<HardwareQueue>,
     patterns: u32,
     /// Earlier lists, oldest first, each with the event that ends it and that its successor waits for.
     retired: VecDeque<(Encoder, Box<Slot>)>,
@@ -28,9 +29,9 @@ pub(super) struct LevelZeroQueue {
 }
 
 impl LevelZeroQueue {
-    pub(super) fn new(context: &Context, engine: Engine, events: Arc<Events>) -> Result<Self> {
-        let list = List::new(Encoder::immediate(context, engine)?);
-        Ok(Self { list, engine, patterns: 0, retired: VecDeque::new(), stranded: Vec::new(), events })
+    pub(super) fn new(context: &Context, hardware: Arc<HardwareQueue>, events: Arc<Events>) -> Result<Self> {
+        let list = List::new(hardware.new_list(context)?);
+        Ok(Self { list, hardware, patterns: 0, retired: VecDeque::new(), stranded: Vec::new(), events })
     }
 
     /// An event that `append` has queued the signal of.
@@ -47,6 +48,14 @@ impl LevelZeroQueue {
                 Err(error)
             }
         }
+    }
+
+    /// # Safety
+    /// As for [`Queue::submit`].
+    unsafe fn timed(&mut self, command: &Command<'_>) -> Result<Box<Slot>> {
+        self.make_room_for(command)?;
+        // SAFETY: the caller's promise is the same, and the event lives until it is released.
+        self.signalled(true, |list, event| unsafe { list.append(command, Some(event)) })
     }
 
     fn marker(&mut self) -> Result<Box<Slot>> {
@@ -74,7 +83,7 @@ impl LevelZeroQueue {
             let (_, end) = self.retired.pop_front().expect("there are two");
             self.events.recycle(end)?;
         }
-        let mut next = Encoder::immediate(self.list.encoder.context(), self.engine)?;
+        let mut next = self.hardware.new_list(self.list.encoder.context())?;
         let end = self.marker()?;
         // SAFETY: the event is kept until `next` has ended.
         if let Err(error) = unsafe { next.wait_for(&end.event) } {
@@ -109,9 +118,26 @@ impl Queue for LevelZeroQueue {
     }
 
     unsafe fn submit_timed(&mut self, command: &Command<'_>) -> Result<EventHandle> {
-        self.make_room_for(command)?;
-        // SAFETY: the caller's promise is the same, and the event lives until it is released.
-        let slot = self.signalled(true, |list, event| unsafe { list.append(command, Some(event)) })?;
+        let slot = match *command {
+            // An event times only the last piece of a fill, so the first gets one too.
+            Command::Fill { to, pattern } if to.bytes() > LARGEST_FILL => {
+                let part =
+                    |start, bytes| Command::Fill { to: Span::new(to.memory(), to.offset() + start, bytes), pattern };
+                // SAFETY: the caller's promise covers both parts.
+                let (first, rest) = unsafe {
+                    (self.timed(&part(0, LARGEST_FILL))?, self.timed(&part(LARGEST_FILL, to.bytes() - LARGEST_FILL)))
+                };
+                match rest {
+                    Ok(rest) => rest.starting_with(first),
+                    Err(error) => {
+                        self.stranded.push(first);
+                        return Err(error);
+                    }
+                }
+            }
+            // SAFETY: the caller's promise is the same.
+            _ => unsafe { self.timed(command) }?,
+        };
         Ok(EventHandle::from_raw(into_handle(slot)))
     }
 

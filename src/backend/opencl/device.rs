@@ -13,6 +13,7 @@ use super::status::{Failed, check};
 use crate::backend::level_zero::family::Family;
 use crate::backend::{DeviceInfo, DeviceKind, Format};
 use crate::exit_gate::Step;
+use crate::level_zero::Ability;
 use crate::{Error, ErrorKind, Result};
 
 // Of `cl_ext_float_atomics`, which `opencl_sys` lacks.
@@ -211,6 +212,8 @@ impl Properties {
             )
         };
         let family = is_intel_gpu.then(identify).flatten();
+        // On Linux, such as 24.09.28717.12. The third number on Windows is no build, and is smaller than any.
+        let build = self.text(CL_DRIVER_VERSION)?.split('.').nth(2).and_then(|build| build.parse().ok());
         let f64 = has("cl_khr_fp64");
         let target = Target {
             f64,
@@ -225,6 +228,7 @@ impl Properties {
                 != 0,
             shuffles,
             sub_group_sizes,
+            walks_rows: kind == DeviceKind::Cpu || build.is_some_and(|build| Ability::RowWalk.is_in(build)),
             spirv_version: newest_spirv(&languages).unwrap_or_default(),
             large_registers: family.is_some_and(|family| family.large_registers),
             explicit_offsets: true,

@@ -46,7 +46,8 @@ impl fmt::Display for Failed {
 impl Failed {
     /// For a failure after which nobody can tell what has run.
     pub(super) fn lost(self) -> Error {
-        let remedy = "the device hung, was reset or ran a kernel that crashed; make a new accelerator";
+        let remedy = "the device hung, was reset or ran a kernel that crashed; make a new accelerator, or \
+                      on an Intel GPU restart the program";
         Error::new(ErrorKind::DeviceLost, format!("{self}: {remedy}"))
     }
 }

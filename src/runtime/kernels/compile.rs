@@ -65,9 +65,18 @@ impl Compiled {
         groups.items <= self.max_group_size && groups.items & (self.sub_group_size - 1) == 0
     }
 
-    /// `given` is the bytes of local memory that the launch sizes.
-    pub(crate) fn require_local_room(&self, name: &str, groups: &Groups, given: u64, limit: u64) -> Result<()> {
-        let total = given.saturating_add(self.local_bytes + self.local_bytes_per_item * u64::from(groups.items));
+    pub(crate) fn require_local_room(
+        &self,
+        name: &str,
+        groups: &Groups,
+        given: &[Argument],
+        device: &DeviceInfo,
+    ) -> Result<()> {
+        let given =
+            given.iter().filter_map(|it| if let Argument::Local(bytes) = *it { Some(bytes as u64) } else { None });
+        let per_group = Some(self.local_bytes_per_item * u64::from(groups.items)).filter(|&bytes| bytes > 0);
+        let total = device.launch_local_bytes(given.chain(per_group)).saturating_add(self.local_bytes);
+        let limit = device.local_memory_bytes;
         if total > limit {
             return Err(invalid(format!(
                 "kernel `{name}` would use {total} bytes of local memory, and the device has {limit}; give it less"
@@ -176,7 +185,9 @@ impl Compiler<'_> {
             Parameter::Scalar(bytes) => u64::MAX >> (64 - 8 * u32::from(bytes)),
             _ => u64::MAX,
         };
-        let room = (self.device.local_memory_bytes - lowered.local_bytes).checked_div(local_bytes_per_item);
+        let (left, unit) =
+            (self.device.local_memory_bytes - lowered.local_bytes, self.device.launch_local_bytes([1].into_iter()));
+        let room = (left - left % unit).checked_div(local_bytes_per_item);
         let compiled = Compiled::new(kernel, lowered.may_fault);
         Ok(Compiled {
             max_group_size: room.unwrap_or(u64::MAX).min(kernel.max_group_size.into()) as u32,

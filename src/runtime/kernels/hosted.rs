@@ -102,13 +102,7 @@ impl HostedKernel {
             }
             *rules = rules.tightened(name, &groups, compiled)?;
         };
-        let sized = given.iter().map(|argument| if let Argument::Local(bytes) = *argument { bytes as u64 } else { 0 });
-        compiled.require_local_room(
-            name,
-            &groups,
-            sized.fold(0, u64::saturating_add),
-            device.info.local_memory_bytes,
-        )?;
+        compiled.require_local_room(name, &groups, given, &device.info)?;
 
         let faults = FaultArguments { record, may_have_faulted: *may_have_faulted };
         compiled.lower_arguments((given, facts), &groups, faults, lowered);

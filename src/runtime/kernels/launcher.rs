@@ -8,7 +8,7 @@ use zehat_ir::Param;
 
 use super::cache::{Code, Kernel};
 use super::{Compiled, GroupRules, Groups};
-use crate::backend::{Argument, Format, MemoryKind};
+use crate::backend::{Argument, DeviceInfo, Format, MemoryKind};
 use crate::runtime::launch::ArgumentList;
 use crate::runtime::{Accelerator, NdRange};
 use crate::{Error, ErrorKind, Result};
@@ -95,7 +95,7 @@ impl Launcher {
         }
         let compiled = &*self.settled.as_ref().expect("it has just been settled").compiled;
         if !self.kernel.locals.is_empty() {
-            self.size_local_memory(compiled, arguments, acc.device().local_memory_bytes())?;
+            self.size_local_memory(compiled, arguments, acc.device())?;
         }
         Ok((&self.kernel.name, compiled, &self.groups))
     }
@@ -159,14 +159,12 @@ impl Launcher {
     }
 
     #[inline(never)]
-    fn size_local_memory(&self, compiled: &Compiled, arguments: &mut ArgumentList, limit: u64) -> Result<()> {
-        let mut total = 0u64;
+    fn size_local_memory(&self, compiled: &Compiled, arguments: &mut ArgumentList, device: &DeviceInfo) -> Result<()> {
         for &(position, element_bytes) in &self.kernel.locals {
             let (ArgumentFact::Memory { len, .. } | ArgumentFact::Scalar(len)) = arguments.facts[position];
             let bytes = len.saturating_mul(element_bytes.into());
             arguments.values[position] = Argument::Local(bytes as usize);
-            total = total.saturating_add(bytes);
         }
-        compiled.require_local_room(&self.kernel.name, &self.groups, total, limit)
+        compiled.require_local_room(&self.kernel.name, &self.groups, &arguments.values, device)
     }
 }

@@ -3,7 +3,9 @@
 use crate::objects::{Handle, State};
 use crate::opencl::{Argument, Kernel};
 use crate::{clock, pages};
+use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub struct Command {
     pub action: Action,
@@ -27,7 +29,9 @@ pub enum Action {
     Fill {
         at: usize,
         pattern: Vec<u8>,
-        size: usize,
+        /// From `at`, each starting with the pattern.
+        ranges: Vec<Range<usize>>,
+        groups: usize,
     },
     WriteTimestamp {
         at: usize,
@@ -58,15 +62,24 @@ pub struct Launch {
 pub struct Work {
     launches: u64,
     fills: u64,
+    fill_groups: u64,
     copies: [u64; 3],
     pub pending: u64,
+    /// Commands that were submitted behind another stream's on the same queue.
+    pub held_up: u64,
+    /// The limits of the waits that ran out. Intel's driver spins through them.
+    pub spun: Duration,
 }
 
 impl Work {
     pub fn counts(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
         let [uploads, downloads, others] = self.copies;
         let names = ["launches", "fills", "uploads", "downloads", "other_copies", "pending"];
-        names.into_iter().zip([self.launches, self.fills, uploads, downloads, others, self.pending])
+        names.into_iter().zip([self.launches, self.fills, uploads, downloads, others, self.pending]).chain([
+            ("fill_groups", self.fill_groups),
+            ("held_up", self.held_up),
+            ("spun_ms", self.spun.as_millis() as u64),
+        ])
     }
 }
 
@@ -126,9 +139,15 @@ impl State {
                 unsafe { (to as *mut u8).copy_from(from as *const u8, size) };
                 self.work.copies[direction as usize] += 1;
             }
-            Action::Fill { at, ref pattern, size } => {
-                // SAFETY: as for a copy.
-                fill(unsafe { std::slice::from_raw_parts_mut(at as *mut u8, size) }, pattern);
+            Action::Fill { at, ref pattern, ref ranges, groups } => {
+                for range in ranges {
+                    // SAFETY: as for a copy.
+                    fill(
+                        unsafe { std::slice::from_raw_parts_mut((at + range.start) as *mut u8, range.len()) },
+                        pattern,
+                    );
+                }
+                self.work.fill_groups += groups as u64;
                 self.work.fills += 1;
             }
             // SAFETY: as for a copy.

@@ -10,9 +10,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 /// The settings that may change at run time, with the form of their values.
-const CONTROLS: [(&str, &str); 4] = [
+const CONTROLS: [(&str, &str); 5] = [
     ("FAIL", "FUNCTION:N:CODE or FUNCTION:N+:CODE, with commas between several"),
     ("STALL", "0, 1 or hung"),
+    ("LOST", "0"),
     ("LINGER", "milliseconds"),
     ("VIOLATIONS", "collect"),
 ];
@@ -57,6 +58,7 @@ fn set(name: &str, value: &str) -> Option<()> {
             (state.stalled, state.hung) = (value != "0", value == "hung");
             PROGRESS.notify_all();
         }
+        ("LOST", "0") => STATE.lock().lost = false,
         ("LINGER", _) => LINGER.store(value.parse().ok()?, Relaxed),
         ("VIOLATIONS", "collect") => violation::collect(),
         _ => return None,

@@ -18,6 +18,7 @@ mod objects;
 mod opencl;
 mod pages;
 mod reflect;
+mod release;
 mod schedule;
 mod settings;
 mod tables;

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);
 
@@ -158,6 +158,8 @@ pub struct Event {
     pub signallers: Vec<(Handle, Ticket)>,
     /// The stream that was last asked to signal it, until the host sees or resets it.
     pub unseen_on: Option<Handle>,
+    /// Whether a command has ever been asked to signal it.
+    pub used: bool,
 }
 
 /// What a build makes. Modules of the same input share it.
@@ -192,6 +194,7 @@ pub struct Kernel {
 pub struct Waiting {
     pub polled: bool,
     pub blocked: Duration,
+    pub last_refusal: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -216,6 +219,8 @@ pub struct State {
     pub stalled: bool,
     /// Whether the stall is a hang, which only the device's status and a long wait tell of.
     pub hung: bool,
+    /// As in Intel's driver, a loss lasts for the life of the process.
+    pub lost: bool,
     pub work: Work,
 }
 

@@ -17,6 +17,8 @@ pub struct EntryPoint {
     pub parameters: Vec<Parameter>,
     pub group_size: Option<[u32; 3]>,
     pub sub_group_size: Option<u32>,
+    /// Whether its own body exchanges values within a sub-group.
+    pub shuffles: bool,
 }
 
 #[derive(Default)]
@@ -91,6 +93,7 @@ impl<'a> Module<'a> {
                 self.definitions.insert(*id, (op, rest));
             }
             (Op::Function, [_, id, ..]) => self.function = *id,
+            (Op::SubgroupShuffleINTEL, _) => self.entry(self.function).into_iter().for_each(|it| it.shuffles = true),
             (Op::FunctionEnd, _) => self.function = 0,
             (Op::FunctionParameter, &[ty, id]) => {
                 let parameter = self.parameter(ty, id);

@@ -18,6 +18,7 @@ use std::time::{Duration, Instant};
 const BACKLOG: usize = 1 << 16;
 /// How long the host may wait in all for something that no submitted work brings about.
 const PATIENCE: Duration = Duration::from_secs(10);
+const POLLING_PAUSE: Duration = Duration::from_millis(10);
 /// How long a wait lasts before it looks for a hang, as in Intel's driver.
 const HANG_CHECK: Duration = Duration::from_millis(500);
 
@@ -42,7 +43,11 @@ struct Submitted {
 /// The commands of one queue or immediate list.
 pub struct Stream {
     pub engine: Engine,
+    /// The ordinal and the index. In Intel's driver, streams with the same are one stream to the hardware.
+    queue: [u32; 2],
     pub synchronous: bool,
+    /// Whether it has been given a wait or a barrier that the driver could not skip.
+    pub has_dependencies: bool,
     pub next: Ticket,
     queued: VecDeque<Submitted>,
     started: BTreeMap<Ticket, Submitted>,
@@ -51,8 +56,9 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn new(engine: Engine, synchronous: bool) -> Self {
-        Self { engine, synchronous, next: 0, queued: VecDeque::new(), started: BTreeMap::new(), waiting: false }
+    pub fn new(engine: Engine, queue: [u32; 2], synchronous: bool) -> Self {
+        let (queued, started) = Default::default();
+        Self { engine, queue, synchronous, has_dependencies: false, next: 0, queued, started, waiting: false }
     }
 
     pub fn has_finished(&self, tickets: Range<Ticket>) -> bool {
@@ -91,10 +97,12 @@ impl State {
         }
         if let Some(event) = command.signal.and_then(|event| self.events.find(event)) {
             event.signallers.push((stream, ticket));
+            event.used = true;
             event.unseen_on = self.lists.find(list).is_some_and(|list| list.is_immediate()).then_some(stream);
         }
         let after = if matches!(command.action, Action::Barrier) { After::Everything } else { after };
         self.work.pending += 1;
+        self.work.held_up += u64::from(self.shares_a_busy_queue(stream));
         let into = self.stream(stream);
         into.next += 1;
         into.queued.push_back(Submitted { ticket, command, after, list });
@@ -103,6 +111,12 @@ impl State {
             pages::close_opened();
         }
         PROGRESS.notify_all();
+    }
+
+    fn shares_a_busy_queue(&mut self, stream: Handle) -> bool {
+        let place = |stream: &Stream| (stream.engine.device, stream.queue);
+        let own = place(self.stream(stream));
+        self.streams.iter().any(|(handle, other)| handle != stream && place(other) == own && !other.is_idle())
     }
 
     /// The device reports no concurrent access, so the host may not touch shared memory that is in flight.
@@ -167,8 +181,9 @@ impl State {
         if signalled || signallers.into_iter().any(reached) { Ok(()) } else { Err(Blocked) }
     }
 
-    /// Drops all submitted work, as a reset of the device does. Contexts made later work.
+    /// Drops all submitted work, as a reset of the device does.
     pub fn lose_every_context(&mut self) {
+        self.lost = true;
         self.contexts.iter().for_each(|(_, context)| context.lost = true);
         let mut dropped = Vec::new();
         for (handle, stream) in self.streams.iter() {
@@ -185,6 +200,20 @@ impl State {
             Goal::Commands(stream, tickets) => self.streams.get(*stream)?.has_finished(tickets.clone()),
             Goal::Never => false,
         })
+    }
+
+    fn note_blocked(&mut self, object: Handle, time: Duration) -> Outcome {
+        let blocked = &mut self.waiting.entry(object).or_default().blocked;
+        *blocked += time;
+        require!(*blocked < PATIENCE, "deadlock: no submitted work has been able to end this wait for {PATIENCE:?}");
+        Ok(())
+    }
+
+    /// The short pauses in a loop of polls count as waiting.
+    fn note_refusal(&mut self, object: Handle) -> Outcome {
+        let last = self.waiting.entry(object).or_default().last_refusal.replace(Instant::now());
+        let pause = last.map(|last| last.elapsed()).filter(|&pause| pause < POLLING_PAUSE && !self.stalled);
+        self.note_blocked(object, pause.unwrap_or_default())
     }
 
     fn pursue(&mut self, goal: &Goal) -> Result<(), Blocked> {
@@ -222,13 +251,13 @@ pub fn wait(object: Handle, timeout: u64, goal: impl FnOnce(&mut State) -> Outco
             continue;
         }
         let Some(left) = limit.checked_sub(began.elapsed()).filter(|left| !left.is_zero()) else {
+            state.work.spun += limit;
+            state.note_refusal(object)?;
             return Err(ze_result_t::ZE_RESULT_NOT_READY);
         };
         let (asleep, stalled) = (Instant::now(), state.stalled);
         PROGRESS.wait_for(&mut state, left.min(Duration::from_secs(1)));
-        let blocked = &mut state.waiting.entry(object).or_default().blocked;
-        *blocked += if stalled { Duration::ZERO } else { asleep.elapsed() };
-        require!(*blocked < PATIENCE, "deadlock: no submitted work has been able to end this wait for {PATIENCE:?}");
+        state.note_blocked(object, if stalled { Duration::ZERO } else { asleep.elapsed() })?;
     }
 }
 

@@ -1,11 +1,11 @@
 //! What the driver poses as, read once from `ZE_CPU_*` variables.
 
+use crate::release::{RELEASES, Release};
 use std::sync::LazyLock;
 
 pub struct Settings {
     pub integrated: bool,
-    /// Poses as API 1.3 with SPIR-V 1.2 instead of API 1.12 with SPIR-V 1.4.
-    pub old_api: bool,
+    pub release: Release,
     pub devices: u32,
     pub memory: u64,
     pub max_allocation: u64,
@@ -23,9 +23,10 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     let count =
         |name, most| read(name, &format!("1 to {most}"), |text| text.parse().ok().filter(|n| (1..=most).contains(n)));
     let memory = size("MEMORY").unwrap_or(16 << 30);
+    let (releases, [.., newest]) = (RELEASES.map(|release| release.name).join(" or "), RELEASES);
     Settings {
         integrated: read("POSE", "discrete or integrated", either("discrete", "integrated")).unwrap_or(false),
-        old_api: read("API", "1.12 or 1.3", either("1.12", "1.3")).unwrap_or(false),
+        release: read("RELEASE", &releases, |text| RELEASES.into_iter().find(|it| it.name == text)).unwrap_or(newest),
         devices: count("DEVICES", 8).unwrap_or(1),
         memory,
         max_allocation: size("MAX_ALLOCATION").unwrap_or(memory.min((4 << 30) - 8192)),
@@ -33,12 +34,6 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         protects: read("PROTECT", "0 or 1", either("0", "1")).unwrap_or(true),
     }
 });
-
-impl Settings {
-    pub fn spirv_minor(&self) -> u16 {
-        if self.old_api { 2 } else { 4 }
-    }
-}
 
 /// Parses `ZE_CPU_<name>`. A bad value ends the process, since a test would otherwise run without its setting.
 pub fn read<T>(name: &str, expected: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {

@@ -11,7 +11,7 @@ use std::ffi::{c_char, c_void};
 
 /// Whether to offer a function of API 1.`minor`. An older loader's table has no room for it.
 fn offers(minor: u16, loader: ze_api_version_t) -> bool {
-    !SETTINGS.old_api && loader.0 >= make_version(1, minor)
+    SETTINGS.release.has_functions_of(minor) && loader.0 >= make_version(1, minor)
 }
 
 macro_rules! tables {

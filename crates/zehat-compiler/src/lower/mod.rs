@@ -57,7 +57,10 @@ impl SubGroups {
         let native = match target.shuffles {
             Shuffles::Emulated => false,
             // Intel's CPU runtime ends a sub-group at the end of each row.
-            Shuffles::Intel => offered.contains(&size) && local.is_some_and(|[x, ..]| x % size == 0),
+            Shuffles::Intel => {
+                let suits = |local: [u32; 3]| local[0] % size == 0 && (target.walks_rows || is_walked_by_rows(local));
+                offered.contains(&size) && local.is_some_and(suits)
+            }
             Shuffles::Ptx => size <= 32 && local.map_or(used, |local| divides(size, local)),
         };
         Ok(Self { size, native })
@@ -67,6 +70,13 @@ impl SubGroups {
     pub fn matrix_engine(self, target: &Target) -> Option<MatrixEngine> {
         target.matrix_engine.filter(|engine| self.native && engine.width == self.size)
     }
+}
+
+/// Intel's GPUs walk a group in the first order of its axes that starts with two sides that are powers of two, unless the
+/// compiler demands rows, which it has not always done.
+fn is_walked_by_rows(local: [u32; 3]) -> bool {
+    let last = local.iter().rposition(|&side| side > 1).unwrap_or(0);
+    local[..last].iter().all(|side| side.is_power_of_two())
 }
 
 /// The parameters that lowering adds.

@@ -81,6 +81,7 @@ fn rig_cpu_a_lost_device_is_reported_and_its_memory_freed() {
         assert_eq!(error.kind(), zehat::ErrorKind::DeviceLost, "{error}");
         drop((x, acc));
         assert_eq!(ze_cpu::report().live("device_allocation"), 0);
+        ze_cpu::forget_loss();
         exercise(&Accelerator::with_backend(plugin()).unwrap()).unwrap();
     });
 }

@@ -6,7 +6,7 @@ use crate::ffi::{Address, Array};
 use crate::objects::{Engine, Handle, List, ListMode, STATE, State};
 use crate::pages::Kind;
 use crate::schedule::{self, After};
-use crate::{Outcome, call};
+use crate::{Outcome, call, release, settings::SETTINGS};
 use level_zero_sys::*;
 use std::sync::Arc;
 
@@ -38,10 +38,33 @@ fn append(
             Ok(())
         }
         ListMode::Immediate { stream } => {
+            let is_dependency = is_dependency(&mut state, &command);
+            state.streams.get(stream)?.has_dependencies |= is_dependency;
+            let blocks = in_order && !state.streams.get(stream)?.has_dependencies && is_small_transfer(&command.action);
             state.submit(stream, list, command, if in_order { After::Everything } else { After::Nothing });
             drop(state);
-            schedule::settle(list, stream)
+            if blocks { schedule::drain(list, stream, u64::MAX) } else { schedule::settle(list, stream) }
         }
+    }
+}
+
+/// Intel's in-order lists may skip any other barrier or wait.
+fn is_dependency(state: &mut State, command: &Command) -> bool {
+    match command.action {
+        Action::Barrier => command.signal.and_then(|event| state.events.find(event)).is_some_and(|event| !event.used),
+        Action::Nothing => command.waits.iter().any(|&event| state.events.find(event).is_some_and(|it| !it.signalled)),
+        _ => false,
+    }
+}
+
+/// Until a list has a dependency, Intel's driver makes these on the host, after waiting for the list without limit. The
+/// sizes are those of Battlemage.
+fn is_small_transfer(action: &Action) -> bool {
+    match *action {
+        _ if SETTINGS.integrated => false,
+        Action::Copy { size, direction: Direction::Upload, .. } => size <= 64 << 10,
+        Action::Copy { size, direction: Direction::Download, .. } => size <= 4 << 10,
+        _ => false,
     }
 }
 
@@ -121,7 +144,11 @@ pub fn fill(
             "the address or the size is no multiple of the pattern"
         );
         let operand = operand(state, engine, at, size)?;
-        Ok(transfer(Action::Fill { at, pattern: pattern.read(pattern_size)?.to_vec(), size }, &[operand]))
+        let (ranges, groups) = match engine.copy_only {
+            true => (Vec::from_iter(Some(0..size)), 0),
+            false => (SETTINGS.release.filled(size, pattern_size).into(), release::fill_groups(size, pattern_size)),
+        };
+        Ok(transfer(Action::Fill { at, pattern: pattern.read(pattern_size)?.to_vec(), ranges, groups }, &[operand]))
     })
 }
 
@@ -173,7 +200,8 @@ pub fn closed_lists(
     let end = signal.unless_null().map(|event| Command { signal: Some(event), ..Command::new(Action::Barrier) });
     [&before].into_iter().chain(&end).try_for_each(|command| check_events(&mut state, engine, command))?;
     let commands = list::replay(&mut state, engine, &lists.handles(count)?)?;
-    state.submit(stream, list, Arc::new(before), if in_order { After::Everything } else { After::Nothing });
+    let ordered = in_order && SETTINGS.release.orders_replays();
+    state.submit(stream, list, Arc::new(before), if ordered { After::Everything } else { After::Nothing });
     for (from, command, after) in commands.into_iter().chain(end.map(|end| (list, Arc::new(end), After::Everything))) {
         state.submit(stream, from, command, after);
     }

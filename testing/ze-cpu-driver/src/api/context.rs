@@ -23,7 +23,9 @@ fn create_on(driver: Handle, desc: &ze_context_desc_t, devices: Vec<Handle>, out
     desc.check_tag()?;
     devices.iter().try_for_each(|device| device.device_index().map(drop))?;
     let devices = if devices.is_empty() { Handle::devices().collect() } else { devices };
-    *out = STATE.lock().contexts.insert(Context { devices, lost: false }).raw();
+    let mut state = STATE.lock();
+    let lost = state.lost;
+    *out = state.contexts.insert(Context { devices, lost }).raw();
     Ok(())
 }
 

@@ -8,10 +8,12 @@ use level_zero_sys::*;
 pub const SUB_GROUP_SIZES: [u32; 3] = [8, 16, 32];
 pub const MAX_ARGUMENT_BYTES: u32 = 2048;
 
-/// Queue group 0 computes and copies; group 1 only copies.
+/// The queues in each group. The first computes and copies; the others only copy, as a main and a link engine do.
+pub const QUEUES: [u32; 3] = [2, 1, 1];
+
 pub fn is_copy_only(ordinal: u32) -> Outcome<bool> {
-    require!(ordinal < 2, "there is no queue group {ordinal}");
-    Ok(ordinal == 1)
+    require!((ordinal as usize) < QUEUES.len(), "there is no queue group {ordinal}");
+    Ok(ordinal > 0)
 }
 
 pub fn max_fill_pattern(copy_only: bool) -> usize {
@@ -62,7 +64,7 @@ pub fn properties(device: Handle, properties: &mut ze_device_properties_t) -> Ou
         name: ffi::name(format!("ze-cpu-driver {index} ({pose})").as_bytes()),
         ..*properties
     };
-    if !SETTINGS.old_api {
+    if !SETTINGS.release.is_oldest() {
         // It is no generation of Intel's GPUs.
         properties.fill_extension(|extension: &mut ze_device_ip_version_ext_t| extension.ipVersion = 0);
     }
@@ -98,7 +100,7 @@ pub fn module_properties(device: Handle, properties: &mut ze_device_module_prope
         | Float::ZE_DEVICE_FP_FLAG_FMA.0;
     let rounded = if driver::runtime()?.rounds_correctly { Float::ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT.0 } else { 0 };
     *properties = ze_device_module_properties_t {
-        spirvVersionSupported: make_version(1, SETTINGS.spirv_minor()),
+        spirvVersionSupported: make_version(1, SETTINGS.release.spirv_minor),
         flags: Module::ZE_DEVICE_MODULE_FLAG_FP16.0
             | Module::ZE_DEVICE_MODULE_FLAG_FP64.0
             | Module::ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS.0,
@@ -129,11 +131,12 @@ pub fn queue_groups(
 ) -> Outcome {
     use ze_command_queue_group_property_flag_t as Flag;
     device.device_index()?;
-    for (group, copy_only) in groups.slots(count, 2).iter_mut().zip([false, true]) {
+    for (ordinal, group) in groups.slots(count, QUEUES.len()).iter_mut().enumerate() {
         group.check_tag()?;
+        let copy_only = ordinal > 0;
         let compute = if copy_only { 0 } else { Flag::ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE.0 };
         group.flags = compute | Flag::ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY.0;
-        (group.maxMemoryFillPatternSize, group.numQueues) = (max_fill_pattern(copy_only), 1);
+        (group.maxMemoryFillPatternSize, group.numQueues) = (max_fill_pattern(copy_only), QUEUES[ordinal]);
     }
     Ok(())
 }
@@ -179,11 +182,11 @@ pub fn can_access_peer(device: Handle, peer: Handle, answer: &mut ze_bool_t) -> 
     Ok(())
 }
 
-/// A lost device is reset at once; only its contexts stay lost.
 pub fn status(device: Handle) -> Outcome {
     device.device_index()?;
-    match crate::objects::STATE.lock().hung {
-        true if SETTINGS.old_api => Err(ze_result_t::ZE_RESULT_ERROR_UNSUPPORTED_FEATURE),
+    let state = crate::objects::STATE.lock();
+    match state.hung || state.lost {
+        true if SETTINGS.release.is_oldest() => Err(ze_result_t::ZE_RESULT_ERROR_UNSUPPORTED_FEATURE),
         true => Err(ze_result_t::ZE_RESULT_ERROR_DEVICE_LOST),
         false => Ok(()),
     }

@@ -42,7 +42,7 @@ pub fn get(count: &mut u32, drivers: Array<ze_driver_handle_t>) -> Outcome {
 
 pub fn api_version(driver: Handle, version: &mut ze_api_version_t) -> Outcome {
     check(driver)?;
-    *version = ze_api_version_t(make_version(1, if SETTINGS.old_api { 3 } else { 12 }));
+    *version = ze_api_version_t(make_version(1, SETTINGS.release.api_minor));
     Ok(())
 }
 
@@ -50,22 +50,22 @@ pub fn properties(driver: Handle, properties: &mut ze_driver_properties_t) -> Ou
     check(driver)?;
     // The loader makes this call itself, with no `stype`.
     properties.uuid.id = *b"ze-cpu-driver\0\0\0";
-    // As Intel's builds: Debian 12's, or one from before the extensions for matrix engines.
-    properties.driverVersion = 0x0103_0000 + if crate::settings::SETTINGS.old_api { 24595 } else { 30000 };
+    properties.driverVersion = 0x0103_0000 + SETTINGS.release.build;
     Ok(())
 }
 
 pub fn extensions(driver: Handle, count: &mut u32, extensions: Array<ze_driver_extension_properties_t>) -> Outcome {
     check(driver)?;
-    let old: [&[u8]; 3] = [ZE_FLOAT_ATOMICS_EXT_NAME, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_SUBGROUPS_EXT_NAME];
-    let new: [&[u8]; 3] = [
-        ZE_DEVICE_IP_VERSION_EXT_NAME,
-        ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME,
-        ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME,
-    ];
-    let names = old.iter().chain(new.iter().filter(|_| !SETTINGS.old_api));
+    let mut names: Vec<&[u8]> =
+        vec![ZE_FLOAT_ATOMICS_EXT_NAME, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_SUBGROUPS_EXT_NAME];
+    if !SETTINGS.release.is_oldest() {
+        names.extend::<[&[u8]; 2]>([ZE_DEVICE_IP_VERSION_EXT_NAME, ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME]);
+    }
+    if SETTINGS.release.lists_the_replay_extension() {
+        names.push(ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME);
+    }
     let describe = |name| ze_driver_extension_properties_t { name: ffi::name(name), version: make_version(1, 0) };
-    extensions.fill(count, &names.copied().map(describe).collect::<Vec<_>>())
+    extensions.fill(count, &names.into_iter().map(describe).collect::<Vec<_>>())
 }
 
 pub fn extension_function(driver: Handle, _name: *const c_char, _function: &mut *mut c_void) -> Outcome {

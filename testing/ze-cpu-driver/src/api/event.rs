@@ -38,8 +38,8 @@ pub fn create(pool: Handle, desc: &ze_event_desc_t, event: &mut ze_event_handle_
     require!(index < parent.count, "the index {index} is outside a pool of {} events", parent.count);
     require!(parent.taken.insert(index), "another live event has the index {index}");
     let (context, span) = (parent.context, parent.timestamps.then_some([0; 2]));
-    let (signalled, signallers, unseen_on) = Default::default();
-    *event = state.events.insert(Event { pool, context, index, signalled, span, signallers, unseen_on }).raw();
+    let (signalled, signallers, unseen_on, used) = Default::default();
+    *event = state.events.insert(Event { pool, context, index, signalled, span, signallers, unseen_on, used }).raw();
     Ok(())
 }
 

@@ -146,7 +146,7 @@ pub fn properties(kernel: Handle, properties: &mut ze_kernel_properties_t) -> Ou
         uuid: ze_kernel_uuid_t::default(),
         ..*properties
     };
-    if !SETTINGS.old_api {
+    if !SETTINGS.release.is_oldest() {
         properties
             .fill_extension(|extension: &mut ze_kernel_max_group_size_properties_ext_t| extension.maxGroupSize = limit);
     }
@@ -168,7 +168,12 @@ pub fn launch(state: &mut State, engine: Engine, handle: Handle, count: &ze_grou
         (module.context, module.device) == (engine.context, engine.device),
         "{name} is of another context or device"
     );
-    let (mut arguments, mut allocations, mut local_memory) = (Vec::new(), Vec::new(), kernel.code.local_memory);
+    require!(
+        !kernel.entry.shuffles || SETTINGS.release.walks_rows(kernel.group_size),
+        "{name} shuffles, but the sub-groups of a group of {:?} do not follow its rows on this release",
+        kernel.group_size
+    );
+    let (mut arguments, mut allocations, mut local_memory) = (Vec::new(), Vec::new(), 0u64);
     for (index, argument) in kernel.arguments.iter().enumerate() {
         let (argument, allocation) =
             argument.clone().ok_or_else(|| violation!("argument {index} of {name} is not set"))?;
@@ -181,11 +186,12 @@ pub fn launch(state: &mut State, engine: Engine, handle: Handle, count: &ze_grou
             allocations.push(allocation);
         }
         if let Argument::Local(size) = argument {
-            local_memory = local_memory.saturating_add(size as u64);
+            local_memory = local_memory.next_multiple_of(16) + u64::from(size as u32);
         }
         arguments.push(argument);
     }
-    if local_memory > driver::runtime()?.local_memory.into() {
+    // Intel's driver rounds what the launch sizes up to whole KiB.
+    if kernel.code.local_memory + local_memory.next_multiple_of(1024) > driver::runtime()?.local_memory.into() {
         return Err(ze_result_t::ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
     }
     let kinds = [

@@ -17,7 +17,7 @@ pub fn create(
     let mut state = STATE.lock();
     state.usable(context, Some(device))?;
     let in_order = desc.flags & ze_command_list_flag_t::ZE_COMMAND_LIST_FLAG_IN_ORDER.0 != 0;
-    require!(!(in_order && SETTINGS.old_api), "API 1.3 has no in-order flag");
+    require!(!(in_order && SETTINGS.release.is_oldest()), "API 1.3 has no in-order flag");
     let engine = Engine { context, device, copy_only: device::is_copy_only(desc.commandQueueGroupOrdinal)? };
     *list = state
         .lists

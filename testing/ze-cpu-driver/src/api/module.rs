@@ -34,7 +34,7 @@ fn build(runtime: &'static Runtime, spirv: &[u8], flags: &str, binary: Option<&[
     if let Some(built) = RECENT.lock().iter().find(same) {
         return Ok(built.clone());
     }
-    let entry_points = reflect::entry_points(spirv, SETTINGS.spirv_minor())?;
+    let entry_points = reflect::entry_points(spirv, SETTINGS.release.spirv_minor)?;
     if let Some(size) =
         entry_points.iter().filter_map(|entry| entry.sub_group_size).find(|size| !SUB_GROUP_SIZES.contains(size))
     {

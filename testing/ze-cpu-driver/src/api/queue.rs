@@ -14,12 +14,12 @@ pub fn create_stream(
 ) -> Outcome<(Handle, bool)> {
     desc.check_tag()?;
     state.usable(context, Some(device))?;
-    require!(desc.index == 0, "there is no queue {} in the group", desc.index);
     let in_order = desc.flags & ze_command_queue_flag_t::ZE_COMMAND_QUEUE_FLAG_IN_ORDER.0 != 0;
-    require!(!(in_order && SETTINGS.old_api), "API 1.3 has no in-order flag");
+    require!(!(in_order && SETTINGS.release.is_oldest()), "API 1.3 has no in-order flag");
     let engine = Engine { context, device, copy_only: device::is_copy_only(desc.ordinal)? };
+    require!(desc.index < device::QUEUES[desc.ordinal as usize], "there is no queue {} in the group", desc.index);
     let synchronous = desc.mode == ze_command_queue_mode_t::ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
-    Ok((state.streams.insert(Stream::new(engine, synchronous)), in_order))
+    Ok((state.streams.insert(Stream::new(engine, [desc.ordinal, desc.index], synchronous)), in_order))
 }
 
 pub fn create(

@@ -43,7 +43,7 @@ fn trying_a_failed_free_again_is_a_double_free() {
 
 #[test]
 #[ignore = "needs the cpu target of the rig"]
-fn a_lost_device_drops_its_work_and_stays_lost_until_a_new_context() {
+fn a_lost_device_drops_its_work_and_stays_lost_in_a_new_context() {
     with(&[], |gpu| {
         let (list, word) = (gpu.in_order(), gpu.shared_memory(4));
         fill(list, word, 1, null_mut(), &[]);
@@ -53,6 +53,8 @@ fn a_lost_device_drops_its_work_and_stays_lost_until_a_new_context() {
         ok!(zeMemFree(gpu.context, word));
         ok!(zeCommandListDestroy(list));
         ok!(zeContextDestroy(gpu.context));
+        assert_eq!([ze!(zeDeviceGetStatus(gpu.device)), ze!(zeContextGetStatus(Gpu::new(0).context))], [LOST; 2]);
+        ze_cpu::forget_loss();
         let gpu = Gpu::new(0);
         assert_eq!(gpu.words(gpu.device_memory(4)), [POISON]);
     });

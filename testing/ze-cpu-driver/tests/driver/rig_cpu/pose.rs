@@ -37,8 +37,8 @@ fn it_is_an_integrated_or_a_discrete_gpu_with_float_atomics() {
 #[test]
 #[ignore = "needs the cpu target of the rig"]
 fn it_is_found_by_init_drivers_unless_it_is_old() {
-    for (api, drivers) in [("1.12", 1), ("1.3", 0)] {
-        crate::rig::isolate(&[("ZE_CPU_API", api)], || {
+    for (release, drivers) in [("26.27", 1), ("25.18", 1), ("24.39", 0), ("22.43", 0)] {
+        crate::rig::isolate(&[("ZE_CPU_RELEASE", release)], || {
             let gpu = ze_init_driver_type_flag_t::ZE_INIT_DRIVER_TYPE_FLAG_GPU.0;
             let (mut count, mut desc) =
                 (0, tagged!(ze_init_driver_type_desc_t, ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC, flags: gpu));
@@ -52,7 +52,7 @@ fn it_is_found_by_init_drivers_unless_it_is_old() {
 #[test]
 #[ignore = "needs the cpu target of the rig"]
 fn as_api_1_3_it_lacks_what_came_later_and_still_computes() {
-    with(&[("ZE_CPU_API", "1.3")], |gpu| {
+    with(&[("ZE_CPU_RELEASE", "22.43")], |gpu| {
         let mut version = ze_api_version_t(0);
         ok!(zeDriverGetApiVersion(gpu.driver, &mut version));
         assert_eq!(split_version(version.0), (1, 3));
