@@ -277,7 +277,7 @@ impl Encoder {
     }
 
     /// Blocks until an immediate list is idle.
-    pub(super) fn synchronize(&mut self, limit: Option<Duration>) -> Result<()> {
+    pub(crate) fn synchronize(&mut self, limit: Option<Duration>) -> Result<()> {
         drop(self.context.enter()?);
         let (context, list, start) = (&self.context, self.object.handle.0, Instant::now());
         match &mut self.state {

@@ -193,3 +193,20 @@ fn rig_cpu_many_fills_use_no_list_that_is_gone() {
         assert!(ze_cpu::report().live("list") < 7);
     });
 }
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_a_fill_that_fails_after_its_first_piece_leaves_nothing_in_flight() {
+    in_each_pose(|| {
+        for profile in [false, true] {
+            let acc = accelerator().profile(profile).build().unwrap();
+            let mut data = acc.buffer::<u32>(LARGE + 1).unwrap();
+            acc.compute(|cc| cc.fill(&mut data, 0)).unwrap();
+            ze_cpu::fail("zeCommandListAppendMemoryFill", 2, Code::OUT_OF_HOST_MEMORY);
+            assert_fails(acc.compute(|cc| cc.fill(&mut data, 1)), ErrorKind::OutOfMemory, "AppendMemoryFill");
+            // The driver ends the process if this frees what is in flight.
+            drop(data);
+            acc.trim().unwrap();
+        }
+    });
+}

@@ -10,7 +10,7 @@ use super::list::{List, shortest};
 use super::{from_handle, into_handle};
 use crate::backend::{Command, EventHandle, ListHandle, Queue, Span};
 use crate::level_zero::{Context, Encoder, Event, LARGEST_FILL};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Intel's driver keeps a copy of each fill pattern, up to 64 KiB, until the list is synchronised or destroyed. A queue
 /// is waited for through events alone, so after this many it moves on to a new list.
@@ -53,9 +53,22 @@ impl LevelZeroQueue {
     /// # Safety
     /// As for [`Queue::submit`].
     unsafe fn timed(&mut self, command: &Command<'_>) -> Result<Box<Slot>> {
-        self.make_room_for(command)?;
         // SAFETY: the caller's promise is the same, and the event lives until it is released.
-        self.signalled(true, |list, event| unsafe { list.append(command, Some(event)) })
+        let slot = self.signalled(true, |list, event| unsafe { list.append(command, Some(event)) });
+        slot.map_err(|error| self.withdraw(command, error))
+    }
+
+    /// A call that fails must leave nothing queued, but a fill goes in pieces, so this waits for those that went.
+    #[cold]
+    fn withdraw(&mut self, command: &Command<'_>, error: Error) -> Error {
+        match command {
+            Command::Fill { .. } if error.kind() != ErrorKind::DeviceLost => self
+                .list
+                .encoder
+                .synchronize(None)
+                .map_or_else(|lost| Error::wrap(ErrorKind::DeviceLost, lost), |()| error),
+            _ => error,
+        }
     }
 
     fn marker(&mut self) -> Result<Box<Slot>> {
@@ -112,12 +125,16 @@ impl Queue for LevelZeroQueue {
             match command {
                 // This is the warm path, so it gets code of its own.
                 Command::Launch(dispatch) => self.list.launch(dispatch, None),
-                _ => self.make_room_for(command).and_then(|()| self.list.append(command, None)),
+                _ => {
+                    self.make_room_for(command)?;
+                    self.list.append(command, None).map_err(|error| self.withdraw(command, error))
+                }
             }
         }
     }
 
     unsafe fn submit_timed(&mut self, command: &Command<'_>) -> Result<EventHandle> {
+        self.make_room_for(command)?;
         let slot = match *command {
             // An event times only the last piece of a fill, so the first gets one too.
             Command::Fill { to, pattern } if to.bytes() > LARGEST_FILL => {

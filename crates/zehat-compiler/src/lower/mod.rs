@@ -58,7 +58,8 @@ impl SubGroups {
             Shuffles::Emulated => false,
             // Intel's CPU runtime ends a sub-group at the end of each row.
             Shuffles::Intel => {
-                let suits = |local: [u32; 3]| local[0] % size == 0 && (target.walks_rows || is_walked_by_rows(local));
+                let suits =
+                    |local: [u32; 3]| local[0].is_multiple_of(size) && (target.walks_rows || is_walked_by_rows(local));
                 offered.contains(&size) && local.is_some_and(suits)
             }
             Shuffles::Ptx => size <= 32 && local.map_or(used, |local| divides(size, local)),
