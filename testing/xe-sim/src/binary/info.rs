@@ -12,12 +12,20 @@ pub(super) struct Info {
 #[serde(default)]
 pub(crate) struct KernelInfo {
     pub name: String,
+    pub user_attributes: Attributes,
     pub execution_env: Environment,
     /// The items of the data that all threads get.
     pub payload_arguments: Vec<Item>,
     pub per_thread_payload_arguments: Vec<Item>,
     pub binding_table_indices: Vec<Binding>,
     pub per_thread_memory_buffers: Vec<ThreadMemory>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Attributes {
+    /// The driver only asks whether it is there, and takes the order from the [`Environment`].
+    pub intel_reqd_workgroup_walk_order: Option<[usize; 3]>,
 }
 
 #[derive(Default, Deserialize)]

@@ -91,6 +91,8 @@ impl Line<'_> {
         Ok(match stem {
             "sync" if suffix == "bar" => Action::AwaitBarrier(self.operand(self.word(0)?)?),
             "nop" | "sync" => Action::Nothing,
+            // A pause, with which the compiler slows a loop around an atomic.
+            "mov" if self.word(0)?.starts_with("tm0.4<") => Action::Nothing,
             "goto" => Action::Branch(Branch::Goto { rejoin: self.label(0)?, target: self.label(1)? }),
             "else" | "while" => Action::Branch(Branch::Goto { rejoin: self.label(0)?, target: self.label(0)? }),
             "if" => Action::Branch(Branch::If { otherwise: self.label(0)? }),

@@ -58,7 +58,7 @@ impl<'a> Plan<'a> {
         let (info, layout) = (&self.launch.kernel.info, self.launch.kernel.code.layout);
         let (lanes, start) = &self.starts[number];
         let mut registers = Registers::new(layout, *lanes, seed);
-        let header = [0, id[0], (self.threads() as u32) << 24, 0, number as u32, Surfaces::SCRATCH, id[1], id[2]];
+        let header = [0, id[0], (self.threads() << 24 | number) as u32, 0, 0, Surfaces::SCRATCH, id[1], id[2]];
         registers.span(file::GENERAL, 32)?.copy_from_slice(header.map(u32::to_le_bytes).as_flattened());
         registers.span(file::GENERAL + layout.register_bytes(), start.len())?.copy_from_slice(start);
         let private = Private {

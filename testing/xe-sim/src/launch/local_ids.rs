@@ -21,7 +21,8 @@ impl LocalIds {
         let environment = &info.execution_env;
         let row_bytes = (2 * environment.simd_size).next_multiple_of(register_bytes);
         let axes = info.local_id_bytes().div_ceil(row_bytes).min(3);
-        let required = environment.work_group_walk_order_dimensions.filter(|&walk| WALKS.contains(&walk));
+        let stated = environment.work_group_walk_order_dimensions.filter(|walk| WALKS.contains(walk));
+        let required = info.user_attributes.intel_reqd_workgroup_walk_order.map(|_| stated.unwrap_or(WALKS[0]));
         // The dispatcher counts with bit fields, so all but the slowest side must be powers of two.
         let fits = |walk: &[usize; 3]| {
             let used = || walk.iter().filter(|&&axis| axis < axes);
