@@ -109,8 +109,8 @@ fn pocl_opencl_c_computes_the_model() {
 }
 
 #[test]
-#[ignore = "takes minutes, and needs an OpenCL device"]
-fn many_random_kernels_compute_the_model() {
+#[ignore = "needs the rig"]
+fn rig_cpu_many_random_kernels_compute_the_model() {
     check_results(&Device::open("opencl"), (2..60).map(|seed| random::control_flow(seed, 12)));
 }
 

@@ -3,21 +3,52 @@
 //! Each file in `mistakes` marks the line of its first error with `// error: TEXT`, where the text is the remedy, or
 //! with `// rustc: TEXT` for a mistake that is one in plain Rust too. `TRYBUILD=overwrite` records the messages anew.
 
-use std::fs;
+#[path = "../../../../tests/support/rig.rs"]
+mod rig;
 
-#[test]
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const MISTAKES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ui/mistakes");
+
+// `#[test]` would not see an `ignore` that is made after it.
 #[rustversion::attr(not(stable(1.95)), ignore = "rustc's wording was recorded with 1.95")]
+#[test]
 fn mistakes_give_the_recorded_errors() {
     trybuild::TestCases::new().compile_fail("tests/ui/mistakes/*.rs");
 }
 
-/// Keeps a careless recording from passing.
+fn sources(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    files.filter(|path| path.extension().unwrap() == "rs")
+}
+
+/// The test above shows that the recorded errors are this compiler's.
+#[rustversion::stable(1.95)]
+fn errors_of_this_compiler() -> PathBuf {
+    MISTAKES.into()
+}
+
+/// Records the errors of copies, which leaves the checkout as it is.
+#[rustversion::not(stable(1.95))]
+fn errors_of_this_compiler() -> PathBuf {
+    let copies = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mistakes");
+    rig::isolate(&[("TRYBUILD", "overwrite")], || {
+        let _ = fs::remove_dir_all(&copies);
+        fs::create_dir(&copies).unwrap();
+        for source in sources(MISTAKES.as_ref()) {
+            fs::copy(&source, copies.join(source.file_name().unwrap())).unwrap();
+        }
+        trybuild::TestCases::new().compile_fail(copies.join("*.rs"));
+    });
+    copies
+}
+
+/// Holds on any Rust, and keeps a careless recording from passing.
 #[test]
 fn each_first_error_is_on_the_marked_line_and_says_what_to_do() {
-    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ui/mistakes")).unwrap();
-    let sources = files.map(|file| file.unwrap().path()).filter(|path| path.extension().unwrap() == "rs");
     let (mut count, mut complaints) = (0, Vec::new());
-    for path in sources {
+    for path in sources(&errors_of_this_compiler()) {
         let (source, errors) = (fs::read_to_string(&path).unwrap(), fs::read_to_string(path.with_extension("stderr")));
         let marked = source.lines().zip(1..).find_map(|(line, number)| {
             line.split_once("// error: ").or(line.split_once("// rustc: ")).map(|(_, text)| (number, text))
@@ -36,7 +67,7 @@ fn each_first_error_is_on_the_marked_line_and_says_what_to_do() {
             (!first.lines().next().unwrap().contains("__"), "has a generated name in its headline"),
             (!is_plain_rust || !first.contains("__"), "shows a generated name"),
         ] {
-            complaints.extend((!holds).then(|| format!("the first error of {name} {complaint}")));
+            complaints.extend((!holds).then(|| format!("the first error of {name} {complaint}:\n{first}")));
         }
         count += 1;
     }
