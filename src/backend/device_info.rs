@@ -1,8 +1,10 @@
 //! A device's identity, limits and features.
 
-use zehat_compiler::{FloatAtomics, MatrixEngine, Shuffles, Target};
+use zehat_compiler::{Compilers, FloatAtomics, MatrixEngine, Shuffles, Target};
 
 use super::Format;
+
+const INTEL: u32 = 0x8086;
 
 /// What sort of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -111,11 +113,22 @@ impl DeviceInfo {
     /// The local memory that it takes for the parts that a launch sizes.
     #[doc(hidden)]
     pub fn launch_local_bytes(&self, sizes: impl Iterator<Item = u64>) -> u64 {
-        let is_gpu = matches!(self.kind, DeviceKind::DiscreteGpu | DeviceKind::IntegratedGpu);
-        match self.family.is_some() || is_gpu && self.vendor_id == 0x8086 {
+        match self.is_intel_gpu() {
             true => crate::level_zero::launch_local_bytes(sizes),
             false => sizes.fold(0, u64::saturating_add),
         }
+    }
+
+    fn is_intel_gpu(&self) -> bool {
+        let is_gpu = matches!(self.kind, DeviceKind::DiscreteGpu | DeviceKind::IntegratedGpu);
+        self.family.is_some() || is_gpu && self.vendor_id == INTEL
+    }
+
+    /// Its target, with the compilers whose faults are to be avoided. They are told by what a plugin passes on too.
+    #[doc(hidden)]
+    pub fn lowering_target(&self) -> Target {
+        let intel_cpu = self.vendor_id == INTEL && self.family.is_none();
+        Target { compilers: Compilers { intel_gpu: self.is_intel_gpu(), intel_cpu }, ..self.target.clone() }
     }
 
     /// What the passes and the generators know of it.

@@ -1,5 +1,7 @@
 //! What the passes and the generators need to know of a device.
 
+use crate::Compilers;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Target {
     pub f64: bool,
@@ -24,8 +26,7 @@ pub struct Target {
     pub spirv_version: (u8, u8),
     /// The API cannot offset a buffer argument, so the generated kernel takes a `U64` byte offset after each one.
     pub explicit_offsets: bool,
-    /// Its compiler may be that of Intel's CPU runtime, which gets the sign of `-MIN` wrong.
-    pub misfolds_negation: bool,
+    pub compilers: Compilers,
     /// A bit for each parameter of one lowered kernel whose offset is known to be zero, and so need not be added.
     pub zero_offsets: u64,
 }

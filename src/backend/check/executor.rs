@@ -39,7 +39,7 @@ impl Checker {
         if let Some(lowered) = variants.get(&variant) {
             return Ok(lowered.clone());
         }
-        let lowered = Arc::new(kernel.plan.lower(&variant, &self.device.target).map_err(refused)?);
+        let lowered = Arc::new(kernel.plan.lower(&variant, &self.device.lowering_target()).map_err(refused)?);
         Ok(variants.entry(variant).or_insert(lowered).clone())
     }
 }

@@ -147,9 +147,7 @@ pub(crate) struct Compiler<'a> {
 impl Compiler<'_> {
     /// For a device whose format is not [`Format::Host`].
     pub(crate) fn lowered(&self, plan: &Plan, variant: &Variant) -> Result<Compiled> {
-        // Told by what reaches us through a plugin too. The remedy does other devices no harm.
-        let misfolds_negation = self.device.vendor_id() == 0x8086 && self.device.family().is_none();
-        let target = Target { misfolds_negation, ..self.device.target.clone() };
+        let target = self.device.lowering_target();
         let mut lowered = self.lower(plan, variant, &target)?;
         if any_op(&lowered.kernel.body, &mut |op| matches!(op, Op::Tile { .. })) && !self.matrix_engine_works()? {
             lowered = self.lower(plan, variant, &Target { matrix_engine: None, ..target })?;

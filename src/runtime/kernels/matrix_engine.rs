@@ -82,7 +82,7 @@ impl Compiler<'_> {
             Groups { global: [lanes.into(), 1, 1], size: [lanes, 1, 1], count: [1; 3], items: lanes, fixed: true };
         let mut variant = Variant::default();
         plan.choose(&LaunchFacts { global: groups.global, local: groups.size, arguments: &facts }, &mut variant);
-        let kernel = self.compile(&plan, self.lower(&plan, &variant, &self.device.target)?, &variant)?;
+        let kernel = self.compile(&plan, self.lower(&plan, &variant, &self.device.lowering_target())?, &variant)?;
 
         // Both `f16` and `bf16` read these bits as small numbers whose products add up exactly.
         let halves = factors(|random| 0x4000 | (random & 0x8180));

@@ -19,7 +19,7 @@ pub struct Built {
 
 /// The kernel as written, with all its checks, since no launch is known that could prove them.
 pub fn lower(dump: &Dump, device: &Device) -> Result<Lowered> {
-    lower_for(dump, device.target())
+    lower_for(dump, &device.lowering_target())
 }
 
 fn lower_for(dump: &Dump, target: &Target) -> Result<Lowered> {
@@ -31,7 +31,7 @@ fn lower_for(dump: &Dump, target: &Target) -> Result<Lowered> {
 /// The variant that was dumped, unless it was lowered for features that `device` lacks.
 pub fn generate(dump: &Dump, device: &Device, format: Format) -> Result<(Verified, Output)> {
     let generate = if format == Format::SpirV { spirv::generate } else { opencl_c::generate };
-    let target = &Target { spirv_version: device.spirv_version().max((1, 2)), ..device.target().clone() };
+    let target = &Target { spirv_version: device.spirv_version().max((1, 2)), ..device.lowering_target() };
     if let Some(kernel) = dump.model(Form::Lowered)? {
         match generate(&kernel, target) {
             Ok(output) => return Ok((kernel, output)),

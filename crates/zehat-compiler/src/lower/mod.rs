@@ -4,10 +4,8 @@ mod arithmetic;
 mod collectives;
 mod converge;
 mod faults;
-mod final_barrier;
 mod interface;
 mod memory;
-mod negation;
 mod offsets;
 mod overwritten;
 mod tiles;
@@ -21,6 +19,7 @@ use zehat_ir::*;
 
 use super::edit::prepend;
 use super::proof::drop_evident_checks;
+use super::quirks::{self, Stage};
 use super::simplify::simplify;
 use super::{ArgumentSource, Lowered, Refusal, uniform};
 use crate::{MatrixEngine, Shuffles, Target};
@@ -113,10 +112,7 @@ pub(super) struct Settings {
 /// Takes a simplified kernel whose loops cannot wrap.
 pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) -> Result<Lowered, Refusal> {
     let (sub_groups, mut additions) = (settings.sub_groups, Additions::default());
-    // Intel's and NVIDIA's compilers, which are those with shuffles, are known not to need it.
-    if target.shuffles == Shuffles::Emulated {
-        kernel = simplify(final_barrier::close_with_barrier(kernel));
-    }
+    kernel = quirks::avoid(kernel, Stage::First, target);
     if sub_groups.matrix_engine(target).is_none() {
         kernel = tiles::lower(kernel);
     }
@@ -140,8 +136,8 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     let (kernel, sites) = faults::lower(kernel, !sub_groups.native, settings.follows_no_fault, &mut additions);
     let kernel = collectives::lower(zeroing::insert(kernel, &zeroed), sub_groups, &mut additions);
     let kernel = if straighten { converge::converge(simplify(kernel), true) } else { kernel };
-    let kernel = if target.misfolds_negation { negation::hide(simplify(kernel)) } else { kernel };
     let kernel = arithmetic::lower(memory::lower(kernel, target)?, target);
+    let kernel = quirks::avoid(kernel, Stage::Last, target);
     let (kernel, arguments) = interface::lower(simplify(kernel), &additions);
     let mut kernel = simplify(offsets::hoist(kernel));
 

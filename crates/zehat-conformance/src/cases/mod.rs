@@ -12,6 +12,7 @@ mod iterators;
 mod local_memory;
 mod patterns;
 mod places;
+mod quirks;
 mod ranges;
 mod stopping;
 mod structs;
@@ -40,6 +41,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Case> {
         atomics::CASES,
         collectives::CASES,
         tiles::CASES,
+        quirks::CASES,
         faults::CASES,
         stopping::CASES,
     ];

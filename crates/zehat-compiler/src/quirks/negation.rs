@@ -4,7 +4,8 @@
 
 use zehat_ir::*;
 
-use crate::edit::{Definitions, Emit, rewrite};
+use super::unknown;
+use crate::edit::{Definitions, rewrite};
 
 pub(super) fn hide(kernel: Kernel) -> Kernel {
     let definitions = Definitions::of(&kernel);
@@ -21,20 +22,13 @@ pub(super) fn hide(kernel: Kernel) -> Kernel {
             Expr::Binary(BinaryOp::Sub, zero, x) if has_bits(zero, ones, 0) => x,
             Expr::Binary(BinaryOp::Mul, x, by) | Expr::Binary(BinaryOp::Mul, by, x) if has_bits(by, ones, ones) => x,
             Expr::Binary(BinaryOp::Shr, x, count) if ty.is_signed() && has_bits(count, last, last) => {
-                let zero = unknown_zero(b, ty);
+                let zero = unknown::zero(b, ty);
                 let count = b.binary(BinaryOp::Xor, count, zero);
                 return b.push(Op::Let { result, expr: Expr::Binary(BinaryOp::Shr, x, count) });
             }
             _ => return b.push(op),
         };
-        let zero = unknown_zero(b, ty);
+        let zero = unknown::zero(b, ty);
         b.push(Op::Let { result, expr: Expr::Binary(BinaryOp::Sub, zero, negated) });
     })
-}
-
-/// A size of the range becomes a parameter, and none reaches 2⁴⁸.
-fn unknown_zero(b: &mut Builder, ty: Type) -> Value {
-    let size = b.builtin(Builtin::GlobalSize(Axis::Z));
-    let zero = b.with(BinaryOp::Shr, size, 48);
-    b.cast(ty, zero)
 }

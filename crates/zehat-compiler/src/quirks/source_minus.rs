@@ -1,0 +1,73 @@
+//! Intel's GPU compiler turns an integer negation into a minus sign on a source of the instruction that uses it.
+//!
+//! A rotation drops that sign. Elsewhere the hardware may apply it with a bit to spare, so that `-MIN` is positive in a
+//! comparison, a right shift or a conversion. Sums, products and logic keep only the low bits, and are left alone.
+
+use zehat_ir::*;
+
+use super::flow::Flow;
+use super::unknown;
+
+pub(super) fn hide(kernel: Kernel) -> Kernel {
+    let flow = Flow::of(&kernel);
+    let ends = flow.expressions.values().flat_map(|&expr| sensitive_operands(&flow, expr));
+    let mut hidden = flow.upstream(ends, |expr| flow.kept_operands(expr));
+    hidden.retain(|&value| flow.type_of(value).is_int() && may_be_negation(&flow, value));
+    unknown::disguise(kernel, |value| hidden.contains(&value))
+}
+
+fn may_be_negation(flow: &Flow, value: Value) -> bool {
+    use BinaryOp::*;
+    let is_minus_power = |factor: Value| match flow.constant(factor) {
+        Some(constant) => (constant.bits().wrapping_neg() & constant.ty().mask()).is_power_of_two(),
+        None => false,
+    };
+    let is_not = |value| matches!(flow.expression(value), Some(Expr::Unary(UnaryOp::Not, _)));
+    // A negated `bool`, the usual way to a mask, is never the least integer and is never rotated.
+    let is_flag =
+        |value| matches!(flow.expression(value), Some(Expr::Cast(_, from)) if flow.type_of(from) == Type::Bool);
+    match flow.expression(value) {
+        Some(Expr::Unary(UnaryOp::Neg, x)) => !is_flag(x),
+        Some(Expr::Binary(Sub, zero, x)) => flow.may_fold_to_zero(zero) && !is_flag(x) && flow.constant(x).is_none(),
+        Some(Expr::Binary(Mul | Div, a, b)) => is_minus_power(a) || is_minus_power(b),
+        // `!x + 1` and `!(x - 1)`.
+        Some(Expr::Binary(Add, a, b)) => is_not(a) && flow.is_foldable(b) || is_not(b) && flow.is_foldable(a),
+        Some(Expr::Unary(UnaryOp::Not, x)) => {
+            matches!(flow.expression(x), Some(Expr::Binary(Add | Sub, _, one)) if flow.is_foldable(one))
+        }
+        _ => false,
+    }
+}
+
+fn sensitive_operands(flow: &Flow, expr: Expr) -> Vec<Value> {
+    use BinaryOp::*;
+    match expr {
+        Expr::Cast(ty, from) if ty.is_float() || ty.bits() > flow.type_of(from).bits() => vec![from],
+        Expr::Binary(Shr, value, _) | Expr::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros, value) => vec![value],
+        Expr::Compare(_, a, b) | Expr::Binary(Div | Rem | Min | Max | MulHigh, a, b) => vec![a, b],
+        Expr::Binary(Or | Xor | Add, a, b) => {
+            rotation_counts(flow, a, b).or_else(|| rotation_counts(flow, b, a)).unwrap_or_default()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// What may become the count of a rotation, if `left` and `right` are such shifts.
+fn rotation_counts(flow: &Flow, left: Value, right: Value) -> Option<Vec<Value>> {
+    let bare = |mut value| loop {
+        match flow.expression(value) {
+            Some(Expr::Cast(_, inner)) => value = inner,
+            Some(Expr::Binary(BinaryOp::And, inner, mask)) if flow.constant(mask).is_some() => value = inner,
+            _ => break value,
+        }
+    };
+    let (Expr::Binary(BinaryOp::Shl, _, up), Expr::Binary(BinaryOp::Shr, _, down)) =
+        (flow.expression(bare(left))?, flow.expression(bare(right))?)
+    else {
+        return None;
+    };
+    // In the usual spelling of a left rotation, the negation is what the compiler knows it by.
+    let is_usual =
+        matches!(flow.expression(bare(down)), Some(Expr::Unary(UnaryOp::Neg, count)) if bare(count) == bare(up));
+    Some(if is_usual { vec![up] } else { vec![up, down] })
+}

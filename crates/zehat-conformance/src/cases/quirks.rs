@@ -1,0 +1,86 @@
+//! What some driver's compiler gets wrong, unless zehat steers round it.
+
+use zehat::prelude::*;
+
+use crate::edges::{self, noise};
+use crate::harness::{Case, Checked, Harness, expect_columns};
+
+#[device]
+fn dot(left: u32, right: u32) -> u32 {
+    let mut sum = 0i32;
+    #[unroll]
+    for byte in 0..4u32 {
+        sum += (left >> (8 * byte)) as i8 as i32 * (right >> (8 * byte)) as i8 as i32;
+    }
+    sum as u32
+}
+
+#[kernel(local = [16], sub_group = 16)]
+fn broadcast_bytes(kc: &KernelContext, words: &[u32], dots: &mut [[u32; 2]], bytes: &mut [[u8; 4]]) {
+    let item = kc.global_id().x;
+    let (word, mut total) = (words[item], 0u32);
+    for lane in 4..8 {
+        total = total.wrapping_add(dot(kc.sub_group_broadcast(word, lane), word));
+    }
+    dots[item] = [dot(kc.sub_group_broadcast(word, 3), word), total];
+    let byte = word as u8;
+    bytes[item] = [kc.sub_group_broadcast(byte, 1), kc.sub_group_broadcast(word, 9) as u8, byte, (word >> 8) as u8];
+}
+
+fn check_broadcast_bytes(harness: &Harness<'_>) -> Checked {
+    let words = Vec::from_iter((0..16).map(|item| noise(item) as u32));
+    let (mut dots, mut bytes) = (harness.buffer(&[[0; 2]; 16])?, harness.buffer(&[[0; 4]; 16])?);
+    harness.run(NdRange::d1(16), broadcast_bytes(&harness.buffer(&words)?, &mut dots, &mut bytes))?;
+    expect_columns(["the product with one lane", "the products in a loop"], &dots.to_vec()?, |item| {
+        let with = |lane: usize| dot(words[lane], words[item]);
+        [with(3), (4..8).map(with).fold(0, u32::wrapping_add)]
+    })?;
+    expect_columns(["lane 1's byte", "lane 9's byte", "its own byte", "its next byte"], &bytes.to_vec()?, |item| {
+        [words[1], words[9], words[item], words[item] >> 8].map(|word| word as u8)
+    })
+}
+
+#[device]
+fn two_flags(choice: u32) -> u32 {
+    let (mut rings, at) = ([([1u32, 2, 3], false); 2], choice as usize);
+    rings[at % 2].0[at % 3] += choice / 2;
+    rings[at % 2].1 = true;
+    rings[1].0[at / 2 % 3] + u32::from(rings[0].1)
+}
+
+#[device]
+fn subtracted(values: [f32; 3], count: usize) -> f32 {
+    let mut rest = 0.0;
+    for value in &values[..count] {
+        rest -= value;
+    }
+    rest
+}
+
+#[device]
+fn least_difference(value: i32) -> i32 {
+    let mut least = i32::MAX;
+    for step in 0..40i32 {
+        least = least.min(step.wrapping_sub(value));
+    }
+    least
+}
+
+pub(super) const CASES: &[Case] = &[
+    table!("quirk/source-minus", edges::ints::<i32>(), fn source_minus(a, b, c: i32) {
+        let (count, short) = (b as u32, c as i16);
+        words [
+            a.wrapping_neg().rotate_left(count), a.rotate_left((c as u32).wrapping_neg()), b.wrapping_abs().rotate_left(7),
+            1u16.rotate_left(count), (-2i16).rotate_right(count), short.rotate_right(a as u32),
+            a.wrapping_neg() < b, b.wrapping_neg() == c, c.wrapping_neg().max(a), a.wrapping_mul(-4) >> 3,
+            (!b).wrapping_add(1) as u32 >> 1, short.wrapping_neg() as u16, c.wrapping_neg() / 3, least_difference(a),
+        ]
+        floats [a.wrapping_neg() as f32, (b as u32).wrapping_neg() as f32]
+    }),
+    table!("quirk/zero-minus", edges::floats::<f32>(), fn zero_minus(a, b, c: f32) {
+        words []
+        floats [0.0 - a, -b + 0.0, 0.0 + c * -1.0, a.mul_add(-1.0, 0.0), subtracted([a, b, c], 1 + usize::from(b > c))]
+    }),
+    Case::new("quirk/broadcast-byte", check_broadcast_bytes),
+    table!("quirk/short-scratch", edges::ints::<u32>(), fn short_scratch(a, b, c: u32) { words [two_flags(a)] }),
+];
