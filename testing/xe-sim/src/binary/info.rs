@@ -34,6 +34,8 @@ pub(crate) struct Environment {
     pub simd_size: usize,
     pub grf_count: usize,
     pub slm_size: usize,
+    /// 1 if the driver adds `slm_size` to the offsets of the local memory that a launch sizes. Otherwise the code does.
+    pub slm_alloc_mode: u8,
     pub spill_size: usize,
     pub inline_data_payload_size: usize,
     pub offset_to_skip_per_thread_data_load: usize,

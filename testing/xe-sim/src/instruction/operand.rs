@@ -9,9 +9,10 @@ pub(crate) mod file {
     pub const FLAGS: usize = 64;
     pub const CONTROL: usize = 80;
     pub const STATE: usize = 96;
-    pub const CHANNEL_ENABLE: usize = 112;
-    pub const SCALAR: usize = 128;
-    pub const ACCUMULATORS: usize = 192;
+    pub const MESSAGE: usize = 112;
+    pub const CHANNEL_ENABLE: usize = 176;
+    pub const SCALAR: usize = 192;
+    pub const ACCUMULATORS: usize = 256;
     pub const GENERAL: usize = ACCUMULATORS + 1024;
 }
 
@@ -173,7 +174,8 @@ impl Layout {
             "a" => (file::ADDRESS, 64, file::FLAGS),
             "f" => (file::FLAGS, 4, file::CONTROL),
             "cr" => (file::CONTROL, 16, file::STATE),
-            "sr" => (file::STATE, 16, file::CHANNEL_ENABLE),
+            "sr" => (file::STATE, 16, file::MESSAGE),
+            "msg" => (file::MESSAGE, 64, file::CHANNEL_ENABLE),
             "ce" => (file::CHANNEL_ENABLE, 16, file::SCALAR),
             "s" => (file::SCALAR, 64, file::ACCUMULATORS),
             _ => stop!("the register `{register}` is not simulated"),

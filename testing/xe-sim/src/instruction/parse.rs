@@ -4,6 +4,9 @@ use super::operand::number;
 use super::*;
 use crate::Family;
 
+/// The length of an `else`, which is never compacted. The other lanes wait just after it.
+const UNCOMPACTED_BYTES: i32 = 16;
+
 /// What follows the mnemonic.
 struct Line<'a> {
     layout: Layout,
@@ -94,7 +97,8 @@ impl Line<'_> {
             // A pause, with which the compiler slows a loop around an atomic.
             "mov" if self.word(0)?.starts_with("tm0.4<") => Action::Nothing,
             "goto" => Action::Branch(Branch::Goto { rejoin: self.label(0)?, target: self.label(1)? }),
-            "else" | "while" => Action::Branch(Branch::Goto { rejoin: self.label(0)?, target: self.label(0)? }),
+            "else" => Action::Branch(Branch::Goto { rejoin: UNCOMPACTED_BYTES, target: self.label(0)? }),
+            "while" => Action::Branch(Branch::Goto { rejoin: self.label(0)?, target: self.label(0)? }),
             "if" => Action::Branch(Branch::If { otherwise: self.label(0)? }),
             "join" | "endif" => Action::Branch(Branch::Join { rejoin: self.label(0)? }),
             "jmpi" => Action::Branch(Branch::Jump(self.operand(self.word(0)?)?)),

@@ -18,6 +18,7 @@ struct Writer<'a> {
     launch: &'a Launch,
     memory: &'a Memory,
     surfaces: Surfaces,
+    /// The end of the local memory given out so far, as the arguments count it.
     local_bytes: usize,
 }
 
@@ -29,8 +30,9 @@ impl Arguments {
         }
         let end = info.payload_arguments.iter().map(|item| item.offset + item.size).max().unwrap_or(0);
         let mut bytes = vec![0; end.max(info.execution_env.inline_data_payload_size).next_multiple_of(32)];
-        let mut writer =
-            Writer { launch, memory, surfaces: Surfaces::default(), local_bytes: info.execution_env.slm_size };
+        let fixed = info.execution_env.slm_size;
+        let added_by_code = if info.execution_env.slm_alloc_mode == 1 { 0 } else { fixed };
+        let mut writer = Writer { launch, memory, surfaces: Surfaces::default(), local_bytes: fixed - added_by_code };
         // Local memory is given out in the order of the arguments.
         let mut items: Vec<&Item> = info.payload_arguments.iter().collect();
         items.sort_by_key(|item| item.arg_index);
@@ -43,7 +45,7 @@ impl Arguments {
             let surface = writer.surface(Some(binding.arg_index))?;
             writer.surfaces.bound.insert(binding.bti_value, surface);
         }
-        Ok(Self { bytes, surfaces: writer.surfaces, local_bytes: writer.local_bytes })
+        Ok(Self { bytes, surfaces: writer.surfaces, local_bytes: added_by_code + writer.local_bytes })
     }
 }
 
@@ -101,7 +103,8 @@ impl Writer<'_> {
             }
             ("arg_byvalue", _) => match self.argument(index)? {
                 Argument::Bytes(bytes) => bytes.get(item.source_offset..).unwrap_or(&[]).to_vec(),
-                Argument::Local(_) => stop!("argument {} has no value", index.unwrap_or(0)),
+                // Intel's driver takes a missing value for zeros.
+                Argument::Local(_) => Vec::new(),
             },
             ("arg_bypointer", Some(Addressing::Slm)) => {
                 let &Argument::Local(length) = self.argument(index)? else {

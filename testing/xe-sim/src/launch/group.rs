@@ -134,15 +134,13 @@ impl Group {
         let (code, surfaces) = (&plan.launch.kernel.code, &plan.arguments.surfaces);
         let (local, barriers) = (&mut self.local, &mut self.barriers);
         let thread = &mut self.threads[number];
-        thread.state = State::Running;
         thread.run(
             code,
             &mut Outside { global: memory, local, surfaces, barriers, thread: number, counts, buffers },
             budget,
         )?;
-        if thread.state == State::Ended {
-            self.ended |= 1 << number;
-        } else if counts.instructions > plan.settings.instruction_limit {
+        self.ended |= u128::from(thread.state == State::Ended) << number;
+        if counts.instructions > plan.settings.instruction_limit {
             stop!("the launch has not ended after {} instructions", plan.settings.instruction_limit);
         }
         self.barriers.close(self.ended);

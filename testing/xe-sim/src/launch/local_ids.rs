@@ -40,7 +40,7 @@ impl LocalIds {
     }
 
     fn work_items(&self) -> usize {
-        self.size.iter().map(|&side| side as usize).product()
+        self.size.iter().fold(1, |product, &side| product.saturating_mul(side as usize))
     }
 
     pub fn threads(&self) -> usize {

@@ -25,6 +25,12 @@ struct Shape {
     component_step: usize,
 }
 
+impl Shape {
+    fn vector_alignment(&self) -> usize {
+        self.element.min(4)
+    }
+}
+
 impl<'a> Message<'a> {
     pub(super) fn load_store(&mut self, unit: Unit, mut port: Port) -> Result<()> {
         let operation = self.field(0, 6);
@@ -43,12 +49,12 @@ impl<'a> Message<'a> {
         let is_transposed = self.field(15, 1) == 1;
         match operation {
             LOAD if is_transposed => {
-                let address = self.address(&shape, 0, true)?;
+                let address = self.address(&shape, 0, shape.vector_alignment())?;
                 port.read(shape.space, address, part_mut(self.response, 0, length * shape.element)?)
             }
             STORE if is_transposed => {
                 let data = part(self.stored(self.register_bytes), 0, length * shape.element)?;
-                port.write(shape.space, self.address(&shape, 0, true)?, data)
+                port.write(shape.space, self.address(&shape, 0, shape.vector_alignment())?, data)
             }
             LOAD => self.load(&shape, u64::MAX >> (64 - length), &mut port),
             STORE => self.store(&shape, u64::MAX >> (64 - length), &mut port),
@@ -89,10 +95,10 @@ impl<'a> Message<'a> {
     }
 
     #[inline]
-    fn address(&self, shape: &Shape, lane: usize, is_aligned: bool) -> Result<u64> {
+    fn address(&self, shape: &Shape, lane: usize, alignment: usize) -> Result<u64> {
         let base = little_endian(part(self.request, lane * shape.address_bytes, shape.address_bytes)?);
         let address = base.wrapping_add_signed(shape.offset) & u64::MAX >> (64 - 8 * shape.address_bytes);
-        if is_aligned && address & (shape.element.min(4) as u64 - 1) != 0 {
+        if address & (alignment as u64 - 1) != 0 {
             stop!(
                 "the address {address:#x} is not aligned for a vector or an atomic of {}-byte elements",
                 shape.element
@@ -104,7 +110,7 @@ impl<'a> Message<'a> {
     /// `components` has a bit for each element from a lane's address on that the message moves.
     fn load(&mut self, shape: &Shape, components: u64, port: &mut Port) -> Result<()> {
         for lane in self.lanes() {
-            let address = self.address(shape, lane, components != 1)?;
+            let address = self.address(shape, lane, if components == 1 { 1 } else { shape.vector_alignment() })?;
             for (place, component) in set_bits(components).enumerate() {
                 let slot = part_mut(self.response, place * shape.component_step + lane * shape.slot, shape.slot)?;
                 if shape.slot != shape.element {
@@ -123,7 +129,7 @@ impl<'a> Message<'a> {
     fn store(&mut self, shape: &Shape, components: u64, port: &mut Port) -> Result<()> {
         let data = self.stored(self.payload_bytes(shape.address_bytes));
         for lane in self.lanes() {
-            let address = self.address(shape, lane, components != 1)?;
+            let address = self.address(shape, lane, if components == 1 { 1 } else { shape.vector_alignment() })?;
             for (place, component) in set_bits(components).enumerate() {
                 let element = part(data, place * shape.component_step + lane * shape.slot, shape.element)?;
                 port.write(shape.space, address.wrapping_add((component * shape.element) as u64), element)?;
@@ -137,7 +143,8 @@ impl<'a> Message<'a> {
         for lane in self.lanes() {
             let operand =
                 |place| part(data, place * shape.component_step + lane * shape.slot, shape.element).map(little_endian);
-            let bytes = port.access(shape.space, self.address(shape, lane, true)?, shape.element, Access::Update)?;
+            let bytes =
+                port.access(shape.space, self.address(shape, lane, shape.element)?, shape.element, Access::Update)?;
             let old = little_endian(bytes);
             copy(bytes, &atomic::apply(operation, shape.element, old, operand)?.to_le_bytes()[..shape.element]);
             if !self.response.is_empty() {

@@ -98,8 +98,7 @@ impl Thread {
         let holds = compute.condition.map_or(0, |(condition, _)| {
             let mut rounded = [0.0; 32];
             for (rounded, &result) in rounded.iter_mut().zip(results) {
-                *rounded =
-                    if ty.is_float() { mode.decode(mode.encode(result, ty), ty) } else { result.nearest.trunc() };
+                *rounded = if ty.is_float() { mode.decode(convert(result), ty) } else { result.nearest.trunc() };
             }
             condition.test(&rounded, &[0.0; 32])
         });

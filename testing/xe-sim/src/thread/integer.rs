@@ -131,16 +131,17 @@ impl Thread {
             exact.iter_mut().zip(&*values).for_each(|(exact, value)| *exact = Exact::integer(value.exact()));
             return self.write_floats(step, &exact[..step.channels]);
         }
+        // Mesa has found that hardware tests the condition after saturating.
+        if compute.saturate {
+            let (least, greatest) = destination.ty.limits();
+            values.iter_mut().for_each(|value| *value = W::new(value.exact().clamp(least, greatest)));
+        }
         let holds = compute.condition.map_or(0, |(condition, _)| {
             let mut cut: Lanes<W> = [W::default(); 32];
             cut.iter_mut().zip(&*values).for_each(|(cut, value)| *cut = value.cut(destination.ty));
             let compared = if condition == Condition::Overflow { &*values } else { &[W::default(); 32] };
             condition.test(&cut[..step.channels], compared)
         });
-        if compute.saturate {
-            let (least, greatest) = destination.ty.limits();
-            values.iter_mut().for_each(|value| *value = W::new(value.exact().clamp(least, greatest)));
-        }
         if let Place::Direct { at: at @ file::ACCUMULATORS..file::GENERAL, .. } = destination.place {
             let products = self.products.iter_mut().skip((at - file::ACCUMULATORS) / 4);
             for (channel, (product, value)) in products.zip(&*values).enumerate() {

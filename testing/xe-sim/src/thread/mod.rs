@@ -12,7 +12,7 @@ pub(crate) use self::rounding::{Exact, Mode};
 use crate::instruction::{Action, Code, Combine, Compute, Instruction, Method, Operation, Predicate, file};
 use crate::launch::Negation;
 use crate::message::{self, Outside, Private};
-use crate::stop::Result;
+use crate::stop::{Result, stop};
 
 /// A value for each channel of an instruction.
 type Lanes<T> = [T; 32];
@@ -21,7 +21,7 @@ pub(crate) struct Thread {
     pub registers: Registers,
     pub private: Private,
     pub state: State,
-    /// Where the next instruction is.
+    /// Where the instruction is that comes next, or at which the thread waits or has ended.
     pub address: u32,
     lanes: flow::Divergence,
     /// The first accumulators with all their bits, for the second step of a product.
@@ -57,7 +57,10 @@ impl Thread {
     /// Runs until the thread must wait, or for `budget` instructions. After an error, `address` is the culprit's.
     pub fn run(&mut self, code: &Code, outside: &mut Outside, budget: u64) -> Result<()> {
         let end = outside.counts.instructions + budget;
-        while self.state == State::Running && outside.counts.instructions < end {
+        if let State::AtBarrier(_) = std::mem::replace(&mut self.state, State::Running) {
+            self.address += code.at(self.address)?.length;
+        }
+        while outside.counts.instructions < end {
             let instruction = code.at(self.address)?;
             outside.counts.instructions += 1;
             self.lanes.wake(self.address);
@@ -79,13 +82,24 @@ impl Thread {
                 Action::Send(send) => {
                     message::send(send, instruction.channels, self.enabled(instruction), self, outside)?;
                     if send.ends_thread {
-                        self.state = State::Ended;
+                        return self.end();
                     }
                 }
-                Action::AwaitBarrier(number) => self.state = State::AtBarrier(self.registers.scalar(number) as u8),
+                Action::AwaitBarrier(number) => {
+                    self.state = State::AtBarrier(self.registers.scalar(number) as u8);
+                    break;
+                }
             }
             self.address += instruction.length;
         }
+        Ok(())
+    }
+
+    fn end(&mut self) -> Result<()> {
+        if self.lanes.waiting() != 0 {
+            stop!("the thread ends while the lanes {:#x} wait at an address that it has skipped", self.lanes.waiting());
+        }
+        self.state = State::Ended;
         Ok(())
     }
 

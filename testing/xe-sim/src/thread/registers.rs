@@ -17,7 +17,7 @@ impl Registers {
     pub fn new(layout: Layout, lanes: u32, seed: u64) -> Self {
         let mut registers =
             Self { bytes: junk::bytes(layout.file_bytes(), seed), register_bytes: layout.register_bytes() };
-        // With `sr0.0` at zero, each thread takes the start of the private memory, where it finds its own.
+        // With `sr0.0` and `msg0.0` at zero, each thread takes the start of the private memory, where it finds its own.
         registers.bytes[file::CONTROL..file::CHANNEL_ENABLE].fill(0);
         registers.set_dword(DISPATCH_MASK, lanes);
         registers
