@@ -12,14 +12,19 @@ static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
 
 /// Fills `bytes` with junk that depends on `seed` and has no zero in it.
 pub(crate) fn fill(bytes: &mut [u8], seed: u64) {
-    let start = (seed.wrapping_mul(0x9e37_79b9) % PERIOD as u64) as usize;
     for piece in bytes.chunks_mut(PERIOD) {
-        piece.copy_from_slice(&BYTES[start..start + piece.len()]);
+        piece.copy_from_slice(&period(seed)[..piece.len()]);
     }
 }
 
+fn period(seed: u64) -> &'static [u8] {
+    &BYTES[(seed.wrapping_mul(0x9e37_79b9) % PERIOD as u64) as usize..][..PERIOD]
+}
+
 pub(crate) fn bytes(length: usize, seed: u64) -> Vec<u8> {
-    let mut bytes = vec![0; length];
-    fill(&mut bytes, seed);
+    let mut bytes = Vec::with_capacity(length);
+    while bytes.len() < length {
+        bytes.extend_from_slice(&period(seed)[..PERIOD.min(length - bytes.len())]);
+    }
     bytes
 }

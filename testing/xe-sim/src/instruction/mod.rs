@@ -114,6 +114,8 @@ pub(crate) struct Compute {
 pub(crate) enum Method {
     /// Bits are moved and not interpreted.
     Copy,
+    /// Where no bit of the result depends on one above the 32nd.
+    NarrowInteger,
     Integer,
     /// Where 64 bits would lose a carry or a sign that matters.
     WideInteger,
@@ -283,6 +285,8 @@ pub(crate) enum Unit {
     Gateway,
     /// `dc0`, the older data port.
     DataCache,
+    /// `dc1`, its second half.
+    SecondDataCache,
 }
 
 #[derive(Clone, Copy)]

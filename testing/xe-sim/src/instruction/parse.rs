@@ -216,6 +216,7 @@ impl Line<'_> {
             "slm" => Unit::Local,
             "gtwy" => Unit::Gateway,
             "dc0" => Unit::DataCache,
+            "dc1" => Unit::SecondDataCache,
             _ => stop!("messages to `{unit}` are not simulated"),
         };
         let register = |word: &str| match word.split(':').next().unwrap_or(word) {
@@ -301,6 +302,13 @@ fn method(compute: &Compute) -> Result<Method> {
         stop!("the sources mix integers and floats");
     }
     let wraps = is_plain && !destination.ty.is_float() && !matches!(operation, Asr | Avg);
+    let is_narrow = |operand: &Operand| operand.ty.bytes() <= 4 && !operand.absolute;
+    // An accumulator keeps more bits.
+    let is_general = matches!(destination.place, Place::Direct { at: file::GENERAL.., .. });
+    let is_modular = matches!(operation, Mov | Add | Add3 | Mul | Mad | And | Or | Xor | Not | Bfn(_) | Shl | Shr | Rol | Ror);
+    if wraps && is_modular && is_general && is_narrow(destination) && sources.iter().all(is_narrow) {
+        return Ok(Method::NarrowInteger);
+    }
     let is_large = matches!(operation, Mul | Mad | Shl) || sources.iter().any(|source| source.ty.bytes() == 8);
     Ok(if is_large && !wraps { Method::WideInteger } else { Method::Integer })
 }

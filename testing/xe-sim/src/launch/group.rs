@@ -1,7 +1,5 @@
 //! A group's threads, from their first state to their end.
 
-use std::rc::Rc;
-
 use super::arguments::Arguments;
 use super::local_ids::LocalIds;
 use super::{Barriers, Launch, Settings};
@@ -21,7 +19,7 @@ pub(super) struct Plan<'a> {
     /// For each thread of a group: its lanes, and what its registers hold from `r1` on.
     starts: Vec<(u32, Vec<u8>)>,
     entry: u32,
-    payload: Rc<[u8]>,
+    pub payload: Vec<u8>,
 }
 
 impl<'a> Plan<'a> {
@@ -47,7 +45,7 @@ impl<'a> Plan<'a> {
         // The code loads whole registers.
         payload.extend(junk::bytes(256, 1));
         let entry = if ids.made_by_hardware { environment.offset_to_skip_per_thread_data_load as u32 } else { 0 };
-        Ok(Self { launch, settings, arguments, starts, entry, payload: payload.into() })
+        Ok(Self { launch, settings, arguments, starts, entry, payload })
     }
 
     pub fn threads(&self) -> usize {
@@ -64,7 +62,6 @@ impl<'a> Plan<'a> {
         let private = Private {
             scratch: [0, 1].map(|slot| junk::bytes(info.scratch_bytes(slot), seed)),
             stateless: junk::bytes(info.private_bytes(), seed),
-            payload: self.payload.clone(),
         };
         Ok(Thread::new(registers, private, self.entry, self.settings.negation))
     }
@@ -74,6 +71,7 @@ impl<'a> Plan<'a> {
 pub(super) struct Machine<'a> {
     pub plan: &'a Plan<'a>,
     pub memory: &'a mut Memory,
+    pub payload: Vec<u8>,
     pub counts: Counts,
     pub buffers: Buffers,
 }
@@ -130,13 +128,13 @@ impl Group {
     }
 
     fn run(&mut self, number: usize, budget: u64, machine: &mut Machine) -> Result<()> {
-        let Machine { plan, memory, counts, buffers } = machine;
+        let Machine { plan, memory, payload, counts, buffers } = machine;
         let (code, surfaces) = (&plan.launch.kernel.code, &plan.arguments.surfaces);
         let (local, barriers) = (&mut self.local, &mut self.barriers);
         let thread = &mut self.threads[number];
         thread.run(
             code,
-            &mut Outside { global: memory, local, surfaces, barriers, thread: number, counts, buffers },
+            &mut Outside { global: memory, local, payload, surfaces, barriers, thread: number, counts, buffers },
             budget,
         )?;
         self.ended |= u128::from(thread.state == State::Ended) << number;

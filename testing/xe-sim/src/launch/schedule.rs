@@ -18,7 +18,7 @@ const SHUFFLED_TURN: u64 = 100;
 
 pub(super) fn run(plan: &Plan, memory: &mut Memory) -> Result<Counts> {
     let counts = Counts { spill_size: plan.launch.kernel.info.execution_env.spill_size as u64, ..Counts::default() };
-    let mut machine = Machine { plan, memory, counts, buffers: Default::default() };
+    let mut machine = Machine { plan, memory, payload: plan.payload.clone(), counts, buffers: Default::default() };
     let groups = plan.launch.groups.iter().fold(1u64, |product, &count| product.saturating_mul(count.into()));
     match plan.settings.order {
         Order::Ascending => in_turn(0..groups, RESIDENT_THREADS / plan.threads(), &mut machine)?,

@@ -1,11 +1,16 @@
 //! `send.dc0`: the older data port, which `dg2`, `mtl` and `pvc` still use for arguments, spills and some buffers.
 
+use super::load_store::Shape;
 use super::space::Surfaces;
 use super::{Message, Port, Space, little_endian, part, part_mut};
 use crate::stop::{Result, stop};
 
 const SCRATCH_INDEX: u32 = 251;
 const BINDLESS_INDEX: u32 = 252;
+/// With 64-bit addresses.
+const INTEGER_ATOMIC: u32 = 0x12;
+/// What `send.ugm` calls each: and, or, xor, store, inc, dec, add, sub, smax, smin, umax, umin and cas. It has no 0.
+const ATOMIC_OPERATIONS: [u32; 16] = [0, 24, 25, 26, 11, 8, 9, 12, 13, 0, 15, 14, 17, 16, 18, 0];
 
 impl Message<'_> {
     pub(super) fn data_cache(&mut self, mut port: Port) -> Result<()> {
@@ -40,6 +45,18 @@ impl Message<'_> {
             4 | 12 => self.scattered(space, 1, 1 << self.field(10, 2), kind == 12, &mut port),
             _ => stop!("messages of type {kind} to the data cache are not simulated"),
         }
+    }
+
+    /// All that `send.dc1` is simulated for. Debian 12's compiler has it where all lanes update one global address.
+    pub(super) fn older_atomic(&mut self, mut port: Port) -> Result<()> {
+        let kind = self.field(14, 5);
+        if kind != INTEGER_ATOMIC {
+            stop!("messages of type {kind} to the second data cache are not simulated");
+        }
+        let element = 4 << self.field(12, 1);
+        let component_step = self.payload_bytes(element);
+        let shape = Shape { space: Space::Global, address_bytes: 8, offset: 0, element, slot: element, component_step };
+        self.update(&shape, ATOMIC_OPERATIONS[self.field(8, 4) as usize], &mut port)
     }
 
     /// Each lane has an address in units of `unit`, and `length` bytes in a dword.

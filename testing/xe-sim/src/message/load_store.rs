@@ -14,20 +14,33 @@ const STORE_BLOCK: u32 = 7;
 const FENCE: u32 = 31;
 
 /// Where a message goes, and how its elements lie in the registers.
-struct Shape {
-    space: Space,
-    address_bytes: usize,
-    offset: i64,
+pub(super) struct Shape {
+    pub space: Space,
+    pub address_bytes: usize,
+    pub offset: i64,
     /// The bytes of an element in memory, and in a register.
-    element: usize,
-    slot: usize,
+    pub element: usize,
+    pub slot: usize,
     /// The bytes from a component of a vector to the next, in the registers.
-    component_step: usize,
+    pub component_step: usize,
 }
 
 impl Shape {
     fn vector_alignment(&self) -> usize {
         self.element.min(4)
+    }
+}
+
+/// The first `count` of each array belong to the enabled lanes.
+struct Targets {
+    count: usize,
+    lanes: [u8; 32],
+    addresses: [u64; 32],
+}
+
+impl Targets {
+    fn addresses(&self) -> &[u64] {
+        &self.addresses[..self.count]
     }
 }
 
@@ -49,17 +62,17 @@ impl<'a> Message<'a> {
         let is_transposed = self.field(15, 1) == 1;
         match operation {
             LOAD if is_transposed => {
-                let address = self.address(&shape, 0, shape.vector_alignment())?;
+                let address = self.address(&shape)?;
                 port.read(shape.space, address, part_mut(self.response, 0, length * shape.element)?)
             }
             STORE if is_transposed => {
                 let data = part(self.stored(self.register_bytes), 0, length * shape.element)?;
-                port.write(shape.space, self.address(&shape, 0, shape.vector_alignment())?, data)
+                port.write(shape.space, self.address(&shape)?, data)
             }
-            LOAD => self.load(&shape, u64::MAX >> (64 - length), &mut port),
-            STORE => self.store(&shape, u64::MAX >> (64 - length), &mut port),
-            LOAD_SOME => self.load(&shape, self.field(12, 4).into(), &mut port),
-            STORE_SOME => self.store(&shape, self.field(12, 4).into(), &mut port),
+            LOAD => self.transfer(&shape, u64::MAX >> (64 - length), Access::Read, &mut port),
+            STORE => self.transfer(&shape, u64::MAX >> (64 - length), Access::Write, &mut port),
+            LOAD_SOME => self.transfer(&shape, self.field(12, 4).into(), Access::Read, &mut port),
+            STORE_SOME => self.transfer(&shape, self.field(12, 4).into(), Access::Write, &mut port),
             _ => self.update(&shape, operation, &mut port),
         }
     }
@@ -85,7 +98,7 @@ impl<'a> Message<'a> {
     }
 
     /// The registers that a value of each lane takes. A narrow message is laid out like one of the usual width.
-    fn payload_bytes(&self, slot: usize) -> usize {
+    pub(super) fn payload_bytes(&self, slot: usize) -> usize {
         (self.channels.max(self.register_bytes / 4) * slot).next_multiple_of(self.register_bytes)
     }
 
@@ -94,57 +107,94 @@ impl<'a> Message<'a> {
         if self.data.is_empty() { self.request.get(address_bytes..).unwrap_or(&[]) } else { self.data }
     }
 
+    /// The enabled lanes with their addresses, each of which must be a multiple of `alignment`.
     #[inline]
-    fn address(&self, shape: &Shape, lane: usize, alignment: usize) -> Result<u64> {
-        let base = little_endian(part(self.request, lane * shape.address_bytes, shape.address_bytes)?);
-        let address = base.wrapping_add_signed(shape.offset) & u64::MAX >> (64 - 8 * shape.address_bytes);
-        if address & (alignment as u64 - 1) != 0 {
-            stop!(
-                "the address {address:#x} is not aligned for a vector or an atomic of {}-byte elements",
-                shape.element
-            );
+    fn targets(&self, shape: &Shape, channels: usize, alignment: usize) -> Result<Targets> {
+        fn decode<const N: usize>(request: &[u8], offset: i64, addresses: &mut [u64]) {
+            for (address, bytes) in addresses.iter_mut().zip(request.as_chunks::<N>().0) {
+                *address = little_endian(bytes).wrapping_add_signed(offset) & u64::MAX >> (64 - 8 * N);
+            }
         }
-        Ok(address)
+        let request = part(self.request, 0, channels * shape.address_bytes)?;
+        let mut targets = Targets { count: channels, lanes: std::array::from_fn(|lane| lane as u8), addresses: [0; 32] };
+        match shape.address_bytes {
+            8 => decode::<8>(request, shape.offset, &mut targets.addresses),
+            4 => decode::<4>(request, shape.offset, &mut targets.addresses),
+            _ => decode::<2>(request, shape.offset, &mut targets.addresses),
+        }
+        if (self.enabled.trailing_ones() as usize) < channels {
+            targets.count = 0;
+            for lane in set_bits(self.enabled.into()).take_while(|&lane| lane < channels) {
+                (targets.lanes[targets.count], targets.addresses[targets.count]) = (lane as u8, targets.addresses[lane]);
+                targets.count += 1;
+            }
+        }
+        if alignment > 1
+            && let Some(address) = targets.addresses().iter().find(|&address| address & (alignment as u64 - 1) != 0)
+        {
+            stop!("the address {address:#x} is not aligned for a vector or an atomic of {}-byte elements", shape.element);
+        }
+        Ok(targets)
+    }
+
+    /// The one address of a transposed message.
+    fn address(&self, shape: &Shape) -> Result<u64> {
+        Ok(self.targets(shape, 1, shape.vector_alignment())?.addresses[0])
     }
 
     /// `components` has a bit for each element from a lane's address on that the message moves.
-    fn load(&mut self, shape: &Shape, components: u64, port: &mut Port) -> Result<()> {
-        for lane in self.lanes() {
-            let address = self.address(shape, lane, if components == 1 { 1 } else { shape.vector_alignment() })?;
-            for (place, component) in set_bits(components).enumerate() {
-                let slot = part_mut(self.response, place * shape.component_step + lane * shape.slot, shape.slot)?;
-                if shape.slot != shape.element {
-                    copy(slot, &[0; 4]);
-                }
-                port.read(
-                    shape.space,
-                    address.wrapping_add((component * shape.element) as u64),
-                    &mut slot[..shape.element],
-                )?;
-            }
+    fn transfer(&mut self, shape: &Shape, components: u64, access: Access, port: &mut Port) -> Result<()> {
+        match (shape.element, shape.slot) {
+            (1, 1) => self.transfer_elements::<1, 1>(shape, components, access, port),
+            (1, _) => self.transfer_elements::<1, 4>(shape, components, access, port),
+            (2, 2) => self.transfer_elements::<2, 2>(shape, components, access, port),
+            (2, _) => self.transfer_elements::<2, 4>(shape, components, access, port),
+            (4, _) => self.transfer_elements::<4, 4>(shape, components, access, port),
+            _ => self.transfer_elements::<8, 8>(shape, components, access, port),
         }
-        Ok(())
     }
 
-    fn store(&mut self, shape: &Shape, components: u64, port: &mut Port) -> Result<()> {
-        let data = self.stored(self.payload_bytes(shape.address_bytes));
-        for lane in self.lanes() {
-            let address = self.address(shape, lane, if components == 1 { 1 } else { shape.vector_alignment() })?;
-            for (place, component) in set_bits(components).enumerate() {
-                let element = part(data, place * shape.component_step + lane * shape.slot, shape.element)?;
-                port.write(shape.space, address.wrapping_add((component * shape.element) as u64), element)?;
-            }
+    fn transfer_elements<const ELEMENT: usize, const SLOT: usize>(
+        &mut self,
+        shape: &Shape,
+        components: u64,
+        access: Access,
+        port: &mut Port,
+    ) -> Result<()> {
+        let Some(last) = components.checked_ilog2() else { stop!("the message moves no component") };
+        let count = components.count_ones() as usize;
+        let targets = self.targets(shape, self.channels, if components == 1 { 1 } else { shape.vector_alignment() })?;
+        let (addresses, sizes) = (targets.addresses(), ((last as usize + 1) * ELEMENT, count * ELEMENT));
+        let register_bytes = (count - 1) * shape.component_step + self.channels * SLOT;
+        // The slot in the registers, and the element in memory, of each component of a lane.
+        let places = |index: usize| {
+            let slots = (usize::from(targets.lanes[index])..).step_by(shape.component_step / SLOT);
+            slots.zip(set_bits(components))
+        };
+        if access == Access::Write {
+            let data = self.stored(self.payload_bytes(shape.address_bytes));
+            let slots = part(data, 0, register_bytes)?.as_chunks::<SLOT>().0;
+            return port.access_each(shape.space, addresses, sizes, access, |index, bytes| {
+                let elements = bytes.as_chunks_mut::<ELEMENT>().0;
+                places(index).for_each(|(slot, element)| elements[element].copy_from_slice(&slots[slot][..ELEMENT]));
+            });
         }
-        Ok(())
+        let slots = part_mut(self.response, 0, register_bytes)?.as_chunks_mut::<SLOT>().0;
+        port.access_each(shape.space, addresses, sizes, access, |index, bytes| {
+            for (slot, element) in places(index) {
+                slots[slot] = [0; SLOT];
+                slots[slot][..ELEMENT].copy_from_slice(&bytes.as_chunks::<ELEMENT>().0[element]);
+            }
+        })
     }
 
-    fn update(&mut self, shape: &Shape, operation: u32, port: &mut Port) -> Result<()> {
+    pub(super) fn update(&mut self, shape: &Shape, operation: u32, port: &mut Port) -> Result<()> {
         let data = self.stored(self.payload_bytes(shape.address_bytes));
-        for lane in self.lanes() {
+        let targets = self.targets(shape, self.channels, shape.element)?;
+        for (&address, lane) in targets.addresses().iter().zip(self.lanes()) {
             let operand =
                 |place| part(data, place * shape.component_step + lane * shape.slot, shape.element).map(little_endian);
-            let bytes =
-                port.access(shape.space, self.address(shape, lane, shape.element)?, shape.element, Access::Update)?;
+            let bytes = port.access(shape.space, address, shape.element, Access::Update)?;
             let old = little_endian(bytes);
             copy(bytes, &atomic::apply(operation, shape.element, old, operand)?.to_le_bytes()[..shape.element]);
             if !self.response.is_empty() {

@@ -18,6 +18,8 @@ use crate::{Counts, Memory};
 pub(crate) struct Outside<'a> {
     pub global: &'a mut Memory,
     pub local: &'a mut [u8],
+    /// The arguments and the local ids, which the kernel's first instructions load.
+    pub payload: &'a mut [u8],
     pub surfaces: &'a Surfaces,
     pub barriers: &'a mut Barriers,
     /// The thread's number in its group.
@@ -161,6 +163,7 @@ pub(crate) fn send(
         Unit::Gateway if message.field(0, 3) == 4 => message.signal(outside)?,
         Unit::Gateway => stop!("this message to the gateway is not simulated"),
         Unit::DataCache => message.data_cache(Port::new(outside, private, lines))?,
+        Unit::SecondDataCache => message.older_atomic(Port::new(outside, private, lines))?,
         Unit::Global | Unit::Local => message.load_store(send.unit, Port::new(outside, private, lines))?,
     }
     *outside.buffers = buffers;

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 
 use super::Outside;
 use crate::Traffic;
@@ -10,7 +9,7 @@ use crate::stop::{Result, stop};
 
 /// Where a thread finds its private memory, if the compiler put that in global memory.
 pub(crate) const PRIVATE_BASE: u64 = 0x0000_9000_0000_0000;
-const PRIVATE_END: u64 = PRIVATE_BASE + (1 << 40);
+const PRIVATE: Range<u64> = PRIVATE_BASE..PRIVATE_BASE + (1 << 40);
 /// The compiler sets this bit in a pointer to local memory, so that none is null.
 const NOT_NULL: u64 = 1 << 28;
 const LINE_BYTES: u64 = 64;
@@ -20,8 +19,6 @@ pub(crate) struct Private {
     /// The scratch surfaces. A kernel with two has its spills in the first and its arrays in the second.
     pub scratch: [Vec<u8>; 2],
     pub stateless: Vec<u8>,
-    /// The arguments and the local ids, which the kernel's first instructions load.
-    pub payload: Rc<[u8]>,
 }
 
 /// The buffers that code reaches by a handle and a 32-bit offset.
@@ -108,48 +105,88 @@ impl<'a, 'b> Port<'a, 'b> {
         Self { outside, private, lines, space: Space::Payload, read: 0, written: 0 }
     }
 
+    /// Checks the bounds, and counts nothing.
+    #[inline]
+    fn bytes(&mut self, space: Space, address: u64, length: usize, access: Access) -> Result<&mut [u8]> {
+        match space {
+            Space::Local => within(self.outside.local, address & !NOT_NULL, length, "local memory"),
+            Space::Scratch(slot) => within(&mut self.private.scratch[slot], address, length, "the thread's scratch"),
+            Space::Payload if access != Access::Read => stop!("the thread's arguments can only be read"),
+            Space::Payload => within(self.outside.payload, address, length, "the thread's arguments"),
+            Space::Global if PRIVATE.contains(&address) => {
+                within(&mut self.private.stateless, address - PRIVATE_BASE, length, "the thread's private memory")
+            }
+            Space::Global => self.outside.global.bytes(address, length),
+            Space::Surface(start, size) if address.saturating_add(length as u64) <= size => {
+                self.outside.global.bytes(start + address, length)
+            }
+            Space::Surface(_, size) => stop!("{length} bytes at offset {address} are outside a buffer of {size} bytes"),
+        }
+    }
+
+    /// Counts `moved` bytes among the `length` at each address.
+    #[inline]
+    fn count(&mut self, space: Space, addresses: &[u64], length: usize, moved: usize, access: Access) {
+        let moved = (moved * addresses.len()) as u64;
+        self.read += if access == Access::Write { 0 } else { moved };
+        self.written += if access == Access::Read { 0 } else { moved };
+        self.space = match space {
+            Space::Global if addresses.first().is_some_and(|first| PRIVATE.contains(first)) => Space::Scratch(0),
+            _ => space,
+        };
+        let start = match self.space {
+            Space::Global => 0,
+            Space::Surface(start, _) => start,
+            _ => return,
+        };
+        let mut previous = self.lines.last().copied().unwrap_or(u64::MAX);
+        for address in addresses.iter().map(|&address| start.wrapping_add(address)) {
+            let (first, last) = (address / LINE_BYTES, address.wrapping_add(length as u64 - 1) / LINE_BYTES);
+            if first != previous || last != previous {
+                self.lines.extend(first..=last);
+                previous = last;
+            }
+        }
+    }
+
     /// The bytes that an access may read or change.
     #[inline]
     pub fn access(&mut self, space: Space, address: u64, length: usize, access: Access) -> Result<&mut [u8]> {
-        self.read += if access == Access::Write { 0 } else { length as u64 };
-        self.written += if access == Access::Read { 0 } else { length as u64 };
-        self.space = space;
-        let address = match space {
-            Space::Local => return within(self.outside.local, address & !NOT_NULL, length, "local memory"),
-            Space::Scratch(slot) => {
-                return within(&mut self.private.scratch[slot], address, length, "the thread's scratch");
+        self.count(space, &[address], length, length, access);
+        self.bytes(space, address, length, access)
+    }
+
+    /// Gives `visit` the `length` bytes at each address in turn, of which it moves `moved`.
+    #[inline]
+    pub fn access_each(
+        &mut self,
+        space: Space,
+        addresses: &[u64],
+        (length, moved): (usize, usize),
+        access: Access,
+        mut visit: impl FnMut(usize, &mut [u8]),
+    ) -> Result<()> {
+        self.count(space, addresses, length, moved, access);
+        let (least, greatest) = addresses.iter().fold((u64::MAX, 0), |(a, b), &address| (a.min(address), b.max(address)));
+        // Mostly all lie in one allocation, and one check of the bounds does for them.
+        match self.bytes(space, least, (greatest.wrapping_sub(least) as usize).saturating_add(length), access) {
+            Ok(bytes) => {
+                for (index, address) in addresses.iter().enumerate() {
+                    visit(index, &mut bytes[(address - least) as usize..][..length]);
+                }
             }
-            Space::Payload => stop!("the thread's arguments can only be read"),
-            Space::Global if (PRIVATE_BASE..PRIVATE_END).contains(&address) => {
-                self.space = Space::Scratch(0);
-                return within(
-                    &mut self.private.stateless,
-                    address - PRIVATE_BASE,
-                    length,
-                    "the thread's private memory",
-                );
-            }
-            Space::Global => address,
-            Space::Surface(start, size) if address + length as u64 <= size => start + address,
-            Space::Surface(_, size) => stop!("{length} bytes at offset {address} are outside a buffer of {size} bytes"),
-        };
-        let bytes = self.outside.global.bytes(address, length)?;
-        for line in address / LINE_BYTES..(address + length as u64).div_ceil(LINE_BYTES) {
-            if self.lines.last() != Some(&line) {
-                self.lines.push(line);
+            Err(_) => {
+                for (index, &address) in addresses.iter().enumerate() {
+                    visit(index, self.bytes(space, address, length, access)?);
+                }
             }
         }
-        Ok(bytes)
+        Ok(())
     }
 
     #[inline]
     pub fn read(&mut self, space: Space, address: u64, into: &mut [u8]) -> Result<()> {
-        let from = match space {
-            Space::Payload => super::part(&self.private.payload, address as usize, into.len())?,
-            _ => self.access(space, address, into.len(), Access::Read)?,
-        };
-        copy(into, from);
-        Ok(())
+        self.access(space, address, into.len(), Access::Read).map(|from| copy(into, from))
     }
 
     #[inline]

@@ -20,9 +20,7 @@ impl Thread {
             (Operation::Cmp, Some((condition, _))) => return self.write_truth(step, condition.test(values, second)),
             (Operation::Add, _) => values.iter_mut().zip(second).for_each(|(a, b)| *a += *b),
             (Operation::Mul, _) => values.iter_mut().zip(second).for_each(|(a, b)| *a *= *b),
-            (Operation::Mad, _) => {
-                values.iter_mut().zip(second).zip(third).for_each(|((a, b), c)| *a = b.mul_add(*c, *a))
-            }
+            (Operation::Mad, _) => add_products(values, &second[..channels], &third[..channels]),
             _ => stop!("a comparison has no condition"),
         }
         self.registers.scatter(&compute.destination, values, step.enabled, f32::to_le_bytes).map(|()| 0)
@@ -109,4 +107,37 @@ impl Thread {
 /// Prefers a number to a NaN, and -0 to 0.
 fn least(a: f64, b: f64) -> f64 {
     if a.is_nan() || !b.is_nan() && b.total_cmp(&a).is_lt() { b } else { a }
+}
+
+/// `mul_add` on each, which without a target feature would be a call for each.
+fn add_products(sums: &mut [f32], a: &[f32], b: &[f32]) {
+    let (mut results, mut is_doubtful) = ([0.0; 32], false);
+    for (((result, &sum), &a), &b) in results.iter_mut().zip(&*sums).zip(a).zip(b) {
+        // The product is exact. Rounding the sum twice can only go wrong halfway between two `f32`, or among denormals.
+        let wide = f64::from(a) * f64::from(b) + f64::from(sum);
+        *result = wide as f32;
+        is_doubtful |= (wide.to_bits() as u32 & 0x1fff_ffff == 0x1000_0000) | (result.abs() <= f32::MIN_POSITIVE) & (wide != 0.0);
+    }
+    match is_doubtful {
+        true => sums.iter_mut().zip(a).zip(b).for_each(|((sum, a), b)| *sum = a.mul_add(*b, *sum)),
+        false => sums.copy_from_slice(&results[..sums.len()]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn products_are_added_with_one_rounding() {
+        // Each product falls just short of half the sum's last place, by less than an `f64` of the sum can show.
+        for (sum, half_a_place) in [(1f32.next_up(), -24), (f32::from_bits(0x0040_0001), -150)] {
+            let scale = 2f32.powi(half_a_place / 2);
+            let (a, b) = ((1.0 + f32::EPSILON) * scale, (1.0 - f32::EPSILON) * scale);
+            assert_ne!((f64::from(a) * f64::from(b) + f64::from(sum)) as f32, sum);
+            let mut sums = [sum, 1.0];
+            add_products(&mut sums, &[a, 2.0], &[b, 3.0]);
+            assert_eq!(sums, [sum, 7.0]);
+        }
+    }
 }

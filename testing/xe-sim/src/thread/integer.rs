@@ -54,7 +54,7 @@ macro_rules! wide {
         }
     )*};
 }
-wide!(i64 i128);
+wide!(i32 i64 i128);
 
 impl Thread {
     fn read_integers<W: Wide>(&self, source: &Operand, values: &mut [W]) {
@@ -170,7 +170,7 @@ fn calculate<W: Wide>(step: Step, values: &mut [W], second: &[W], third: &[W]) -
     let count = |count: W| (count.low() & if is_long { 63 } else { 31 }) as usize;
     let dword = |value: W| value.low() as u32;
     let rotated = |value: W, left: u64| {
-        let (bits, left) = (value.low() & u64::MAX >> (64 - ty.bits()), left as u32 % ty.bits());
+        let (bits, left) = (value.low() & u64::MAX >> (64 - ty.bits()), left as u32 & (ty.bits() - 1));
         W::new(bits << left | bits.unbounded_shr(ty.bits() - left)).cut(ty)
     };
     match compute.operation {
@@ -202,6 +202,7 @@ fn calculate<W: Wide>(step: Step, values: &mut [W], second: &[W], third: &[W]) -
         Shr if ty.bytes() == 8 => each!(|a, b| W::new(a.low() >> count(b))),
         Shr => each!(|a, b| W::new(u64::from(dword(a)) >> count(b))),
         Asr => each!(|a, b| a >> count(b)),
+        Rol if ty.bytes() == 4 => each!(|a, b| W::new(dword(a).rotate_left(dword(b))).cut(ty)),
         Rol => each!(|a, b| rotated(a, b.low())),
         Ror => each!(|a, b| rotated(a, b.low().wrapping_neg())),
         Lzd => each!(|a| W::new(dword(a).leading_zeros())),

@@ -1,5 +1,7 @@
 //! The matrix engine. How it rounds a sum of floats is not documented; here it does so once for each pair of products.
 
+use std::array::from_fn;
+
 use super::{Mode, State, Thread};
 use crate::instruction::{Action, Code, Dpas, Instruction, Matrix, Type};
 use crate::stop::{Result, stop};
@@ -23,6 +25,22 @@ fn decode(bytes: &[u8], ty: Type, values: &mut [f64]) {
         Type::F32 => each(bytes, values, |bytes| f32::from_le_bytes(bytes).into()),
         Type::Bf16 => each(bytes, values, |[low, high]| f32::from_le_bytes([0, 0, low, high]).into()),
         _ => each(bytes, values, |bytes| Mode::EXACT.decode(u16::from_le_bytes(bytes).into(), Type::F16)),
+    }
+}
+
+fn accumulate<const COLUMNS: usize, const PACKED: usize>(sums: &mut [f64], left: &[f64], right: &[f64]) {
+    let steps = right.as_chunks::<PACKED>().0.as_chunks::<COLUMNS>().0;
+    let rows = left.as_chunks::<PACKED>().0.as_chunks::<8>().0;
+    for (step, right) in steps[..8].iter().enumerate() {
+        // A register of the right matrix has, in the dword of each column, the elements for one step.
+        let right: [[f64; COLUMNS]; PACKED] = from_fn(|part| from_fn(|column| right[column][part]));
+        for (sums, row) in sums.as_chunks_mut::<COLUMNS>().0.iter_mut().zip(rows) {
+            let left = row[step];
+            for (column, sum) in sums.iter_mut().enumerate() {
+                let dot = (1..PACKED).fold(left[0] * right[0][column], |dot, part| dot + left[part] * right[part][column]);
+                *sum = if PACKED == 2 { f64::from((*sum + dot) as f32) } else { *sum + dot };
+            }
+        }
     }
 }
 
@@ -69,23 +87,19 @@ impl Thread {
             decode(self.registers.from(addend.at), addend.ty, sums);
         }
 
-        // A register of the right matrix has, in the dword of each column, the elements for one step.
-        for (sums, left) in sums.chunks_exact_mut(columns).zip(left.chunks_exact(8 * packed)) {
-            for (left, right) in left.chunks_exact(packed).zip(right.chunks_exact(columns * packed)) {
-                if let &[a0, a1] = left {
-                    for (sum, [b0, b1]) in sums.iter_mut().zip(right.as_chunks().0) {
-                        *sum = f64::from((*sum + (a0 * b0 + a1 * b1)) as f32);
-                    }
-                } else {
-                    for (sum, right) in sums.iter_mut().zip(right.as_chunks::<4>().0) {
-                        *sum += left.iter().zip(right).map(|(a, b)| a * b).sum::<f64>();
-                    }
-                }
-            }
+        match (columns, packed) {
+            (8, 2) => accumulate::<8, 2>(sums, &left, &right),
+            (8, _) => accumulate::<8, 4>(sums, &left, &right),
+            (_, 2) => accumulate::<16, 2>(sums, &left, &right),
+            _ => accumulate::<16, 4>(sums, &left, &right),
         }
 
         let (enabled, ty) = (self.enabled(instruction), dpas.sum.ty);
         let bytes = self.registers.span(dpas.sum.at, sums.len() * ty.bytes())?;
+        if ty == Type::F32 && enabled == instruction.all_channels() {
+            bytes.as_chunks_mut().0.iter_mut().zip(sums).for_each(|(bytes, sum)| *bytes = (*sum as f32).to_le_bytes());
+            return Ok(());
+        }
         for (index, &sum) in sums.iter().enumerate().filter(|(index, _)| enabled >> (index & (columns - 1)) & 1 != 0) {
             match ty {
                 Type::F32 => bytes.as_chunks_mut().0[index] = (sum as f32).to_le_bytes(),

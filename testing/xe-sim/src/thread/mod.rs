@@ -147,6 +147,7 @@ impl Thread {
         let step = Step { compute, channels: instruction.channels, enabled, chosen: predicated };
         let outcome = match compute.method {
             Method::Copy => self.copy(step),
+            Method::NarrowInteger => self.integer::<std::num::Wrapping<i32>>(step),
             Method::Integer => self.integer::<std::num::Wrapping<i64>>(step),
             Method::WideInteger => self.integer::<std::num::Wrapping<i128>>(step),
             Method::Single if self.mode().is_usual_for_singles() => self.single(step),

@@ -81,6 +81,11 @@ impl Registers {
                 let elements = self.bytes[at..at + N * values.len()].as_chunks().0;
                 values.iter_mut().zip(elements).for_each(|(value, &bytes)| *value = convert(bytes));
             }
+            // Halves of wider elements.
+            Place::Direct { at, region: Region::Line { step } } if step == 2 * N => {
+                let elements = &self.bytes[at..].as_chunks().0[..2 * values.len() - 1];
+                values.iter_mut().enumerate().for_each(|(channel, value)| *value = convert(elements[2 * channel]));
+            }
             Place::Direct { at, region: Region::Line { step } } => {
                 values
                     .iter_mut()
