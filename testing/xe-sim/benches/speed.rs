@@ -11,7 +11,7 @@ use xe_sim::Family;
 
 const GROUP_SIZE: usize = 256;
 const ELEMENTS: usize = 1 << 20;
-const RUNS: usize = 7;
+const RUNS: usize = 21;
 
 /// Unlike the wall's clock, this one stands still while other programs have the core.
 #[cfg(unix)]
@@ -35,7 +35,7 @@ fn main() {
     let input: Vec<f32> = (0..ELEMENTS).map(|index| (index % 7) as f32).collect();
     let arguments = [gpu.buffer(&input), gpu.buffer(&input)];
     let kernels = [("saxpy", 4096), ("hash", 32), ("mandelbrot", 64), ("reduce", 512), ("gemm", 32), ("dpas", 4)];
-    println!("{:<12}{:>6}{:>14}{:>22}", "kernel", "lanes", "instructions", "millions a second");
+    println!("{:<12}{:>6}{:>14}{:>9}{:>9}   millions a second", "kernel", "lanes", "instructions", "median", "fastest");
     for (kernel, groups) in kernels.into_iter().filter(|&(kernel, _)| kernel != "dpas" || gpu::family() != Family::Mtl)
     {
         let mut timed = || {
@@ -47,6 +47,7 @@ fn main() {
         runs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (median, counts) = &runs[RUNS / 2];
         let (lanes, instructions) = ((groups * GROUP_SIZE) as u64 / counts.threads, counts.instructions);
-        println!("{kernel:<12}{lanes:>6}{instructions:>14}{:>22.1}", instructions as f64 / median / 1e6);
+        let rate = |seconds: f64| instructions as f64 / seconds / 1e6;
+        println!("{kernel:<12}{lanes:>6}{instructions:>14}{:>9.1}{:>9.1}", rate(*median), rate(runs[0].0));
     }
 }

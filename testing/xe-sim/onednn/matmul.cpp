@@ -75,8 +75,7 @@ int main() {
       {130, 72, 200, false, true},   {4, 64, 2048, false, false}, {768, 1024, 64, false, false},
   };
   dnnl::engine engine(dnnl::engine::kind::gpu, 0);
-  bool all_right = true;
-  for (auto [name, type] : {std::pair{"f32", Type::f32}, {"bf16", Type::bf16}, {"s8", Type::s8}})
-    for (Shape shape : shapes) all_right &= is_right(engine, name, type, shape);
-  return !all_right;
+  for (auto [name, type] : {std::pair{"bf16", Type::bf16}, {"s8", Type::s8}, {"f32", Type::f32}})
+    for (Shape shape : shapes)
+      if (!is_right(engine, name, type, shape)) return 1;
 }

@@ -199,6 +199,21 @@ impl Operand {
         self.absolute || self.negated || self.inverted
     }
 
+    /// The nibbles of a packed constant go to the destination's words, so channels of dwords get every other one.
+    pub(super) fn line_up(&mut self, destination: &Self, channels: usize) -> Result<()> {
+        let (Place::Packed(bits), Place::Direct { region: Region::Line { step }, .. }) =
+            (self.place, destination.place)
+        else {
+            return Ok(());
+        };
+        if self.ty.bytes() == 2 && step == 4 && channels <= 4 {
+            self.place = Place::Packed((0..4).map(|channel| (bits >> (8 * channel) & 15) << (4 * channel)).sum());
+        } else if channels > 1 && step != self.ty.bytes() {
+            stop!("a packed constant is not simulated for a destination with steps of {step} bytes");
+        }
+        Ok(())
+    }
+
     /// Reads text such as `-(abs)r5.2<8;8,1>:f`, `r[a0.0,32]<1,0>:ud` or `0x7:w`.
     pub(super) fn parse(text: &str, channels: usize, layout: Layout) -> Result<Self> {
         let (body, type_name) = text.rsplit_once(':').unwrap_or((text, "d"));
@@ -241,4 +256,22 @@ fn place(name: &str, shape: &str, size: usize, channels: usize, layout: Layout) 
         }
         _ => Place::Indirect { address: layout.locate(register, 2, 2)?, offset, region },
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The example is that of `fixDstAlignmentWithVectorImm` in Intel's compiler.
+    #[test]
+    fn dwords_take_every_other_nibble_of_a_packed_constant() {
+        let lined_up = |destination, channels| {
+            let parse = |text| Operand::parse(text, channels, Layout { family: Family::Dg2, registers: 128 }).unwrap();
+            let mut source = parse("0x0201:uv");
+            source.line_up(&parse(destination), channels).map(|()| source.place)
+        };
+        assert!(matches!(lined_up("r1.0<1>:d", 2), Ok(Place::Packed(0x21))));
+        assert!(matches!(lined_up("r1.0<1>:w", 8), Ok(Place::Packed(0x0201))));
+        assert!(lined_up("r1.0<1>:d", 8).is_err());
+    }
 }

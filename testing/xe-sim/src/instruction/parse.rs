@@ -195,7 +195,8 @@ impl Line<'_> {
         let saturate = destination.starts_with("(sat)");
         let destination = self.operand(destination.trim_start_matches("(sat)"))?;
         let sources = (1..=source_count).map(|index| self.operand(self.word(first + index)?));
-        let sources = sources.collect::<Result<Vec<_>>>()?;
+        let mut sources = sources.collect::<Result<Vec<_>>>()?;
+        sources.iter_mut().try_for_each(|source| source.line_up(&destination, self.channels))?;
         // The compiler's way to wait for the pipeline on `pvc`.
         if operation == Operation::Csel && condition.is_none() {
             return Ok(Action::Nothing);
@@ -305,7 +306,8 @@ fn method(compute: &Compute) -> Result<Method> {
     let is_narrow = |operand: &Operand| operand.ty.bytes() <= 4 && !operand.absolute;
     // An accumulator keeps more bits.
     let is_general = matches!(destination.place, Place::Direct { at: file::GENERAL.., .. });
-    let is_modular = matches!(operation, Mov | Add | Add3 | Mul | Mad | And | Or | Xor | Not | Bfn(_) | Shl | Shr | Rol | Ror);
+    let is_modular =
+        matches!(operation, Mov | Add | Add3 | Mul | Mad | And | Or | Xor | Not | Bfn(_) | Shl | Shr | Rol | Ror);
     if wraps && is_modular && is_general && is_narrow(destination) && sources.iter().all(is_narrow) {
         return Ok(Method::NarrowInteger);
     }

@@ -7,8 +7,6 @@ use crate::stop::{Result, stop};
 
 const SCRATCH_INDEX: u32 = 251;
 const BINDLESS_INDEX: u32 = 252;
-/// With 64-bit addresses.
-const INTEGER_ATOMIC: u32 = 0x12;
 /// What `send.ugm` calls each: and, or, xor, store, inc, dec, add, sub, smax, smin, umax, umin and cas. It has no 0.
 const ATOMIC_OPERATIONS: [u32; 16] = [0, 24, 25, 26, 11, 8, 9, 12, 13, 0, 15, 14, 17, 16, 18, 0];
 
@@ -21,11 +19,7 @@ impl Message<'_> {
         if kind == 7 {
             return Ok(());
         }
-        let space = match self.field(0, 8) {
-            SCRATCH_INDEX => Surfaces::scratch(self.extended)?,
-            BINDLESS_INDEX => port.outside.surfaces.by_handle(self.extended)?,
-            index => port.outside.surfaces.by_index(index)?,
-        };
+        let space = self.surface(&port)?;
         match kind {
             0 | 1 | 8 => {
                 let Some(&length) = [16, 16, 32, 64, 128, 256].get(self.field(8, 3) as usize) else {
@@ -47,16 +41,24 @@ impl Message<'_> {
         }
     }
 
-    /// All that `send.dc1` is simulated for. Debian 12's compiler has it where all lanes update one global address.
+    /// All that `send.dc1` is simulated for. Debian 12's compiler has it where all lanes update one integer.
     pub(super) fn older_atomic(&mut self, mut port: Port) -> Result<()> {
-        let kind = self.field(14, 5);
-        if kind != INTEGER_ATOMIC {
-            stop!("messages of type {kind} to the second data cache are not simulated");
-        }
-        let element = 4 << self.field(12, 1);
+        let (space, address_bytes, element) = match self.field(14, 5) {
+            0x02 => (self.surface(&port)?, 4, 4),
+            0x12 => (Space::Global, 8, 4 << self.field(12, 1)),
+            kind => stop!("messages of type {kind} to the second data cache are not simulated"),
+        };
         let component_step = self.payload_bytes(element);
-        let shape = Shape { space: Space::Global, address_bytes: 8, offset: 0, element, slot: element, component_step };
+        let shape = Shape { space, address_bytes, offset: 0, element, slot: element, component_step };
         self.update(&shape, ATOMIC_OPERATIONS[self.field(8, 4) as usize], &mut port)
+    }
+
+    fn surface(&self, port: &Port) -> Result<Space> {
+        match self.field(0, 8) {
+            SCRATCH_INDEX => Surfaces::scratch(self.extended),
+            BINDLESS_INDEX => port.outside.surfaces.by_handle(self.extended),
+            index => port.outside.surfaces.by_index(index),
+        }
     }
 
     /// Each lane has an address in units of `unit`, and `length` bytes in a dword.

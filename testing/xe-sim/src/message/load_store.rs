@@ -116,7 +116,8 @@ impl<'a> Message<'a> {
             }
         }
         let request = part(self.request, 0, channels * shape.address_bytes)?;
-        let mut targets = Targets { count: channels, lanes: std::array::from_fn(|lane| lane as u8), addresses: [0; 32] };
+        let mut targets =
+            Targets { count: channels, lanes: std::array::from_fn(|lane| lane as u8), addresses: [0; 32] };
         match shape.address_bytes {
             8 => decode::<8>(request, shape.offset, &mut targets.addresses),
             4 => decode::<4>(request, shape.offset, &mut targets.addresses),
@@ -125,14 +126,18 @@ impl<'a> Message<'a> {
         if (self.enabled.trailing_ones() as usize) < channels {
             targets.count = 0;
             for lane in set_bits(self.enabled.into()).take_while(|&lane| lane < channels) {
-                (targets.lanes[targets.count], targets.addresses[targets.count]) = (lane as u8, targets.addresses[lane]);
+                (targets.lanes[targets.count], targets.addresses[targets.count]) =
+                    (lane as u8, targets.addresses[lane]);
                 targets.count += 1;
             }
         }
         if alignment > 1
             && let Some(address) = targets.addresses().iter().find(|&address| address & (alignment as u64 - 1) != 0)
         {
-            stop!("the address {address:#x} is not aligned for a vector or an atomic of {}-byte elements", shape.element);
+            stop!(
+                "the address {address:#x} is not aligned for a vector or an atomic of {}-byte elements",
+                shape.element
+            );
         }
         Ok(targets)
     }
@@ -166,25 +171,25 @@ impl<'a> Message<'a> {
         let targets = self.targets(shape, self.channels, if components == 1 { 1 } else { shape.vector_alignment() })?;
         let (addresses, sizes) = (targets.addresses(), ((last as usize + 1) * ELEMENT, count * ELEMENT));
         let register_bytes = (count - 1) * shape.component_step + self.channels * SLOT;
-        // The slot in the registers, and the element in memory, of each component of a lane.
-        let places = |index: usize| {
-            let slots = (usize::from(targets.lanes[index])..).step_by(shape.component_step / SLOT);
-            slots.zip(set_bits(components))
-        };
+        let slot =
+            |index: usize, place: usize| usize::from(targets.lanes[index]) + place * (shape.component_step / SLOT);
         if access == Access::Write {
             let data = self.stored(self.payload_bytes(shape.address_bytes));
             let slots = part(data, 0, register_bytes)?.as_chunks::<SLOT>().0;
             return port.access_each(shape.space, addresses, sizes, access, |index, bytes| {
                 let elements = bytes.as_chunks_mut::<ELEMENT>().0;
-                places(index).for_each(|(slot, element)| elements[element].copy_from_slice(&slots[slot][..ELEMENT]));
+                each_component(components, |place, element| {
+                    elements[element].copy_from_slice(&slots[slot(index, place)][..ELEMENT]);
+                });
             });
         }
         let slots = part_mut(self.response, 0, register_bytes)?.as_chunks_mut::<SLOT>().0;
         port.access_each(shape.space, addresses, sizes, access, |index, bytes| {
-            for (slot, element) in places(index) {
-                slots[slot] = [0; SLOT];
-                slots[slot][..ELEMENT].copy_from_slice(&bytes.as_chunks::<ELEMENT>().0[element]);
-            }
+            each_component(components, |place, element| {
+                let slot = &mut slots[slot(index, place)];
+                *slot = [0; SLOT];
+                slot[..ELEMENT].copy_from_slice(&bytes.as_chunks::<ELEMENT>().0[element]);
+            });
         })
     }
 
@@ -202,6 +207,15 @@ impl<'a> Message<'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// Gives `visit` the place of each component in the registers, and in memory.
+#[inline(always)]
+fn each_component(components: u64, mut visit: impl FnMut(usize, usize)) {
+    match components {
+        1 => visit(0, 0),
+        _ => set_bits(components).enumerate().for_each(|(place, element)| visit(place, element)),
     }
 }
 

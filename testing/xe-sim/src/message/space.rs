@@ -167,7 +167,8 @@ impl<'a, 'b> Port<'a, 'b> {
         mut visit: impl FnMut(usize, &mut [u8]),
     ) -> Result<()> {
         self.count(space, addresses, length, moved, access);
-        let (least, greatest) = addresses.iter().fold((u64::MAX, 0), |(a, b), &address| (a.min(address), b.max(address)));
+        let (least, greatest) =
+            addresses.iter().fold((u64::MAX, 0), |(a, b), &address| (a.min(address), b.max(address)));
         // Mostly all lie in one allocation, and one check of the bounds does for them.
         match self.bytes(space, least, (greatest.wrapping_sub(least) as usize).saturating_add(length), access) {
             Ok(bytes) => {

@@ -116,7 +116,8 @@ fn add_products(sums: &mut [f32], a: &[f32], b: &[f32]) {
         // The product is exact. Rounding the sum twice can only go wrong halfway between two `f32`, or among denormals.
         let wide = f64::from(a) * f64::from(b) + f64::from(sum);
         *result = wide as f32;
-        is_doubtful |= (wide.to_bits() as u32 & 0x1fff_ffff == 0x1000_0000) | (result.abs() <= f32::MIN_POSITIVE) & (wide != 0.0);
+        is_doubtful |=
+            (wide.to_bits() as u32 & 0x1fff_ffff == 0x1000_0000) | (result.abs() <= f32::MIN_POSITIVE) & (wide != 0.0);
     }
     match is_doubtful {
         true => sums.iter_mut().zip(a).zip(b).for_each(|((sum, a), b)| *sum = a.mul_add(*b, *sum)),

@@ -37,7 +37,8 @@ fn accumulate<const COLUMNS: usize, const PACKED: usize>(sums: &mut [f64], left:
         for (sums, row) in sums.as_chunks_mut::<COLUMNS>().0.iter_mut().zip(rows) {
             let left = row[step];
             for (column, sum) in sums.iter_mut().enumerate() {
-                let dot = (1..PACKED).fold(left[0] * right[0][column], |dot, part| dot + left[part] * right[part][column]);
+                let dot =
+                    (1..PACKED).fold(left[0] * right[0][column], |dot, part| dot + left[part] * right[part][column]);
                 *sum = if PACKED == 2 { f64::from((*sum + dot) as f32) } else { *sum + dot };
             }
         }

@@ -117,13 +117,16 @@ impl Registers {
         convert: impl Fn(T) -> [u8; N],
     ) -> Result<()> {
         let is_enabled = |&(channel, _): &(usize, &T)| enabled >> channel & 1 != 0;
+        let is_whole = enabled.trailing_ones() as usize == values.len();
         match operand.place {
             Place::Null => {}
-            Place::Direct { at, region: Region::Line { step } }
-                if step == N && enabled.trailing_ones() as usize == values.len() =>
-            {
+            Place::Direct { at, region: Region::Line { step } } if step == N && is_whole => {
                 let elements = self.bytes[at..at + N * values.len()].as_chunks_mut().0;
                 elements.iter_mut().zip(values).for_each(|(bytes, &value)| *bytes = convert(value));
+            }
+            Place::Direct { at, region: Region::Line { step } } if step == 2 * N && is_whole => {
+                let elements = &mut self.bytes[at..].as_chunks_mut().0[..2 * values.len() - 1];
+                values.iter().enumerate().for_each(|(channel, &value)| elements[2 * channel] = convert(value));
             }
             Place::Direct { at, region: Region::Line { step } } => {
                 for (channel, &value) in values.iter().enumerate().filter(is_enabled) {
