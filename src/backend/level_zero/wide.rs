@@ -1,10 +1,11 @@
 //! Copies and fills as kernels of our own, for drivers whose own cut them short in an allocation over 4 GiB.
 
+use zehat_compiler::codegen;
 use zehat_ir::{Verified, text};
 
 use super::describe::describe;
 use crate::level_zero::{Arg, BuildOptions, Context, Encoder, Event, Kernel, Memory, Module};
-use crate::{Error, ErrorKind, Result, codegen};
+use crate::{Error, ErrorKind, Result};
 
 /// With groups of 256, as many work-items as the step of the loops.
 const GROUPS: [u32; 3] = [256, 1, 1];
