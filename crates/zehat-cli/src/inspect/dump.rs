@@ -22,13 +22,15 @@ const ENDINGS: [(Form, &str); 6] = [
 
 pub struct Dump {
     stem: PathBuf,
+    /// The file that was named, whose ending may be in capitals.
+    named: (Form, PathBuf),
     files: Vec<(Form, Vec<u8>)>,
 }
 
 impl Dump {
     /// The files beside `path`, and the form of that one.
     pub fn read(path: &Path) -> Result<(Self, Form)> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let Some(&(own_form, ending)) = ENDINGS.iter().find(|(_, ending)| name.ends_with(ending)) else {
             let (path, endings) = (path.display(), ENDINGS.map(|(_, ending)| ending).join(" "));
             return Err(Failure::usage(format_args!(
@@ -36,9 +38,9 @@ impl Dump {
             )));
         };
         let stem = ending.matches('.').fold(path.to_owned(), |path, _| path.with_extension(""));
-        let mut dump = Self { stem, files: Vec::new() };
+        let mut dump = Self { stem, named: (own_form, path.to_owned()), files: Vec::new() };
         for (form, _) in ENDINGS {
-            let path = if form == own_form { path.to_owned() } else { dump.path(form) };
+            let path = dump.path(form);
             match read(&path) {
                 Ok(contents) => dump.files.push((form, contents)),
                 Err(error) if error.kind() == io::ErrorKind::NotFound && form != own_form => {}
@@ -53,6 +55,9 @@ impl Dump {
     }
 
     pub fn path(&self, form: Form) -> PathBuf {
+        if form == self.named.0 {
+            return self.named.1.clone();
+        }
         let mut path = OsString::from(&self.stem);
         path.extend(ENDINGS.iter().filter(|(own, _)| *own == form).map(|(_, ending)| ending.as_ref()));
         path.into()

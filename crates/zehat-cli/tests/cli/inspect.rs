@@ -21,6 +21,12 @@ fn model_text_is_shown_in_every_form() {
 }
 
 #[test]
+fn an_ending_may_be_in_capitals() {
+    fs::write(folder().join("LOUD.ZEHAT"), TEXT).unwrap();
+    zehat("inspect LOUD.ZEHAT -d check --show checks").ends(0, &["LOUD.ZEHAT:4"]);
+}
+
+#[test]
 fn bad_files_are_named() {
     let files: [(&str, &[u8], &str); 5] = [
         ("typo.zehat", b"zehat 1\nkernel k() { oops }", "typo.zehat: line 2"),
