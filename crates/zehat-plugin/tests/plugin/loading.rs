@@ -55,6 +55,20 @@ fn a_library_that_cannot_be_loaded_is_named_with_the_cause() {
 }
 
 #[test]
+fn a_library_that_is_cut_short_is_refused() {
+    let whole = std::fs::read(mock("whole", &[])).unwrap();
+    // As `sstrip` leaves it, with no table of sections at its end.
+    let mut stripped = whole.clone();
+    stripped[0x28..0x30].fill(0);
+    stripped[0x3c..0x40].fill(0);
+    for (contents, bytes) in [(&whole, 100), (&whole, 5000), (&whole, whole.len() - 1), (&stripped, 5000)] {
+        let path = scratch("libshort.so");
+        std::fs::write(&path, &contents[..bytes]).unwrap();
+        assert_mentions(load(&path).unwrap_err(), &["libshort.so", &format!("cut short, at {bytes} bytes")]);
+    }
+}
+
+#[test]
 fn a_name_that_is_taken_is_refused() {
     let error = load(&mock("impostor", &["NAME=\"opencl\""])).unwrap().register().unwrap_err();
     assert_mentions(error, &["libimpostor.so", "`opencl` is already taken"]);
