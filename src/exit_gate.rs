@@ -1,21 +1,24 @@
-//! Keeps threads out of drivers while the process exits.
+//! Keeps threads out of drivers while the process exits, and a forked child out of its parent's.
 //!
 //! A driver frees its state from exit handlers, while other threads still run. Handlers run last in, first out, so
 //! one of ours, registered after the driver's, closes a gate and waits for the calls in progress.
 
 use std::cell::Cell;
 use std::ffi::c_int;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-pub(crate) const REFUSAL: &str = "the process is exiting, and the device's driver has shut down";
+use crate::fork::{self, Process};
 
 /// Calls in progress. Threads are spread over cache lines so that they do not contend.
 #[repr(align(128))]
 struct Counter(AtomicUsize);
 
 static COUNTERS: [Counter; 64] = [const { Counter(AtomicUsize::new(0)) }; 64];
-static EXITING: AtomicBool = AtomicBool::new(false);
+static CLOSED: AtomicBool = AtomicBool::new(false);
+/// Where the first driver was loaded.
+static LOADED_IN: OnceLock<Process> = OnceLock::new();
 
 thread_local! {
     static COUNTER: Cell<Option<&'static Counter>> = const { Cell::new(None) };
@@ -38,13 +41,26 @@ pub(crate) fn try_enter() -> Option<Inside> {
     // Sequential consistency: either the handler sees this count, or this thread sees the flag.
     counter.0.fetch_add(1, Ordering::SeqCst);
     let inside = Inside(counter);
-    (!EXITING.load(Ordering::SeqCst)).then_some(inside)
+    (!CLOSED.load(Ordering::SeqCst)).then_some(inside)
 }
 
-/// For callers that report a refusal, with [`REFUSAL`].
+/// For callers that report a refusal, with [`refusal`].
 #[inline]
 pub(crate) fn enter() -> Option<Inside> {
     try_enter().or_else(pause)
+}
+
+pub(crate) fn refusal() -> &'static str {
+    if is_in_child() { fork::REFUSAL } else { "the process is exiting, and the device's driver has shut down" }
+}
+
+fn is_in_child() -> bool {
+    LOADED_IN.get().is_some_and(|process| !process.is_current())
+}
+
+#[cfg(unix)]
+pub(crate) fn close_in_child() {
+    CLOSED.fetch_or(is_in_child(), Ordering::SeqCst);
 }
 
 #[cold]
@@ -59,7 +75,7 @@ fn assign_counter() -> &'static Counter {
 /// later exit handler may be joining that worker.
 #[cold]
 fn pause() -> Option<Inside> {
-    if !RUNS_EXIT_HANDLERS.get() {
+    if !RUNS_EXIT_HANDLERS.get() && !is_in_child() {
         std::thread::sleep(Duration::from_secs(5));
     }
     None
@@ -78,6 +94,7 @@ impl Step {
         unsafe extern "C" {
             safe fn atexit(handler: extern "C" fn()) -> c_int;
         }
+        LOADED_IN.get_or_init(Process::current);
         // The C library never shortens its list, and a driver has loaded all it needs after a few steps of each kind.
         if self.0.fetch_add(1, Ordering::Relaxed) < 64 {
             atexit(close_gate);
@@ -87,7 +104,7 @@ impl Step {
 
 extern "C" fn close_gate() {
     RUNS_EXIT_HANDLERS.set(true);
-    if EXITING.swap(true, Ordering::SeqCst) {
+    if CLOSED.swap(true, Ordering::SeqCst) {
         return;
     }
     let give_up = Instant::now() + Duration::from_secs(10);

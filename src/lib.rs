@@ -31,6 +31,7 @@ extern crate self as zehat;
 pub mod backend;
 mod error;
 mod exit_gate;
+mod fork;
 mod kernel;
 pub mod level_zero;
 #[cfg(doctest)]

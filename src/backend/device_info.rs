@@ -26,6 +26,8 @@ pub struct DeviceInfo {
     pub(crate) name: String,
     pub(crate) kind: DeviceKind,
     pub(crate) format: Format,
+    /// Whether it takes the SPIR-V of others.
+    pub(crate) takes_spirv: bool,
     /// The PCI vendor, or zero.
     pub(crate) vendor_id: u32,
     /// The same through every API that reaches the device.
@@ -37,6 +39,8 @@ pub struct DeviceInfo {
     pub(crate) memory_bytes: u64,
     pub(crate) max_buffer_bytes: u64,
     pub(crate) local_memory_bytes: u64,
+    /// What the private arrays of all the work-items of a group may take, where they share one thread's stack.
+    pub(crate) private_bytes_per_group: Option<u64>,
     pub(crate) max_group_size: u32,
     pub(crate) max_group_dimensions: [u32; 3],
     pub(crate) max_group_count: [u32; 3],
@@ -56,6 +60,7 @@ impl DeviceInfo {
             name: name.into(),
             kind,
             format,
+            takes_spirv: format == Format::SpirV,
             vendor_id: 0,
             uuid: None,
             family: None,
@@ -64,6 +69,7 @@ impl DeviceInfo {
             memory_bytes: 1 << 30,
             max_buffer_bytes: 1 << 30,
             local_memory_bytes: 32 << 10,
+            private_bytes_per_group: None,
             max_group_size: 256,
             max_group_dimensions: [256; 3],
             max_group_count: [u32::MAX; 3],
@@ -128,7 +134,10 @@ impl DeviceInfo {
     #[doc(hidden)]
     pub fn lowering_target(&self) -> Target {
         let intel_cpu = self.vendor_id == INTEL && self.family.is_none();
-        Target { compilers: Compilers { intel_gpu: self.is_intel_gpu(), intel_cpu }, ..self.target.clone() }
+        Target {
+            compilers: Compilers { intel_gpu: self.is_intel_gpu(), intel_cpu, ..self.target.compilers },
+            ..self.target.clone()
+        }
     }
 
     /// What the passes and the generators know of it.

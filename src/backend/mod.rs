@@ -18,6 +18,7 @@ pub mod plugin;
 mod plugin;
 mod program;
 pub(crate) mod registry;
+pub(crate) mod slots;
 mod traits;
 
 pub use check::CheckBackend;

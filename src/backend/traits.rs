@@ -58,6 +58,16 @@ pub unsafe trait Driver: Any + Send + Sync {
         Ok(None)
     }
 
+    /// Frees a kernel before the driver is dropped, which frees those that are left.
+    ///
+    /// # Safety
+    ///
+    /// `kernel` came from this driver and is not used again. Its launches have finished, no live list has one, and each
+    /// queue has been [told](Queue::forget_kernel).
+    unsafe fn release_kernel(&self, _kernel: KernelHandle) -> Result<()> {
+        Ok(())
+    }
+
     /// Makes a queue. Queues run independently of each other.
     fn create_queue(&self, options: &QueueOptions) -> Result<Box<dyn Queue>>;
 
@@ -150,6 +160,13 @@ pub trait Queue: Send {
             "the backend implements `record` but not `replay`; implement both or neither",
         ))
     }
+
+    /// Drops what it keeps for a kernel that is about to be [released](Driver::release_kernel).
+    ///
+    /// # Safety
+    ///
+    /// `kernel` is a live kernel of this queue's driver, and its launches have finished.
+    unsafe fn forget_kernel(&mut self, _kernel: KernelHandle) {}
 
     /// After the device is lost: whether none of its commands is running or will run, so that their memory can be freed
     /// rather than leaked. It may wait for some seconds to find out.

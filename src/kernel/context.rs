@@ -101,7 +101,7 @@ impl KernelContext {
         match self.0 {}
     }
 
-    /// The number of work-items in a sub-group. `#[kernel(sub_group = N)]` fixes it.
+    /// The number of work-items in a sub-group, which divides the group. `#[kernel(sub_group = N)]` fixes it.
     pub fn sub_group_size(&self) -> usize {
         match self.0 {}
     }

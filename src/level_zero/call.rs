@@ -42,7 +42,7 @@ macro_rules! tagged {
 
 #[inline]
 pub(super) fn enter() -> Result<Inside> {
-    exit_gate::enter().ok_or_else(|| Error::new(ErrorKind::DeviceLost, exit_gate::REFUSAL))
+    exit_gate::enter().ok_or_else(|| Error::new(ErrorKind::DeviceLost, exit_gate::refusal()))
 }
 
 /// A handle or device address that may cross threads. Its wrapper sees to it that calls on it obey the threading rules.

@@ -183,13 +183,16 @@ impl Accelerator {
         Statistics { compilations: self.0.kernels.compilations(), ..self.pool().statistics() }
     }
 
-    /// Gives the memory that is kept for reuse back to the driver, and returns how many bytes that was.
+    /// Gives the memory that is kept for reuse back to the driver, and returns how many bytes that was. It also frees
+    /// what was compiled for kernels that have been dropped.
     ///
     /// # Errors
     ///
     /// As for [`Self::wait_idle`]: it waits for the work that still uses that memory.
     pub fn trim(&self) -> Result<u64> {
         self.engine().check()?;
+        self.0.lanes.forget_dropped_kernels();
+        self.0.kernels.free_dropped(self.engine(), true)?;
         self.pool().trim()
     }
 

@@ -1,19 +1,16 @@
-//! Sharing a context, memory and kernels with other users of Level Zero.
+//! Sharing a context and memory with other users of Level Zero.
 
 use std::any::Any;
-use std::fmt;
-use std::sync::Arc;
 
 use bytemuck::Pod;
 
 use super::compute::check_running_computes;
-use super::launch::ForeignProgram;
 use super::memory::{BLOCK_ALIGN, Storage};
 use super::queue::Engine;
-use super::{Accelerator, Buffer, Builder, LaunchBuilder, invalid};
+use super::{Accelerator, Buffer, Builder, invalid};
+use crate::backend::MemoryKind;
 use crate::backend::level_zero::{LevelZeroBackend, LevelZeroDriver};
-use crate::backend::{Format, MemoryKind, Parameter};
-use crate::level_zero::{self as ze, Context, Interface, Memory};
+use crate::level_zero::{self as ze, Context, Memory};
 use crate::{Error, ErrorKind, Result};
 
 fn driver(engine: &Engine) -> Result<&LevelZeroDriver> {
@@ -96,84 +93,5 @@ impl<T: Pod> Buffer<T> {
         let span = storage.span(0, storage.bytes());
         // SAFETY: the storage keeps its allocation alive.
         Ok(unsafe { driver.memory(span.memory()) }.as_raw().wrapping_byte_add(span.offset()).cast())
-    }
-}
-
-/// A kernel in someone else's SPIR-V, such as what `ocloc` or Clang make of OpenCL C, to launch on buffers through
-/// Level Zero.
-///
-/// Each accelerator compiles it at its first dispatch and keeps it, so make it once. Clones share that.
-///
-/// ```no_run
-/// # use zehat::prelude::*;
-/// # let (acc, spirv) = (Accelerator::new()?, Vec::<u8>::new());
-/// // SAFETY: this is `kernel void scale(global float *x, float by) { x[get_global_id(0)] *= by; }`.
-/// let scale = unsafe { zehat::SpirvKernel::new(&spirv, "scale")? };
-/// let mut x = acc.buffer_from(&[1.0f32; 1024])?;
-/// // SAFETY: there is an element for each work-item.
-/// let launch = unsafe { scale.launch() }.buffer_mut(&mut x).scalar(2.0f32);
-/// acc.compute(|cc| cc.dispatch(NdRange::d1(1024), launch))?;
-/// # Ok::<(), zehat::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct SpirvKernel(Arc<ForeignProgram>);
-
-impl SpirvKernel {
-    /// The entry point `name` of a module, as the bytes of its file.
-    ///
-    /// # Errors
-    ///
-    /// If the bytes are not SPIR-V for OpenCL, if there is no such entry point, or if it takes anything but pointers
-    /// and values of 1, 2, 4 or 8 bytes.
-    ///
-    /// # Safety
-    ///
-    /// As for [`Module::from_spirv`](ze::Module::from_spirv).
-    pub unsafe fn new(spirv: &[u8], name: &str) -> Result<Self> {
-        let (words, []) = spirv.as_chunks() else {
-            return Err(invalid("the module is not SPIR-V: it is not made of 32-bit words. Check it with spirv-val"));
-        };
-        let interface = Interface::read(&words.iter().copied().map(u32::from_ne_bytes).collect::<Vec<_>>())?;
-        let Some(parameters) = interface.kernels.get(name) else {
-            let mut names: Vec<_> = interface.kernels.keys().collect();
-            names.sort();
-            return Err(invalid(format!("the module has no kernel {name:?}; choose one of {names:?}")));
-        };
-        let parameter = |(number, parameter): (u32, &ze::Parameter)| match *parameter {
-            ze::Parameter::Memory => Ok(Parameter::Buffer),
-            ze::Parameter::Local => Ok(Parameter::Local),
-            ze::Parameter::Value(bytes @ (1 | 2 | 4 | 8)) => Ok(Parameter::Scalar(bytes as u8)),
-            _ => {
-                let message = format!(
-                    "parameter {number} of kernel `{name}` is a struct, an image or a long vector; pass it in a buffer, \
-                     or launch the kernel with `zehat::level_zero`"
-                );
-                Err(Error::new(ErrorKind::Unsupported, message))
-            }
-        };
-        let parameters = (1..).zip(parameters).map(parameter).collect::<Result<_>>()?;
-        let local = interface.group_sizes.get(name).copied();
-        // SAFETY: the caller vouches for the code, and the parameters are those that it declares.
-        Ok(Self(Arc::new(unsafe { ForeignProgram::new(Format::SpirV, spirv.into(), name.into(), parameters, local) })))
-    }
-
-    /// Starts a launch. Add one argument for each parameter, in order; the dispatch checks their kinds and sizes.
-    ///
-    /// Nothing masks extra work-items, so the range must be a whole number of groups.
-    ///
-    /// # Safety
-    ///
-    /// Over the range and the arguments that it will be given, the kernel stays within its buffers, writes only those
-    /// given to [`LaunchBuilder::buffer_mut`], and does nothing that SPIR-V leaves undefined. Unlike a Rust kernel, it
-    /// runs even after an earlier kernel of its compute has faulted and left buffers with unspecified values.
-    pub unsafe fn launch<'a>(&self) -> LaunchBuilder<'a> {
-        // SAFETY: the caller's promise is the same.
-        unsafe { LaunchBuilder::foreign(self.0.clone()) }
-    }
-}
-
-impl fmt::Debug for SpirvKernel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("SpirvKernel").field(&self.0.entry).finish()
     }
 }

@@ -22,28 +22,29 @@ fn a_module_is_read_before_any_driver_sees_it() {
     new(&[&[0], bytes].concat()[1..], "step").expect("the bytes need no alignment");
 }
 
-fn is_refused_on(device: &str) {
+fn has_no_handles(device: &str) -> Accelerator {
     let acc = Accelerator::builder().device(device).build().unwrap();
     let mut data = acc.buffer::<u32>(LEN).unwrap();
     assert_fails(acc.level_zero_context(), Unsupported, "`level-zero`");
     assert_fails(data.device_pointer(), Unsupported, "`level-zero`");
-    // SAFETY: both are refused.
-    unsafe {
-        assert_fails(acc.adopt::<u32>(std::ptr::null_mut(), 1), Unsupported, "`level-zero`");
-        let launch = Source::default().kernel().launch().buffer_mut(&mut data).scalar(1u32);
-        assert_fails(acc.prepare(launch), Unsupported, "`level-zero`");
-    }
+    // SAFETY: it is refused.
+    assert_fails(unsafe { acc.adopt::<u32>(std::ptr::null_mut(), 1) }, Unsupported, "`level-zero`");
+    acc
 }
 
 #[test]
 fn the_checker_refuses_all_of_it() {
-    is_refused_on("check");
+    let acc = has_no_handles("check");
+    let mut data = acc.buffer::<u32>(LEN).unwrap();
+    // SAFETY: it is refused.
+    let launch = unsafe { Source::default().kernel().launch() }.buffer_mut(&mut data).scalar(1u32);
+    assert_fails(acc.prepare(launch), Unsupported, "`level-zero`");
 }
 
 #[test]
 #[ignore = "needs the rig"]
-fn rig_cpu_opencl_refuses_all_of_it() {
-    is_refused_on("opencl");
+fn rig_cpu_opencl_has_no_handles() {
+    has_no_handles("opencl");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod ze_cpu;
 mod discovery;
 mod exit;
 mod fixture;
+mod foreign;
 mod interop;
 mod kernels;
 mod releases;

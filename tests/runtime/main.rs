@@ -5,11 +5,18 @@
 mod allocations;
 mod buffers;
 mod computes;
+#[cfg(target_arch = "x86_64")]
+mod cpu_compilers;
+mod dropped_kernels;
 mod everywhere;
 mod faults;
+#[cfg(unix)]
+mod forks;
 mod gate;
+mod groups;
 mod kernels;
 mod model;
+mod private_memory;
 mod profiles;
 mod recordings;
 mod refusals;

@@ -16,7 +16,7 @@ use crate::{DeviceChoice, describe, is_set};
 /// So that a device that hangs still yields a report.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// The variables that steer zehat, the loaders and Intel's drivers.
-const PREFIXES: [&str; 7] = ["ZEHAT_", "ZE_", "ZEL_", "OCL_", "NEO", "IGC_", "POCL_"];
+const PREFIXES: [&str; 8] = ["ZEHAT_", "ZE_", "ZEL_", "OCL_", "NEO", "IGC_", "POCL_", "CL_CONFIG_"];
 
 #[derive(Args)]
 pub struct Options {

@@ -57,8 +57,10 @@ pub struct Variant {
     outcome: Outcome,
     /// Whether the range is known to end with a group.
     whole: bool,
-    /// The size of a group, for a kernel whose work-items cooperate.
-    local: Option<[u32; 3]>,
+    /// Whether every global id, those past the end of the range too, is known to fit an `i32`.
+    ids_fit_i32: bool,
+    /// Only for a kernel whose work-items cooperate.
+    shape: GroupShape,
     /// The bits of each specialised scalar, or nothing.
     scalars: Vec<u64>,
     /// A bit for each buffer whose tiles suit block loads.
@@ -69,16 +71,39 @@ pub struct Variant {
     pub follows_no_fault: bool,
 }
 
+/// What is known of the size of a group.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum GroupShape {
+    #[default]
+    Any,
+    /// It extends along x alone.
+    Row,
+    Exactly([u32; 3]),
+}
+
+impl GroupShape {
+    pub fn size(self) -> Option<[u32; 3]> {
+        if let Self::Exactly(size) = self { Some(size) } else { None }
+    }
+}
+
 impl Variant {
     /// `==` for the warm path. That calls `memcmp` on the lists, which is slowest when they are empty, as they usually are.
     /// It leaves out [`Self::follows_no_fault`], which matters only to some compiled kernels.
     #[inline]
     pub fn is(&self, other: &Self) -> bool {
-        let Self { outcome, whole, local, scalars, block_loads, zero_offsets, follows_no_fault: _ } = self;
-        (*whole, *local, *block_loads, *zero_offsets)
-            == (other.whole, other.local, other.block_loads, other.zero_offsets)
+        let Self { outcome, whole, ids_fit_i32, shape, scalars, block_loads, zero_offsets, follows_no_fault: _ } = self;
+        (*whole, *ids_fit_i32, *shape, *block_loads, *zero_offsets)
+            == (other.whole, other.ids_fit_i32, other.shape, other.block_loads, other.zero_offsets)
             && scalars.iter().eq(&other.scalars)
             && outcome.is(&other.outcome)
+    }
+
+    /// Makes it serve groups of other sizes too. They must be made of whole sub-groups of the size that is preferred.
+    pub fn forget_group_size(&mut self) {
+        if let GroupShape::Exactly([_, y, z]) = self.shape {
+            self.shape = if y * z == 1 { GroupShape::Row } else { GroupShape::Any };
+        }
     }
 
     /// For targets that gain from leaving offsets out. Once called on a variant, it must be for each of its dispatches.
@@ -188,7 +213,8 @@ impl Plan {
         let analysis = self.analysis();
         analysis.proofs.test(facts, &mut variant.outcome);
         variant.whole = ends_with_group(0) && ends_with_group(1) && ends_with_group(2);
-        variant.local = self.needs_whole_groups.then_some(facts.local);
+        variant.ids_fit_i32 = (0..3).all(|axis| facts.global[axis].saturating_add(facts.local[axis].into()) <= 1 << 31);
+        variant.shape = if self.needs_whole_groups { GroupShape::Exactly(facts.local) } else { GroupShape::Any };
         variant.block_loads = analysis.block_loads.choose(facts);
         variant.scalars.clear();
         for param in &self.specialized {
@@ -245,12 +271,13 @@ impl Plan {
         self.require_uniform()?;
         let analysis = self.analysis();
         require_f64(&analysis.kernel, target)?;
-        let local = self.source.attributes.local.or(variant.local);
+        let shape = self.source.attributes.local.map_or(variant.shape, GroupShape::Exactly);
         let settings = Settings {
-            sub_groups: SubGroups::choose(&self.source, local, self.uses_sub_groups, target)?,
+            sub_groups: SubGroups::choose(&self.source, shape, self.uses_sub_groups, target)?,
             uses_sub_groups: self.uses_sub_groups,
             // Without that test ahead of it, Intel's CPU runtime miscompiles the zeroing of local memory.
             follows_no_fault: variant.follows_no_fault && !self.needs_whole_groups,
+            ids_fit_i32: variant.ids_fit_i32,
             masked: !self.needs_whole_groups && !variant.whole,
             drops_prints: any_op(&self.source.body, &mut |op| matches!(op, Op::Print { .. })),
         };
@@ -260,7 +287,7 @@ impl Plan {
         let kernel =
             analysis.block_loads.settle(analysis.kernel.clone(), if block_io { variant.block_loads } else { 0 });
         let mut kernel = analysis.proofs.apply(kernel, &variant.outcome);
-        kernel.attributes.local = local;
+        kernel.attributes.local = shape.size();
         walk_mut(&mut kernel.body, &mut |statement| {
             let Op::Let { result, expr } = &mut statement.op else { return };
             let specialized = self.specialized.iter().zip(&variant.scalars).find(|(it, _)| *expr == Expr::Param(**it));

@@ -38,10 +38,11 @@ pub struct Attributes {
 }
 
 impl Attributes {
-    /// The size that is fixed, or else the first of the `offered` ones that divides a fixed group. Failing that, it is
-    /// 16, which every Intel GPU has, or the largest smaller one that does.
-    pub fn sub_group_size(&self, offered: &[u32]) -> u32 {
-        let fits = |size: &u32| self.local.is_none_or(|local| local.iter().product::<u32>().is_multiple_of(*size));
+    /// The size that is fixed, or else the first of the `offered` ones that divides the group, if the kernel or
+    /// `group` tells that. Failing that, it is 16, which every Intel GPU has, or the largest smaller one that does.
+    pub fn sub_group_size(&self, group: Option<[u32; 3]>, offered: &[u32]) -> u32 {
+        let group = self.local.or(group);
+        let fits = |size: &u32| group.is_none_or(|local| local.iter().product::<u32>().is_multiple_of(*size));
         self.sub_group.or_else(|| offered.iter().copied().chain([16, 8, 4, 2]).find(fits)).unwrap_or(1)
     }
 }

@@ -81,7 +81,7 @@ impl Executor for Checker {
                 }
             }
         };
-        let sub_group = source.attributes.sub_group_size(&self.device.target.sub_group_sizes);
+        let sub_group = source.attributes.sub_group_size(Some(launch.group_size), &self.device.target.sub_group_sizes);
         let launch = Launch {
             source,
             shape: Shape { global: launch.global_size, local: launch.group_size, sub_group },

@@ -12,6 +12,8 @@ use std::{mem, thread};
 use parking_lot::{Mutex, RwLock};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
+use crate::fork::Process;
+
 type Work<'a> = &'a (dyn Fn() + Sync);
 
 pub(super) fn cores() -> usize {
@@ -19,13 +21,14 @@ pub(super) fn cores() -> usize {
 }
 
 fn pool() -> Option<&'static ThreadPool> {
-    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+    static POOL: OnceLock<(Process, Option<ThreadPool>)> = OnceLock::new();
     let start = || {
         let count = NonZero::new(cores() - 1)?.get();
         let builder = ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("zehat-cpu-{index}"));
         builder.build().inspect_err(|error| log::warn!("kernels will run on one thread: {error}")).ok()
     };
-    POOL.get_or_init(start).as_ref()
+    let (process, pool) = POOL.get_or_init(|| (Process::current(), start()));
+    pool.as_ref().filter(|_| process.is_current())
 }
 
 pub(super) fn count() -> usize {

@@ -97,7 +97,7 @@ impl<'a> Job<'a> {
     }
 
     fn sub_group_size(&self) -> usize {
-        self.kernel.plan.source().attributes.sub_group_size(&[]) as usize
+        self.kernel.plan.source().attributes.sub_group_size(Some(self.launch.group_size), &[]) as usize
     }
 
     /// # Safety

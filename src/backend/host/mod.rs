@@ -15,6 +15,7 @@ use memory::Memories;
 use parking_lot::RwLock;
 use queue::HostQueue;
 
+use super::slots::Slots;
 use super::*;
 use crate::{Error, ErrorKind, Result};
 
@@ -49,7 +50,7 @@ pub(crate) struct HostDriver<E: Executor> {
 struct Shared<E: Executor> {
     executor: E,
     /// A kernel's handle is its index.
-    kernels: RwLock<Vec<Arc<E::Kernel>>>,
+    kernels: RwLock<Slots<Arc<E::Kernel>>>,
     /// The zero of event times.
     opened: Instant,
 }
@@ -97,9 +98,13 @@ unsafe impl<E: Executor> Driver for HostDriver<E> {
         let program = program.host.ok_or_else(|| Error::new(ErrorKind::Unsupported, message))?;
         let kernel = self.shared.executor.compile(program)?;
         let max_group_size = self.shared.executor.max_group_size(&kernel);
-        let mut kernels = self.shared.kernels.write();
-        kernels.push(Arc::new(kernel));
-        Ok(CompiledKernel::new(KernelHandle::from_raw(kernels.len() as u64 - 1), max_group_size))
+        let place = self.shared.kernels.write().insert(|_| Arc::new(kernel)).0;
+        Ok(CompiledKernel::new(KernelHandle::from_raw(place as u64), max_group_size))
+    }
+
+    unsafe fn release_kernel(&self, kernel: KernelHandle) -> Result<()> {
+        self.shared.kernels.write().remove(kernel.raw() as usize);
+        Ok(())
     }
 
     fn create_queue(&self, _options: &QueueOptions) -> Result<Box<dyn Queue>> {

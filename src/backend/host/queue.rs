@@ -42,7 +42,8 @@ impl<E: Executor> HostQueue<E> {
     fn job(&self, command: &Command<'_>) -> Job<E> {
         match *command {
             Command::Launch(ref dispatch) => {
-                let kernel = self.shared.kernels.read()[dispatch.kernel.raw() as usize].clone();
+                let kernel =
+                    self.shared.kernels.read().get(dispatch.kernel.raw() as usize).expect("a live kernel").clone();
                 Job::Launch(kernel, HostLaunch::new(dispatch))
             }
             Command::Copy { from, to } => Job::Copy { from, to },

@@ -15,6 +15,7 @@ use super::queue::LevelZeroQueue;
 use super::slabs::Slabs;
 use super::{from_handle, into_handle};
 use crate::Result;
+use crate::backend::slots::Slots;
 use crate::backend::{
     Allocation, Command, CompiledKernel, Driver, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind,
     Program, Queue, QueueOptions,
@@ -25,7 +26,7 @@ pub(crate) struct LevelZeroDriver {
     context: Context,
     events: Arc<Events>,
     queues: HardwareQueues,
-    kernels: Mutex<Vec<Arc<Compiled>>>,
+    kernels: Mutex<Slots<Arc<Compiled>>>,
     slabs: Mutex<Slabs>,
     replays_lists: bool,
 }
@@ -83,16 +84,24 @@ unsafe impl Driver for LevelZeroDriver {
 
     fn compile(&self, program: &Program<'_>) -> Result<CompiledKernel> {
         let mut compiled = Compiled::new(&self.context, program)?;
-        let mut kernels = self.kernels.lock();
-        compiled.index = kernels.len();
-        let compiled = Arc::new(compiled);
-        kernels.push(compiled.clone());
+        let place = |index| {
+            compiled.index = index;
+            Arc::new(compiled)
+        };
+        let compiled = self.kernels.lock().insert(place).1.clone();
         let handle = KernelHandle::from_raw(Arc::as_ptr(&compiled).expose_provenance() as u64);
         Ok(CompiledKernel::new(handle, compiled.max_group_size).with_statistics(compiled.statistics))
     }
 
+    unsafe fn release_kernel(&self, kernel: KernelHandle) -> Result<()> {
+        // SAFETY: the kernel is live until it is removed.
+        let index = unsafe { &*from_handle::<Compiled>(kernel.raw()) }.index;
+        self.kernels.lock().remove(index);
+        Ok(())
+    }
+
     unsafe fn machine_code(&self, kernel: KernelHandle) -> Result<Option<Vec<u8>>> {
-        // SAFETY: this driver holds its kernels for as long as it lives.
+        // SAFETY: this driver holds a kernel until it is released.
         let compiled = unsafe { &*from_handle::<Compiled>(kernel.raw()) };
         match compiled.module.native_binary() {
             Err(error) if error.kind() == ze::ErrorKind::Unsupported => Ok(None),

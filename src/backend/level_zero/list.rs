@@ -4,7 +4,7 @@ use super::from_handle;
 use super::program::Compiled;
 use super::wide::{Source, WideTransfers};
 use crate::Result;
-use crate::backend::{Argument, Command, Dispatch, Span};
+use crate::backend::{Argument, Command, Dispatch, KernelHandle, Span};
 use crate::level_zero::{Encoder, Event, Kernel, Memory};
 
 /// An immediate or recorded list, with its own handle for each kernel that it has launched.
@@ -18,6 +18,14 @@ pub(super) struct List {
 impl List {
     pub(super) fn new(encoder: Encoder) -> Self {
         Self { encoder, kernels: Vec::new(), wide: WideTransfers::default() }
+    }
+
+    /// # Safety
+    /// As for [`Queue::forget_kernel`](crate::backend::Queue::forget_kernel).
+    pub(super) unsafe fn forget(&mut self, kernel: KernelHandle) {
+        // SAFETY: the caller's kernel is live.
+        let index = unsafe { &*from_handle::<Compiled>(kernel.raw()) }.index;
+        self.kernels.get_mut(index).map(std::mem::take);
     }
 
     /// # Safety

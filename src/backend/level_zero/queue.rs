@@ -8,7 +8,7 @@ use super::events::{Events, Slot};
 use super::hardware_queues::HardwareQueue;
 use super::list::{List, shortest};
 use super::{from_handle, into_handle};
-use crate::backend::{Command, EventHandle, ListHandle, Queue, Span};
+use crate::backend::{Command, EventHandle, KernelHandle, ListHandle, Queue, Span};
 use crate::level_zero::{Context, Encoder, Event, LARGEST_FILL};
 use crate::{Error, ErrorKind, Result};
 
@@ -165,6 +165,11 @@ impl Queue for LevelZeroQueue {
     unsafe fn wait_for(&mut self, event: EventHandle) -> Result<()> {
         // SAFETY: the event is live, and is not released before this wait has passed.
         Ok(unsafe { self.list.encoder.wait_for(&(*from_handle::<Slot>(event.raw())).event) }?)
+    }
+
+    unsafe fn forget_kernel(&mut self, kernel: KernelHandle) {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.list.forget(kernel) }
     }
 
     fn has_stopped(&mut self) -> bool {

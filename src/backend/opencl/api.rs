@@ -113,7 +113,7 @@ pub(super) fn load() -> Result<&'static Api, &'static str> {
 /// Comes before the calls of each operation, so that the driver is not torn down under them.
 #[inline]
 pub(super) fn enter() -> crate::Result<Inside> {
-    exit_gate::enter().ok_or_else(|| Error::new(ErrorKind::DeviceLost, exit_gate::REFUSAL))
+    exit_gate::enter().ok_or_else(|| Error::new(ErrorKind::DeviceLost, exit_gate::refusal()))
 }
 
 type Release = unsafe extern "C" fn(*mut c_void) -> cl_int;

@@ -5,11 +5,11 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use opencl_sys::*;
-use zehat_compiler::{FloatAtomics, Shuffles, Target};
+use zehat_compiler::{Compilers, FloatAtomics, Shuffles, Target};
 
 use super::api::{self, Api, Query};
-use super::diagnosis;
 use super::status::{Failed, check};
+use super::{diagnosis, stack};
 use crate::backend::level_zero::family::Family;
 use crate::backend::{DeviceInfo, DeviceKind, Format};
 use crate::exit_gate::Step;
@@ -135,12 +135,12 @@ impl Device {
         self.base.name()
     }
 
-    pub(super) fn takes_spirv(&self) -> bool {
-        self.base.target.spirv_version >= (1, 2)
+    pub(super) fn takes_our_spirv(&self) -> bool {
+        self.base.target.spirv_version >= (1, 2) && self.vendor != Vendor::Pocl
     }
 
     pub(super) fn info(&self, forced: Option<Format>) -> DeviceInfo {
-        let format = if self.takes_spirv() { forced.unwrap_or(Format::SpirV) } else { Format::OpenClC };
+        let format = if self.takes_our_spirv() { forced.unwrap_or(Format::SpirV) } else { Format::OpenClC };
         DeviceInfo { format, ..self.base.clone() }
     }
 }
@@ -195,11 +195,12 @@ impl Properties {
         let narrow = |size: usize| u32::try_from(size).unwrap_or(u32::MAX);
         let dimensions = self.query(CL_DEVICE_MAX_WORK_ITEM_SIZES).values::<usize>(Self::CALL)?;
         let (shuffles, sub_group_sizes) = self.sub_groups(vendor, &has);
+        let driver_version = self.text(CL_DRIVER_VERSION)?;
         let takes_il = version >= (2, 1)
             && self.cl.clCreateProgramWithIL.is_some()
             && shuffles != Shuffles::Ptx
-            // PoCL offers SPIR-V even when its translator is not installed, and then crashes.
-            && vendor != Vendor::Pocl
+            // PoCL offers SPIR-V even when its translator is not installed, and before version 7 it then crashes.
+            && (vendor != Vendor::Pocl || release(&driver_version) >= 7)
             && self.value::<u32>(CL_DEVICE_ADDRESS_BITS)? == 64;
         let languages = if takes_il { self.text(CL_DEVICE_IL_VERSION).unwrap_or_default() } else { String::new() };
         let vendor_id = self.value(CL_DEVICE_VENDOR_ID)?;
@@ -232,6 +233,7 @@ impl Properties {
             spirv_version: newest_spirv(&languages).unwrap_or_default(),
             large_registers: family.is_some_and(|family| family.large_registers),
             explicit_offsets: true,
+            compilers: Compilers { pocl: vendor == Vendor::Pocl, ..Compilers::default() },
             ..Target::default()
         };
         // Intel counts execution units, where the others count what a group runs on.
@@ -240,12 +242,16 @@ impl Properties {
             vendor_id,
             family: family.map(|family| family.name),
             uuid: has("cl_khr_device_uuid").then(|| self.value(CL_DEVICE_UUID_KHR).ok()).flatten(),
-            driver_version: self.text(CL_DRIVER_VERSION)?,
+            driver_version,
             compute_units: (self.value::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)? / units_per_core.unwrap_or(1u32).max(1))
                 .max(1),
             memory_bytes: self.value(CL_DEVICE_GLOBAL_MEM_SIZE)?,
             max_buffer_bytes: self.value(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             local_memory_bytes: self.value(CL_DEVICE_LOCAL_MEM_SIZE)?,
+            // Half is left for all else. Intel's runtime makes a larger stack when it needs one.
+            private_bytes_per_group: (kind == DeviceKind::Cpu && vendor != Vendor::Intel)
+                .then(|| stack::default_bytes() / 2),
+            takes_spirv: target.spirv_version >= (1, 0),
             max_group_size: narrow(self.value(CL_DEVICE_MAX_WORK_GROUP_SIZE)?),
             max_group_dimensions: [0, 1, 2].map(|axis| narrow(dimensions.get(axis).copied().unwrap_or(1))),
             max_argument_bytes: narrow(self.value(CL_DEVICE_MAX_PARAMETER_SIZE)?),
@@ -285,6 +291,11 @@ impl Properties {
         native.local_min_max = bits & CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT != 0;
         native
     }
+}
+
+/// The first number of a driver's version, or zero.
+pub(super) fn release(driver_version: &str) -> u32 {
+    driver_version.split('.').next().and_then(|number| number.parse().ok()).unwrap_or(0)
 }
 
 fn parse_version(text: &str) -> Option<(u8, u8)> {

@@ -58,7 +58,7 @@ pub(super) fn event_of(handle: EventHandle) -> cl_event {
     std::ptr::with_exposed_provenance_mut(handle.raw() as usize)
 }
 
-/// It is valid for as long as the driver that compiled it.
+/// It is valid until it is released, or its driver is dropped.
 pub(super) fn kernel_of(handle: KernelHandle) -> *const Kernel {
     std::ptr::with_exposed_provenance(handle.raw() as usize)
 }
@@ -142,6 +142,11 @@ unsafe impl Driver for OpenClDriver {
         let compiled = CompiledKernel::new(handle, kernel.max_group_size).with_statistics(kernel.statistics);
         self.kernels.lock().push(kernel);
         Ok(compiled)
+    }
+
+    unsafe fn release_kernel(&self, kernel: KernelHandle) -> Result<()> {
+        self.kernels.lock().retain(|own| Arc::as_ptr(own) != kernel_of(kernel));
+        Ok(())
     }
 
     unsafe fn machine_code(&self, kernel: KernelHandle) -> Result<Option<Vec<u8>>> {

@@ -74,7 +74,7 @@ impl Kernel {
                         status,
                     )
                 }),
-                (Format::SpirV, Some(create)) if device.takes_spirv() => {
+                (Format::SpirV, Some(create)) if device.base.takes_spirv => {
                     Object::new("clCreateProgramWithIL", cl.clReleaseProgram, |status| {
                         create(context.context.raw(), code.as_ptr().cast(), code.len(), status)
                     })

@@ -4,9 +4,11 @@ mod api;
 mod device;
 mod diagnosis;
 mod driver;
+mod hazards;
 mod kernel;
 mod memory;
 mod queue;
+mod stack;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -46,11 +48,14 @@ unsafe impl Backend for OpenClBackend {
         let device = all.get(index).ok_or_else(|| {
             Error::new(ErrorKind::NoDevice, format!("there is no OpenCL device {index}; the last is {}", all.len() - 1))
         })?;
-        if forced_format()? == Some(Format::SpirV) && !device.takes_spirv() {
-            let message =
-                format!("{} takes no SPIR-V 1.2 or later; set ZEHAT_OPENCL_ROUTE to `c` or `auto`", device.name());
+        if forced_format()? == Some(Format::SpirV) && !device.takes_our_spirv() {
+            let message = format!(
+                "{} takes no SPIR-V 1.2 or later that zehat can rely on; set ZEHAT_OPENCL_ROUTE to `c` or `auto`",
+                device.name()
+            );
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
+        hazards::warn_once(device);
         Ok(Box::new(driver::OpenClDriver::open(device)?))
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::faults::Faults;
+use super::faults::{Faults, Kept};
 use super::recorder::Recorder;
 use super::work::{Fill, Run, Transfer, Work, require_same_length};
 use crate::Result;
@@ -120,8 +120,16 @@ impl<'a> ComputeContext<'a> {
         // SAFETY: the launch borrows its buffers, its arguments fit the kernel, and the kernel keeps within them.
         unsafe { output.queue(&mut given.claims, &mut work) }?;
         output.may_have_faulted |= compiled.may_fault;
-        if let Destination::Stream(_) = output.destination {
+        let kept = if let Destination::Stream(_) = output.destination {
             faults.note_launch(output.last, compiled.may_fault);
+            (compiled.may_fault && compiled.lowered.is_some()).then_some(Kept::UntilSeen)
+        } else {
+            Some(Kept::Always)
+        };
+        if let Some(kept) = kept
+            && let Some(owner) = origin.owner()
+        {
+            faults.keep(owner, kept);
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ use zehat_compiler::FAULT_RECORD_WORDS;
 use crate::backend::{FaultSlot, Format, MemoryKind, Span};
 use crate::runtime::Accelerator;
 use crate::runtime::kernels::Kernels;
+use crate::runtime::launch::Owner;
 use crate::runtime::memory::{Block, FirstUse, Pool};
 use crate::runtime::queue::{Activity, Engine, StreamId, Ticket};
 use crate::{Error, Result};
@@ -33,8 +34,18 @@ pub(super) struct Faults {
     copy_is_stale: AtomicBool,
     last_launch: AtomicU64,
     ended: Mutex<Ended>,
+    /// Of the kernels that must stay known: see [`Self::keep`].
+    owners: Mutex<Vec<(Owner, Kept)>>,
     kernels: Arc<Kernels>,
     pool: Arc<Pool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kept {
+    /// Until the host has looked for the faults so far.
+    UntilSeen,
+    /// For as long as the faults, which outlast a recording and its replays.
+    Always,
 }
 
 #[derive(Default)]
@@ -56,14 +67,23 @@ impl Faults {
             _ if device.prefers_shared_memory() => (block(MemoryKind::Shared, FirstUse::Host)?, None),
             _ => (block(MemoryKind::Device, FirstUse::Device)?, block(MemoryKind::Host, FirstUse::Host)?),
         };
-        let (slot, unseen, copy_is_stale, last_launch, ended) = Default::default();
+        let (slot, unseen, copy_is_stale, last_launch, ended, owners) = Default::default();
         let (kernels, pool) = (accelerator.0.kernels.clone(), pool.clone());
-        Ok(Arc::new(Self { slot, record, copy, unseen, copy_is_stale, last_launch, ended, kernels, pool }))
+        Ok(Arc::new(Self { slot, record, copy, unseen, copy_is_stale, last_launch, ended, owners, kernels, pool }))
     }
 
     #[inline]
     pub(super) fn record(&self) -> Option<Span> {
         self.record.as_ref().map(|record| record.span(0, RECORD_BYTES))
+    }
+
+    /// Keeps a kernel that may be dropped, since only it can explain its fault record.
+    #[cold]
+    pub(super) fn keep(&self, owner: Owner, kept: Kept) {
+        let mut owners = self.owners.lock();
+        if !owners.iter().any(|(known, _)| Arc::ptr_eq(known, &owner)) {
+            owners.push((owner, kept));
+        }
     }
 
     fn engine(&self) -> &Engine {
@@ -139,6 +159,7 @@ impl Faults {
                 // SAFETY: the block is idle, aligned and that large.
                 let words = unsafe { block.host(0).cast::<[u32; FAULT_RECORD_WORDS]>().read() };
                 self.kernels.fault(&words).into_iter().for_each(|error| self.slot.raise(error));
+                self.owners.lock().retain(|(_, kept)| *kept == Kept::Always);
             }
             self.unseen.store(0, Relaxed);
         }

@@ -19,6 +19,12 @@ const MAX_UNSETTLED: usize = 64;
 #[derive(Default)]
 pub(in crate::runtime) struct Lanes([Lane; MAX_COMPUTE_STREAMS]);
 
+impl Lanes {
+    pub(in crate::runtime) fn forget_dropped_kernels(&self) {
+        self.0.iter().for_each(|lane| lane.0.lock().workspaces.iter_mut().for_each(Workspace::forget_dropped));
+    }
+}
+
 /// Aligned so that threads on different streams share no cache line.
 #[derive(Default)]
 #[repr(align(128))]

@@ -109,6 +109,7 @@ impl Recording {
 
     fn start(&self) -> Result<Finish> {
         let (engine, script) = (self.accelerator.engine(), &self.script);
+        engine.check()?;
         let State { claims, pages, last } = &mut *self.state.lock();
         engine.wait(*last)?;
         pages.iter_mut().try_for_each(|page| page.refresh())?;
@@ -152,6 +153,9 @@ impl Job for Replay<'_> {
 impl Drop for Recording {
     fn drop(&mut self) {
         let (engine, Some(list)) = (self.accelerator.engine(), self.script.list) else { return };
+        if engine.is_inherited() {
+            return;
+        }
         let last = self.state.get_mut().last;
         if engine.has_reached(last) || engine.clean_up(engine.wait(last)).is_some() || engine.has_stopped() {
             // SAFETY: the list is this recording's, and its last replay has finished.

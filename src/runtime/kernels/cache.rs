@@ -2,13 +2,16 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicU64, Ordering, fence};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 use zehat_compiler::{FAULT_RECORD_WORDS, Plan, Variant};
 use zehat_ir::{Op, Param, ParamKind, Storage, any_op};
 
+use super::retired::Retired;
 use super::{Compiled, Compiler, Dump, GroupRules};
+use crate::backend::slots::Slots;
 use crate::backend::{Format, Parameter};
 use crate::kernel::native::NativeEntry;
 use crate::kernel::resolve::Definition;
@@ -36,13 +39,17 @@ impl Key {
 
 pub(super) enum Code {
     Model(Arc<Plan>, Option<NativeEntry>),
-    Foreign(Arc<ForeignProgram>),
+    Foreign(Weak<ForeignProgram>),
 }
+
+const LAUNCHED: &str = "a launch holds its program";
 
 /// A kernel as written, with what a dispatch needs to know of it.
 pub(super) struct Kernel {
     pub(super) name: Arc<str>,
     pub(super) code: Code,
+    /// See [`Origin::owner`].
+    owner: Option<Weak<dyn Send + Sync>>,
     pub(super) rules: GroupRules,
     pub(super) parameters: usize,
     /// The position and the element size of each local memory that a launch sizes.
@@ -72,18 +79,31 @@ impl Kernel {
                     }
                     buffers += 1;
                 }
-                (source.name.as_str(), GroupRules::of(plan, device), source.params.len())
+                (source.name.as_str().into(), GroupRules::of(plan, device), source.params.len())
             }
             Code::Foreign(program) => {
-                let positions = program.parameters.iter().enumerate();
+                let program = program.upgrade().expect(LAUNCHED);
+                let parameters = program.parameters();
+                let positions = parameters.iter().enumerate();
                 locals.extend(
                     positions.filter(|(_, kind)| **kind == Parameter::Local).map(|(position, _)| (position, 1)),
                 );
-                (program.entry.as_str(), GroupRules::new(program.local, true, device), program.parameters.len())
+                (program.entry.as_str().into(), GroupRules::new(program.local(), true, device), parameters.len())
             }
         };
-        let (name, variants, twins) = (name.into(), Mutex::default(), Mutex::default());
-        Self { name, code, rules, parameters, locals, atomic_buffers, variants, twins }
+        let (owner, variants, twins) = Default::default();
+        Self { name, code, owner, rules, parameters, locals, atomic_buffers, variants, twins }
+    }
+
+    /// Whether nothing can launch it any more.
+    pub(super) fn is_dropped(&self) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.strong_count() == 0)
+    }
+
+    fn take_variants(&self) -> Vec<Arc<Compiled>> {
+        let mut all = Vec::from_iter(self.variants.lock().drain().map(|(_, compiled)| compiled));
+        all.extend(self.twins.lock().drain().flat_map(|(_, twin)| twin.take_variants()));
+        all
     }
 
     /// The same kernel with these scalars read from memory, as a recording needs for its variables.
@@ -105,13 +125,33 @@ impl Kernel {
 pub(in crate::runtime) struct Kernels {
     pub(super) dump: Option<Dump>,
     known: Mutex<HashMap<Key, Arc<Kernel>>>,
-    /// A kernel's tag is one more than its index.
-    compiled: Mutex<Vec<Arc<Compiled>>>,
+    /// A kernel's tag is one more than its place.
+    compiled: Mutex<Slots<Arc<Compiled>>>,
+    compilations: AtomicU64,
+    retired: Retired,
 }
 
 impl Kernels {
     pub(in crate::runtime) fn new(dump: Option<Dump>) -> Self {
-        Self { dump, known: Mutex::default(), compiled: Mutex::default() }
+        let (known, compiled, compilations, retired) = Default::default();
+        Self { dump, known, compiled, compilations, retired }
+    }
+
+    /// Frees what was compiled for kernels that have been dropped. Without `wait`, what may be running stays for now.
+    pub(in crate::runtime) fn free_dropped(&self, engine: &Engine, wait: bool) -> Result<()> {
+        let dropped = Vec::from_iter(self.known.lock().extract_if(|_, kernel| kernel.is_dropped()));
+        // Whoever dropped the last owner had queued its launches before.
+        fence(Ordering::Acquire);
+        self.retired.add(dropped.iter().flat_map(|(_, kernel)| kernel.take_variants()).collect(), engine);
+        if wait {
+            self.retired.wait(engine)?;
+        }
+        for compiled in self.retired.take_idle(engine) {
+            self.compiled.lock().remove(compiled.tag as usize - 1);
+            // SAFETY: launches and recordings are owners, so there are none, and what they queued has finished.
+            unsafe { engine.release_kernel(compiled.kernel.handle) };
+        }
+        Ok(())
     }
 
     pub(super) fn kernel(&self, origin: &Origin, engine: &Engine) -> Result<Arc<Kernel>> {
@@ -119,16 +159,18 @@ impl Kernels {
         if let Some(kernel) = self.known.lock().get(&key) {
             return Ok(kernel.clone());
         }
+        self.free_dropped(engine, false)?;
         let code = match origin {
             Origin::Rust(definition) => Code::Model(plan_of(*definition)?, Some(definition.native())),
             Origin::Text(model) => Code::Model(model.plan.clone(), None),
-            Origin::Foreign(program) => Code::Foreign(program.clone()),
+            Origin::Foreign(program) => Code::Foreign(Arc::downgrade(program)),
         };
         // The checker runs such a kernel, to show where it diverges.
         if let (Code::Model(plan, _), false) = (&code, engine.device.backend() == "check") {
             plan.require_uniform().map_err(|refusal| self.compiler(engine, false).refused(refusal))?;
         }
-        let kernel = Arc::new(Kernel::new(code, &engine.device));
+        let owner = origin.owner().as_ref().map(Arc::downgrade);
+        let kernel = Arc::new(Kernel { owner, ..Kernel::new(code, &engine.device) });
         Ok(self.known.lock().entry(key).or_insert(kernel).clone())
     }
 
@@ -149,11 +191,9 @@ impl Kernels {
         }
         let compiler = self.compiler(engine, large);
         let compiled = engine.watch(match &kernel.code {
-            Code::Model(plan, native) if engine.device.format() == Format::Host => {
-                compiler.on_host(plan, *native, kernel.rules.multiple)
-            }
+            Code::Model(plan, native) if engine.device.format() == Format::Host => compiler.on_host(plan, *native),
             Code::Model(plan, _) => compiler.lowered(plan, variant),
-            Code::Foreign(program) => compiler.foreign(program),
+            Code::Foreign(program) => compiler.foreign(&program.upgrade().expect(LAUNCHED)),
         })?;
         if variants.is_empty() && compiled.lowered.as_ref().is_some_and(|lowered| lowered.drops_prints) {
             log::warn!(
@@ -169,11 +209,12 @@ impl Kernels {
 
     /// Gives a kernel its tag.
     pub(super) fn keep(&self, mut compiled: Compiled) -> Arc<Compiled> {
-        let mut all = self.compiled.lock();
-        compiled.tag = all.len() as u32 + 1;
-        let compiled = Arc::new(compiled);
-        all.push(compiled.clone());
-        compiled
+        self.compilations.fetch_add(1, Ordering::Relaxed);
+        let tagged = |place| {
+            compiled.tag = place as u32 + 1;
+            Arc::new(compiled)
+        };
+        self.compiled.lock().insert(tagged).1.clone()
     }
 
     fn compiler<'a>(&'a self, engine: &'a Engine, large_buffers: bool) -> Compiler<'a> {
@@ -185,7 +226,7 @@ impl Kernels {
     }
 
     pub(in crate::runtime) fn compilations(&self) -> u64 {
-        self.compiled.lock().len() as u64
+        self.compilations.load(Ordering::Relaxed)
     }
 
     /// The error in a fault record, if there is one.

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use zehat_compiler::Target;
 use zehat_compiler::codegen::{self, Output};
 use zehat_compiler::{ArgumentFact, ArgumentSource, Lowered, Plan, Refusal, Variant};
+use zehat_compiler::{Shuffles, Target};
 use zehat_ir::{Op, ParamKind, Storage, any_op, text};
 
+use super::private_memory::PrivateArrays;
 use super::{Dump, Groups};
 use crate::backend::{Argument, CompiledKernel, DeviceInfo, Driver, Format, HostProgram, Parameter, Program, Span};
 use crate::kernel::native::NativeEntry;
 use crate::runtime::invalid;
 use crate::runtime::launch::ForeignProgram;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, settings};
 
 /// One variant of a kernel on one driver.
 pub(crate) struct Compiled {
@@ -24,6 +25,8 @@ pub(crate) struct Compiled {
     /// What its faults carry, to tell which kernel they came from. Whoever keeps the kernel sets it.
     pub(crate) tag: u32,
     pub(crate) max_group_size: u32,
+    /// Its private arrays, if they are what holds its groups to that.
+    pub(crate) limiting_arrays: Option<PrivateArrays>,
     /// A power of two that the work-items of a group must be a multiple of.
     pub(crate) sub_group_size: u32,
     /// The local memory that it uses apart from what a launch gives it, and what it uses for each work-item on top.
@@ -52,6 +55,7 @@ impl Compiled {
             may_fault,
             tag: 0,
             max_group_size,
+            limiting_arrays: None,
             sub_group_size: 1,
             local_bytes,
             local_bytes_per_item,
@@ -147,7 +151,10 @@ pub(crate) struct Compiler<'a> {
 impl Compiler<'_> {
     /// For a device whose format is not [`Format::Host`].
     pub(crate) fn lowered(&self, plan: &Plan, variant: &Variant) -> Result<Compiled> {
-        let target = self.device.lowering_target();
+        let mut target = self.device.lowering_target();
+        if target.compilers.intel_cpu && vectoriser_is_overridden() {
+            (target.shuffles, target.sub_group_sizes) = (Shuffles::Emulated, Vec::new());
+        }
         let mut lowered = self.lower(plan, variant, &target)?;
         if any_op(&lowered.kernel.body, &mut |op| matches!(op, Op::Tile { .. })) && !self.matrix_engine_works()? {
             lowered = self.lower(plan, variant, &Target { matrix_engine: None, ..target })?;
@@ -170,6 +177,9 @@ impl Compiler<'_> {
         let local_bytes_per_item = lowered.arguments.iter().map(per_item).sum::<u64>();
         self.require_room(&source.name, lowered.local_bytes + local_bytes_per_item, &parameters)?;
 
+        let arrays = PrivateArrays::of(&lowered.kernel);
+        let stack_room = arrays.as_ref().map_or(Ok(None), |arrays| arrays.group_limit(&source.name, self.device))?;
+
         let generated = match self.device.format {
             Format::SpirV => codegen::spirv::generate(&lowered.kernel, target),
             Format::OpenClC => codegen::opencl_c::generate(&lowered.kernel, target),
@@ -177,7 +187,10 @@ impl Compiler<'_> {
         };
         let Output { code, entry } = generated.map_err(|error| Error::wrap(ErrorKind::Compile, error))?;
         let program = self.program(self.device.format, &code, &entry, &parameters, Some(&lowered.kernel));
-        let kernel = self.build(&program, Some(source), Some(&lowered))?;
+        let kernel = self.build(&program, Some(source), Some(&lowered)).map_err(|error| match &arrays {
+            Some(arrays) => arrays.explain(error, &source.name, self.device),
+            None => error,
+        })?;
 
         let mask = |parameter: &Parameter| match *parameter {
             Parameter::Scalar(bytes) => u64::MAX >> (64 - 8 * u32::from(bytes)),
@@ -187,8 +200,10 @@ impl Compiler<'_> {
             (self.device.local_memory_bytes - lowered.local_bytes, self.device.launch_local_bytes([1].into_iter()));
         let room = (left - left % unit).checked_div(local_bytes_per_item);
         let compiled = Compiled::new(kernel, lowered.may_fault);
+        let most = [room, stack_room].into_iter().flatten().fold(kernel.max_group_size.into(), u64::min);
         Ok(Compiled {
-            max_group_size: room.unwrap_or(u64::MAX).min(kernel.max_group_size.into()) as u32,
+            max_group_size: most as u32,
+            limiting_arrays: arrays.filter(|_| stack_room == Some(most)),
             sub_group_size: lowered.sub_group_size.unwrap_or(1),
             local_bytes: lowered.local_bytes,
             local_bytes_per_item,
@@ -204,13 +219,10 @@ impl Compiler<'_> {
     }
 
     /// For a device whose format is [`Format::Host`].
-    pub(super) fn on_host(
-        &self,
-        plan: &Arc<Plan>,
-        native: Option<NativeEntry>,
-        sub_group_size: u32,
-    ) -> Result<Compiled> {
+    pub(super) fn on_host(&self, plan: &Arc<Plan>, native: Option<NativeEntry>) -> Result<Compiled> {
         let source = plan.source();
+        // Unless the kernel fixes it, the backend fits the size to each launch's groups.
+        let sub_group_size = source.attributes.sub_group.filter(|_| plan.uses_sub_groups()).unwrap_or(1);
         let declared = source.memories.iter().map(|(_, memory)| match memory.storage {
             Storage::Local { ty, len } => u64::from(ty.bytes()) * u64::from(len),
             _ => 0,
@@ -224,12 +236,11 @@ impl Compiler<'_> {
     }
 
     pub(super) fn foreign(&self, foreign: &ForeignProgram) -> Result<Compiled> {
-        let ForeignProgram { format, code, entry, parameters, .. } = foreign;
-        if *format != self.device.format || self.device.target.explicit_offsets {
-            let why = format!("kernel `{entry}` cannot run, since it comes as SPIR-V; use the `level-zero` backend");
-            return Err(self.refused(Refusal::Unsupported(why)));
-        }
-        let kernel = self.build(&self.program(*format, code, entry, parameters, None), None, None)?;
+        let parameters = foreign.parameters();
+        let (words, entry) = foreign.code_for(self.device).map_err(|why| self.refused(Refusal::Unsupported(why)))?;
+        self.require_room(&foreign.entry, 0, &parameters)?;
+        let program = self.program(Format::SpirV, bytemuck::cast_slice(&words), &entry, &parameters, None);
+        let kernel = self.build(&program, None, None)?;
         Ok(Compiled { local_bytes: kernel.statistics.local_bytes.unwrap_or(0), ..Compiled::new(kernel, false) })
     }
 
@@ -299,6 +310,13 @@ impl Compiler<'_> {
             Refusal::Invalid(why) => Error::new(ErrorKind::Compile, why),
         }
     }
+}
+
+/// Intel's CPU runtime makes sub-groups of the lanes of a vector, and refuses a size that its settings contradict.
+fn vectoriser_is_overridden() -> bool {
+    let is_off = |value: String| ["0", "f", "false", "no"].contains(&value.to_lowercase().as_str());
+    settings::text("CL_CONFIG_USE_VECTORIZER").is_some_and(is_off)
+        || settings::text("CL_CONFIG_CPU_VECTORIZER_MODE").is_some_and(|mode| mode != "0")
 }
 
 pub(super) fn parameters(kernel: &zehat_ir::Kernel) -> Vec<Parameter> {

@@ -41,7 +41,7 @@ impl GroupRules {
     pub(crate) fn of(plan: &Plan, device: &DeviceInfo) -> Self {
         let attributes = plan.source().attributes;
         let multiple =
-            if plan.uses_sub_groups() { attributes.sub_group_size(device.sub_group_sizes()).max(1) } else { 1 };
+            if plan.uses_sub_groups() { attributes.sub_group_size(None, device.sub_group_sizes()).max(1) } else { 1 };
         Self { multiple, ..Self::new(attributes.local, plan.needs_whole_groups(), device) }
     }
 
@@ -100,15 +100,25 @@ impl GroupRules {
         Ok(Groups { global, size, count, items: size.iter().product(), fixed: fixed.is_some() })
     }
 
+    /// Whether these groups are worth a variant of their own. The others come in as many sizes as ranges have divisors.
+    pub(crate) fn specialises(&self, groups: &Groups) -> bool {
+        groups.fixed || (groups.items == self.limit && groups.items.is_power_of_two())
+    }
+
     /// Rules whose choice of groups suits a variant that the last one did not.
     #[cold]
     pub(crate) fn tightened(self, name: &str, groups: &Groups, compiled: &Compiled) -> Result<Self> {
         let Compiled { max_group_size: limit, sub_group_size, .. } = *compiled;
         let items = groups.items;
-        if items > limit && (groups.fixed || limit == 0) {
+        let least = if groups.fixed { items } else { self.multiple.max(sub_group_size) };
+        if items > limit && least > limit {
+            let (cause, or) = match &compiled.limiting_arrays {
+                Some(arrays) => (arrays.to_string(), ", or smaller arrays"),
+                None => ("registers and local memory".to_owned(), ""),
+            };
             return Err(invalid(format!(
-                "a group of {items} work-items is too large for kernel `{name}`, whose registers and local memory \
-                 allow {limit} on this device; use a smaller group"
+                "a group of {least} work-items is too large for kernel `{name}`, whose {cause} allow {limit} on this \
+                 device; use a smaller group{or}"
             )));
         }
         if groups.fixed {

@@ -93,6 +93,9 @@ impl HostedKernel {
         let (groups, compiled) = loop {
             let groups = rules.fit(name, range, &device.info)?;
             self.plan.choose(&LaunchFacts { global: groups.global, local: groups.size, arguments: facts }, variant);
+            if !rules.specialises(&groups) {
+                variant.forget_group_size();
+            }
             if !variants.contains_key(variant) {
                 variants.insert(variant.clone(), device.variant(&self.plan, variant)?);
             }

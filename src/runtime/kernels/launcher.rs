@@ -61,6 +61,10 @@ impl Launcher {
         Self { rules: kernel.rules, kernel, range, groups, variant, recent, settled, argument_ranges }
     }
 
+    pub(super) fn is_for_dropped_kernel(&self) -> bool {
+        self.kernel.is_dropped()
+    }
+
     #[cold]
     pub(super) fn twin_into<'a>(
         &self,
@@ -128,6 +132,9 @@ impl Launcher {
             if let (Code::Model(plan, _), true) = (&self.kernel.code, lowers) {
                 let facts = LaunchFacts { global: self.groups.global, local: self.groups.size, arguments };
                 plan.choose(&facts, &mut self.variant);
+                if !self.rules.specialises(&self.groups) {
+                    self.variant.forget_group_size();
+                }
                 plan.argument_ranges(&facts, &mut self.argument_ranges);
                 // NVIDIA's compiler schedules loads much better from a pointer that is the parameter itself.
                 if device.target.shuffles == Shuffles::Ptx {

@@ -12,6 +12,8 @@ pub mod hosted;
 mod launcher;
 mod matrix_engine;
 mod prepared;
+mod private_memory;
+mod retired;
 mod workspace;
 
 pub(super) use cache::Kernels;

@@ -5,7 +5,7 @@ use crate::backend::KernelStatistics;
 
 /// What became of a kernel on one device, from [`Accelerator::prepare`](crate::Accelerator::prepare).
 ///
-/// The accelerator keeps the compiled kernel whether or not this is kept.
+/// It plays no part in how long the accelerator keeps the compiled kernel.
 #[derive(Clone, Debug)]
 pub struct Prepared {
     statistics: KernelStatistics,

@@ -79,12 +79,27 @@ impl Workspace {
         Ok(Resolved { name, compiled, groups, given: arguments, lowered_arguments })
     }
 
+    pub(in crate::runtime) fn forget_dropped(&mut self) {
+        if !self.launchers.iter().any(Launcher::is_for_dropped_kernel) {
+            return;
+        }
+        let mut all = Vec::from_iter(self.launchers.drain(..).map(Some));
+        self.places.retain(|_, place| {
+            let kept = all[*place].take().filter(|launcher| !launcher.is_for_dropped_kernel());
+            *place = self.launchers.len();
+            self.launchers.extend(kept);
+            *place < self.launchers.len()
+        });
+        self.latest = None;
+    }
+
     #[inline(never)]
     fn place_of(&mut self, acc: &Accelerator, origin: &Origin) -> Result<usize> {
         let key = Key::of(origin);
         let place = match self.places.get(&key) {
             Some(&place) => place,
             None => {
+                self.forget_dropped();
                 self.launchers.push(Launcher::new(acc.0.kernels.kernel(origin, acc.engine())?));
                 *self.places.entry(key).or_insert(self.launchers.len() - 1)
             }

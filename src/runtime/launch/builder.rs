@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicU64;
 use bytemuck::Pod;
 use zehat_ir::{Element, ParamInfo, ParamKind, Storage, Type};
 
+use super::foreign::Declared;
 use super::{Arguments, ForeignProgram, Launch, Origin, Source, TextModel, Unpack, Variable};
 use crate::backend::Parameter;
 use crate::runtime::buffer::Extent;
@@ -25,9 +26,15 @@ pub struct LaunchBuilder<'a> {
 }
 
 enum Given<'a> {
-    Buffer { extent: Extent<'a>, element: HostType, writable: bool },
+    Buffer {
+        extent: Extent<'a>,
+        element: HostType,
+        writable: bool,
+    },
     Scalar(HostType, u64),
     Variable(HostType, &'a Arc<AtomicU64>),
+    /// In 64-bit words, the last filled up with zeros.
+    Value(HostType, Vec<u64>),
     Local(usize),
 }
 
@@ -82,6 +89,14 @@ impl<'a> LaunchBuilder<'a> {
         self.with(Given::Scalar(HostType::of::<T>(), value.__to_word()))
     }
 
+    /// Adds a vector or a struct, for a kernel that came as SPIR-V. `T` must be laid out as it is in OpenCL C, where a
+    /// vector is aligned to its size, and one of three has room for four.
+    pub fn value<T: Pod>(self, value: T) -> Self {
+        let mut words = vec![0u64; size_of::<T>().div_ceil(8)];
+        bytemuck::cast_slice_mut(&mut words)[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
+        self.with(Given::Value(HostType::of::<T>(), words))
+    }
+
     /// Adds a `bool`.
     pub fn flag(self, value: bool) -> Self {
         self.with(Given::Scalar(HostType::of::<bool>(), value.into()))
@@ -112,7 +127,7 @@ impl<'a> LaunchBuilder<'a> {
                 let kernel = model.plan.source();
                 (&kernel.name, kernel.params.iter().map(|(_, param)| Expected::by_model(kernel, param)).collect())
             }
-            Origin::Foreign(program) => (&program.entry, program.parameters.iter().map(Expected::by_code).collect()),
+            Origin::Foreign(program) => (&program.entry, program.declared.iter().map(Expected::by_code).collect()),
             Origin::Rust(definition) => (definition.name(), Vec::new()),
         }
     }
@@ -147,6 +162,7 @@ impl Unpack for LaunchBuilder<'_> {
                 }
                 Given::Scalar(_, bits) => sink.scalar(bits),
                 Given::Variable(_, cell) => sink.variable(cell),
+                Given::Value(_, ref words) => words.iter().for_each(|&word| sink.scalar(word)),
                 Given::Local(len) => sink.local(len),
             }
         }
@@ -161,6 +177,7 @@ enum Expected {
     AnyBuffer,
     Scalar(Type),
     AnyScalar(u8),
+    Value(usize),
     Local,
 }
 
@@ -175,11 +192,12 @@ impl Expected {
         }
     }
 
-    fn by_code(parameter: &Parameter) -> Self {
-        match *parameter {
-            Parameter::Buffer => Self::AnyBuffer,
-            Parameter::Scalar(bytes) => Self::AnyScalar(bytes),
-            Parameter::Local => Self::Local,
+    fn by_code(declared: &Declared) -> Self {
+        match *declared {
+            Declared::Plain(Parameter::Buffer) => Self::AnyBuffer,
+            Declared::Plain(Parameter::Scalar(bytes)) => Self::AnyScalar(bytes),
+            Declared::Plain(Parameter::Local) => Self::Local,
+            Declared::Words(bytes) => Self::Value(bytes),
         }
     }
 
@@ -193,7 +211,10 @@ impl Expected {
                 same_type && aligned && element.bytes == wanted.bytes as usize && (*writable || !writes)
             }
             (Self::Scalar(wanted), Given::Scalar(ty, _) | Given::Variable(ty, _)) => ty.scalar() == Some(*wanted),
-            (Self::AnyScalar(bytes), Given::Scalar(ty, _) | Given::Variable(ty, _)) => ty.bytes == usize::from(*bytes),
+            (Self::AnyScalar(bytes), Given::Scalar(ty, _) | Given::Variable(ty, _) | Given::Value(ty, _)) => {
+                ty.bytes == usize::from(*bytes)
+            }
+            (Self::Value(bytes), Given::Value(ty, _)) => ty.bytes == *bytes,
             (Self::AnyBuffer, Given::Buffer { .. }) | (Self::Local, Given::Local(_)) => true,
             _ => false,
         }
@@ -213,6 +234,7 @@ impl fmt::Display for Expected {
             Self::AnyBuffer => f.write_str("a buffer"),
             Self::Scalar(ty) => write!(f, "a scalar of type `{ty}`"),
             Self::AnyScalar(bytes) => write!(f, "a scalar of {bytes} bytes"),
+            Self::Value(bytes) => write!(f, "`value` a vector or a struct of {bytes} bytes"),
             Self::Local => f.write_str("`local` the size of its local memory"),
         }
     }
@@ -225,6 +247,7 @@ impl fmt::Display for Given<'_> {
                 write!(f, "a {} buffer of `{}`", if *writable { "writable" } else { "read-only" }, element.name)
             }
             Self::Scalar(ty, _) | Self::Variable(ty, _) => write!(f, "a scalar of type `{}`", ty.name),
+            Self::Value(ty, _) => write!(f, "a value of type `{}`, of {} bytes", ty.name, ty.bytes),
             Self::Local(_) => f.write_str("local memory"),
         }
     }

@@ -4,6 +4,7 @@ mod arguments;
 mod bind;
 mod builder;
 mod foreign;
+mod spirv;
 mod text;
 mod variable;
 
@@ -15,6 +16,7 @@ pub use arguments::Arguments;
 pub use bind::{BindNumber, BindSlice, BindSliceMut, BindValue, bind_scalars};
 pub use builder::LaunchBuilder;
 pub(super) use foreign::ForeignProgram;
+pub use spirv::SpirvKernel;
 pub use text::TextKernel;
 pub(super) use text::TextModel;
 pub use variable::Variable;
@@ -47,6 +49,20 @@ pub(super) enum Origin {
     Text(Arc<TextModel>),
     Foreign(Arc<ForeignProgram>),
 }
+
+impl Origin {
+    /// What a kernel lives by, unless it is part of the program. It is freed some time after the last of these has gone.
+    #[inline]
+    pub(super) fn owner(&self) -> Option<Owner> {
+        match self {
+            Self::Rust(_) => None,
+            Self::Text(model) => Some(model.clone()),
+            Self::Foreign(program) => Some(program.clone()),
+        }
+    }
+}
+
+pub(super) type Owner = Arc<dyn Send + Sync>;
 
 /// Tells apart the kernels that have no type of their own.
 fn next_kernel_id() -> u64 {

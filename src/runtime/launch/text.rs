@@ -17,7 +17,8 @@ pub(in crate::runtime) struct TextModel {
 /// A kernel in the op model's text form, for programs that generate kernels while they run.
 ///
 /// It gets the same bounds checks, faults and optimisations as one written in Rust. Each accelerator compiles it at its
-/// first dispatch and keeps it, so parse a text once. Clones share that.
+/// first dispatch, so parse a text once. Clones share that. Once they and the recordings that use it have been dropped,
+/// an accelerator frees it when it meets another new kernel or is [trimmed](crate::Accelerator::trim).
 #[derive(Clone)]
 pub struct TextKernel(pub(in crate::runtime) Arc<TextModel>);
 

@@ -169,6 +169,9 @@ impl Pool {
     }
 
     pub(super) fn put_back(&self, block: RawBlock) {
+        if self.engine.is_inherited() {
+            return;
+        }
         if block.adopted {
             if self.engine.clean_up(self.engine.wait_for_uses(&block.uses, true)).is_some() || self.engine.has_stopped()
             {
@@ -245,6 +248,9 @@ impl State {
 
 impl Drop for Pool {
     fn drop(&mut self) {
+        if self.engine.is_inherited() {
+            return;
+        }
         // One failed signal is no reason to leak the device.
         let drained = self.engine.drain().or_else(|error| match error.kind() {
             ErrorKind::Timeout | ErrorKind::DeviceLost => Err(error),

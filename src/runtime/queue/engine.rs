@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::stream::Stream;
 use super::{OpenStream, STREAMS, StreamId, Ticket, Uses};
-use crate::backend::{Driver, EventHandle};
+use crate::backend::{Driver, EventHandle, KernelHandle};
+use crate::fork::{self, Process};
 use crate::runtime::profile::Profiler;
 use crate::runtime::{Device, Statistics};
 use crate::{Error, ErrorKind, Result};
@@ -28,6 +29,7 @@ pub(crate) struct Engine {
     compute_streams: usize,
     time_limit: Option<Duration>,
     lost: OnceLock<Error>,
+    opened_in: Process,
 }
 
 /// The loss of a device with work outside its streams that may still run. What that uses is leaked, the driver too.
@@ -73,6 +75,7 @@ impl Engine {
             compute_streams,
             time_limit,
             lost: OnceLock::new(),
+            opened_in: Process::current(),
         })
     }
 
@@ -86,9 +89,18 @@ impl Engine {
         &self.streams[id.index()]
     }
 
-    /// Fails once the device has been lost.
+    /// Whether this is a forked child's copy, which must leave the driver alone.
+    #[inline]
+    pub(crate) fn is_inherited(&self) -> bool {
+        !self.opened_in.is_current()
+    }
+
+    /// Fails once the device has been lost, and in a forked child.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
+        if self.is_inherited() {
+            return Err(Error::new(ErrorKind::DeviceLost, fork::REFUSAL));
+        }
         self.lost.get().map_or(Ok(()), |error| Err(error.clone()))
     }
 
@@ -231,8 +243,26 @@ impl Engine {
 
     /// Waits for all that has been queued so far.
     pub(crate) fn drain(&self) -> Result<()> {
+        self.unfinished().try_for_each(|ticket| self.wait(ticket))
+    }
+
+    /// The end of each stream that may still have work.
+    pub(crate) fn unfinished(&self) -> impl Iterator<Item = Ticket> {
         let ends = StreamId::first(STREAMS).map(|id| Ticket::new(id, self.stream(id).submitted.load(Acquire)));
-        ends.filter(|&ticket| !self.has_reached(ticket)).try_for_each(|ticket| self.wait(ticket))
+        ends.filter(|&ticket| !self.has_reached(ticket))
+    }
+
+    /// # Safety
+    ///
+    /// The kernel is this driver's, its launches have finished, no list has one, and there will be no more.
+    pub(crate) unsafe fn release_kernel(&self, kernel: KernelHandle) {
+        // SAFETY: the caller's promise, and every queue is told first.
+        unsafe {
+            for stream in &self.streams {
+                stream.state.lock().queue.iter_mut().for_each(|queue| queue.forget_kernel(kernel));
+            }
+            self.clean_up(self.driver.release_kernel(kernel));
+        }
     }
 
     /// Whether the device is lost, and its queues know that the work they left will never run.
@@ -306,6 +336,9 @@ impl Engine {
 impl Drop for Engine {
     /// The pool has waited for the device. If that failed, what the device may still use is leaked.
     fn drop(&mut self) {
+        if self.is_inherited() {
+            return std::mem::forget((std::mem::take(&mut self.streams), self.profiler.take()));
+        }
         let abandoned = self.lost.get().is_some_and(|error| error.downcast_ref::<Abandoned>().is_some());
         let idle = !abandoned && (self.has_stopped() || StreamId::first(STREAMS).all(|id| self.backlog(id) == 0));
         let queues = self.streams.iter_mut().filter_map(|stream| stream.state.get_mut().queue.take());

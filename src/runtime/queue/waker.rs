@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 use parking_lot::Mutex;
 
 use super::{Engine, MAX_COMPUTE_STREAMS, Ticket};
+use crate::fork::Process;
 use crate::{Error, ErrorKind, Result};
 
 /// One future's wait. Dropping it withdraws it.
@@ -41,6 +42,7 @@ pub(crate) struct Wakers {
 struct Waiter {
     requests: mpsc::Sender<(Ticket, Weak<WakeRequest>)>,
     thread: JoinHandle<()>,
+    process: Process,
 }
 
 impl Wakers {
@@ -58,7 +60,7 @@ impl Wakers {
                 let message = format!("cannot start a thread to await the device ({error}); use `Pending::wait`");
                 Error::new(ErrorKind::OutOfMemory, message)
             })?;
-            *slot = Some(Waiter { requests, thread });
+            *slot = Some(Waiter { requests, thread, process: Process::current() });
         }
         Ok(request)
     }
@@ -77,7 +79,11 @@ impl Drop for Wakers {
     /// Joins the threads, so that none is left to call the driver while the process exits.
     fn drop(&mut self) {
         self.closing.store(true, Ordering::Relaxed);
-        for Waiter { requests, thread } in self.threads.get_mut().iter_mut().filter_map(Option::take) {
+        for Waiter { requests, thread, process } in self.threads.get_mut().iter_mut().filter_map(Option::take) {
+            if !process.is_current() {
+                std::mem::forget((requests, thread));
+                continue;
+            }
             drop(requests);
             // A task that is run or dropped by its waker may hold the last accelerator.
             if thread.thread().id() != thread::current().id() {

@@ -18,6 +18,7 @@ pub(super) use arithmetic::count_iterations;
 use zehat_ir::*;
 
 use super::edit::prepend;
+use super::plan::GroupShape;
 use super::proof::drop_evident_checks;
 use super::quirks::{self, Stage};
 use super::simplify::simplify;
@@ -33,12 +34,12 @@ pub(super) struct SubGroups {
 }
 
 impl SubGroups {
-    /// `local` is the group's size, if the kernel or the variant fixes it. The size chosen does not depend on the variant.
-    pub fn choose(kernel: &Kernel, local: Option<[u32; 3]>, used: bool, target: &Target) -> Result<Self, Refusal> {
+    pub fn choose(kernel: &Kernel, shape: GroupShape, used: bool, target: &Target) -> Result<Self, Refusal> {
+        let local = shape.size();
         let (name, offered) = (&kernel.name, &target.sub_group_sizes);
         let divides = |size: u32, local: [u32; 3]| local.iter().product::<u32>() % size == 0;
         let fits = |size: &u32| kernel.attributes.local.is_none_or(|local| divides(*size, local));
-        let size = kernel.attributes.sub_group_size(offered);
+        let size = kernel.attributes.sub_group_size(local.filter(|_| used), offered);
         if used && !fits(&size) {
             return Err(Refusal::Invalid(format!(
                 "the groups of kernel `{name}` are not made of whole sub-groups of {size}; change `local` or `sub_group`"
@@ -59,7 +60,7 @@ impl SubGroups {
             Shuffles::Intel => {
                 let suits =
                     |local: [u32; 3]| local[0].is_multiple_of(size) && (target.walks_rows || is_walked_by_rows(local));
-                offered.contains(&size) && local.is_some_and(suits)
+                offered.contains(&size) && local.map_or(used && shape == GroupShape::Row, suits)
             }
             Shuffles::Ptx => size <= 32 && local.map_or(used, |local| divides(size, local)),
         };
@@ -106,6 +107,8 @@ pub(super) struct Settings {
     /// Whether there may be work-items past the end of the range.
     pub masked: bool,
     pub follows_no_fault: bool,
+    /// Whether every global id, those past the end of the range too, is known to fit an `i32`.
+    pub ids_fit_i32: bool,
     pub drops_prints: bool,
 }
 
@@ -137,6 +140,7 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     let kernel = collectives::lower(zeroing::insert(kernel, &zeroed), sub_groups, &mut additions);
     let kernel = if straighten { converge::converge(simplify(kernel), true) } else { kernel };
     let kernel = arithmetic::lower(memory::lower(kernel, target)?, target);
+    let kernel = if settings.ids_fit_i32 { kernel } else { quirks::avoid(kernel, Stage::HugeRange, target) };
     let kernel = quirks::avoid(kernel, Stage::Last, target);
     let (kernel, arguments) = interface::lower(simplify(kernel), &additions);
     let mut kernel = simplify(offsets::hoist(kernel));

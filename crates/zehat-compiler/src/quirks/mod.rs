@@ -2,15 +2,20 @@
 //!
 //! A workaround leaves a kernel that lacks its pattern as it is. `docs/compiler-faults.md` describes them for users.
 
+mod barrier_method;
 mod broadcast_byte;
+mod complement;
 mod final_barrier;
 mod flow;
 mod lost_minus_zero;
 mod negation;
+mod private_indices;
+mod serial_loops;
 mod shared_conversion;
 mod short_scratch;
 mod source_minus;
 mod unknown;
+mod wide_ids;
 mod zero_minus;
 
 use zehat_ir::Kernel;
@@ -23,12 +28,15 @@ use crate::{Shuffles, Target};
 pub struct Compilers {
     pub intel_gpu: bool,
     pub intel_cpu: bool,
+    pub pocl: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
     /// Before faults and collectives are lowered.
     First,
+    /// Just before the last stage, unless every global id is known to fit an `i32`.
+    HugeRange,
     /// When only the interface is still to be lowered.
     Last,
 }
@@ -36,7 +44,7 @@ pub(crate) enum Stage {
 /// A fault of a compiler.
 pub struct Quirk {
     pub name: &'static str,
-    /// The conformance case that fails without the workaround.
+    /// The conformance case that fails without the workaround, or the test if no quick case shows the fault.
     pub case: &'static str,
     affects: fn(&Target) -> bool,
     stage: Stage,
@@ -68,6 +76,17 @@ pub const QUIRKS: &[Quirk] = &[
     intel_gpu("lost-minus-zero", "float/f32-functions", lost_minus_zero::restore),
     intel_gpu("shared-conversion", "float/f64", shared_conversion::widen),
     intel_gpu("short-scratch", "quirk/short-scratch", short_scratch::pad),
+    Quirk { stage: Stage::HugeRange, ..intel_cpu("wide-ids", "rig_cpu_ids_pass_31_and_32_bits", wide_ids::compute) },
+    intel_cpu("complement", "rig_cpu_a_complement_among_many_floats_runs", complement::hide),
+    intel_cpu("private-indices", "language/helpers", private_indices::hide),
+    intel_cpu("serial-loops", "rig_cpu_float_sums_keep_their_order", serial_loops::keep),
+    Quirk {
+        name: "barrier-method",
+        case: "local/fixed",
+        affects: |target| target.compilers.pocl,
+        stage: Stage::Last,
+        avoid: barrier_method::choose_continuations,
+    },
 ];
 
 pub(crate) fn avoid(kernel: Kernel, stage: Stage, target: &Target) -> Kernel {

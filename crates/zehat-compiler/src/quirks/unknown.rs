@@ -10,6 +10,14 @@ pub(super) fn zero(b: &mut Builder, ty: Type) -> Value {
     b.cast(ty, zero)
 }
 
+pub(super) fn ones(b: &mut Builder, ty: Type) -> Value {
+    let size = b.builtin(Builtin::GlobalSize(Axis::Z));
+    let size = b.cast(Type::I64, size);
+    let negative = b.with(BinaryOp::Sub, size, 1 << 48);
+    let ones = b.with(BinaryOp::Shr, negative, 48);
+    b.cast(ty, ones)
+}
+
 /// Adds such a zero to the bits of each chosen value, so that the compiler cannot see what made it.
 pub(super) fn disguise(kernel: Kernel, chosen: impl Fn(Value) -> bool) -> Kernel {
     rewrite(kernel, |b, mut op| {
