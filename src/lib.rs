@@ -34,6 +34,7 @@ mod exit_gate;
 mod fork;
 mod kernel;
 pub mod level_zero;
+mod load_failure;
 #[cfg(doctest)]
 mod manual;
 #[cfg(feature = "unstable-model")]

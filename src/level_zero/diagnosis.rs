@@ -69,7 +69,7 @@ impl System {
 
     pub(super) fn remedy_for_no_loader(&self) -> String {
         if self.windows {
-            return "Install Intel's graphics driver, which includes it".into();
+            return "Install it with Intel's graphics driver, or name its file in ZEHAT_LEVEL_ZERO_LOADER".into();
         }
         let no_gpu = if self.gpus.is_empty() && !self.wsl { ". This machine shows no Intel GPU" } else { "" };
         format!("Install it with Intel's GPU driver ({PACKAGES}), or name its file in ZEHAT_LEVEL_ZERO_LOADER{no_gpu}")

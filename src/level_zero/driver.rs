@@ -9,6 +9,8 @@ use parking_lot::Mutex;
 use std::ffi::CStr;
 use std::fmt;
 use std::ptr::{null, null_mut};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 /// A Level Zero driver. [`Device::driver`](super::Device::driver) gives one.
@@ -31,10 +33,16 @@ impl Loader {
     fn open() -> Result<Self> {
         static API: OnceLock<Result<Api>> = OnceLock::new();
         let api = API.get_or_init(|| {
-            let path = crate::settings::path("ZEHAT_LEVEL_ZERO_LOADER");
+            let path = crate::settings::path("ZEHAT_LEVEL_ZERO_LOADER").unwrap_or(LOADER_NAME.into());
             // SAFETY: whoever set up this machine or its environment vouches that the library is the loader.
-            unsafe { Api::load_from(path.unwrap_or(LOADER_NAME.into())) }.map_err(|error| {
-                Error::new(ErrorKind::NoLoader, format!("{error}. {}", System::inspect().remedy_for_no_loader()))
+            unsafe { Api::load_from(&path) }.map_err(|error| {
+                let cause = match error {
+                    LoadError::Open(error) => {
+                        format!("cannot open the Level Zero loader: {}", crate::load_failure::describe(&path, &error))
+                    }
+                    other => other.to_string(),
+                };
+                Error::new(ErrorKind::NoLoader, format!("{cause}. {}", System::inspect().remedy_for_no_loader()))
             })
         });
         api.as_ref().map(Self).map_err(Error::clone)
@@ -55,7 +63,9 @@ impl Loader {
     /// The two ways to initialise must not be mixed, so the older is tried only when the newer gave nothing.
     fn initialise(self) -> Result<Vec<ze_driver_handle_t>> {
         let _inside = self.enter()?;
-        if let Some(init_drivers) = self.0.zeInitDrivers {
+        // Loader 1.20 follows a null pointer if it is asked again after it has found no driver.
+        static FOUND_NO_DRIVER: AtomicBool = AtomicBool::new(false);
+        if let Some(init_drivers) = self.0.zeInitDrivers.filter(|_| !FOUND_NO_DRIVER.load(Relaxed)) {
             let mut gpus = tagged!(ze_init_driver_type_desc_t, ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC,
                 flags: ze_init_driver_type_flag_t::ZE_INIT_DRIVER_TYPE_FLAG_GPU.0);
             // SAFETY: `enumerate` gives room for `count` handles.
@@ -63,7 +73,10 @@ impl Loader {
             match enumerate(null_mut(), query) {
                 Ok(handles) if !handles.is_empty() => return Ok(handles),
                 Ok(_) => log::debug!("zeInitDrivers found no GPU driver"),
-                Err(error) => log::debug!("{error}"),
+                Err(error) => {
+                    FOUND_NO_DRIVER.store(error.kind() == ErrorKind::NoDevice, Relaxed);
+                    log::debug!("{error}");
+                }
             }
         }
         // SAFETY: `enumerate` gives room for `count` handles. No filter is given to `zeInit`, because an old loader

@@ -1,6 +1,6 @@
 //! Large private arrays run, or are refused by name.
 
-use zehat::ErrorKind::{InvalidArgument, Unsupported};
+use zehat::ErrorKind::Unsupported;
 use zehat::prelude::*;
 
 use crate::{counting, on, refused, rig};
@@ -56,7 +56,11 @@ fn pocl_groups_are_fitted_to_the_stack() {
     rig::isolate(&[], || {
         let (acc, all) = (on("opencl"), NdRange::d1(512));
         large_arrays_run(&acc);
-        refused(run::<8192, true>(&acc, all.local([256])), InvalidArgument, &[&names_the_array(32768), "allow 96"]);
+        refused(
+            run::<8192, true>(&acc, all.local([256])),
+            zehat::ErrorKind::InvalidArgument,
+            &[&names_the_array(32768), "allow 96"],
+        );
         refused(run::<{ 1 << 20 }, false>(&acc, all), Unsupported, &[&names_the_array(4 << 20), "limit of 3145728"]);
     });
 }

@@ -101,7 +101,10 @@ pub(super) fn load() -> Result<&'static Api, &'static str> {
         // and exit hooks of their own.
         unsafe {
             let library = libloading::Library::new(LOADER_NAME).map_err(|error| {
-                format!("the OpenCL loader is missing ({error}); install it (Debian and Ubuntu: ocl-icd-libopencl1)")
+                let cause = crate::load_failure::describe(LOADER_NAME.as_ref(), &error);
+                let how =
+                    if cfg!(windows) { "with the GPU's driver" } else { "(Debian and Ubuntu: ocl-icd-libopencl1)" };
+                format!("the OpenCL loader is missing ({cause}); install it {how}")
             })?;
             Api::from_library(Box::leak(Box::new(library)))
                 .map_err(|error| format!("the OpenCL loader is older than version 1.2 ({error}); update it"))

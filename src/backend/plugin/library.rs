@@ -55,8 +55,10 @@ impl Library {
         }
         // SAFETY: the caller vouches for the library, and so for the type of the symbol and for the table.
         let table = unsafe {
-            let library = libloading::Library::new(&path)
-                .map_err(|error| refuse(format!("{error}; it must be a shared library for this system")))?;
+            let library = libloading::Library::new(&path).map_err(|error| {
+                let cause = crate::load_failure::describe(&path, &error);
+                refuse(format!("{cause}; it must be a shared library for this system"))
+            })?;
             let library = std::mem::ManuallyDrop::new(library);
             let Some(entry) = library.get::<zehat_plugin_entry_t>(ENTRY.as_bytes()).ok().and_then(|entry| *entry)
             else {

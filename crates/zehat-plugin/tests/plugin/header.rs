@@ -38,6 +38,7 @@ fn each_call_states_ownership_and_threading() {
 
 /// `version_1_1.txt` never changes. A later version adds a file of its own.
 #[test]
+#[cfg_attr(windows, ignore = "needs `cc`")]
 fn nothing_of_a_released_version_has_moved() {
     let checks: String = (include_str!("version_1_1.txt").lines())
         .map(|fact| format!("if (!({fact})) wrong = puts(\"{fact}\") + 1;\n"))

@@ -32,6 +32,7 @@ fn exercise(plugin: Plugin) -> Result<()> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs `cc`")]
 fn a_library_that_cannot_be_loaded_is_named_with_the_cause() {
     let cases: [(PathBuf, &[&str]); 11] = [
         (scratch("libabsent.so"), &["No such file"]),
@@ -55,6 +56,7 @@ fn a_library_that_cannot_be_loaded_is_named_with_the_cause() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs `cc`")]
 fn a_library_that_is_cut_short_is_refused() {
     let whole = std::fs::read(mock("whole", &[])).unwrap();
     // As `sstrip` leaves it, with no table of sections at its end.
@@ -69,12 +71,14 @@ fn a_library_that_is_cut_short_is_refused() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs `cc`")]
 fn a_name_that_is_taken_is_refused() {
     let error = load(&mock("impostor", &["NAME=\"opencl\""])).unwrap().register().unwrap_err();
     assert_mentions(error, &["libimpostor.so", "`opencl` is already taken"]);
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs `cc`")]
 fn tables_of_older_and_newer_minor_versions_work() {
     // What lies beyond the shorter table would crash if it were called.
     let older =
@@ -85,6 +89,7 @@ fn tables_of_older_and_newer_minor_versions_work() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs `cc`")]
 fn a_broken_contract_is_named() {
     let cases = [
         (mock("formless", &["INFO=info->format = 3"]), "`format` 3"),
@@ -98,6 +103,7 @@ fn a_broken_contract_is_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs `cc`")]
 fn the_error_of_each_call_reaches_the_user() {
     let cases = [
         ("device_count", "-3", ErrorKind::NoDevice),
@@ -125,6 +131,7 @@ fn the_error_of_each_call_reaches_the_user() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs `cc`")]
 fn the_variable_registers_each_library_once() {
     let [first, second] = [mock("first", &["NAME=\"first\""]), mock("second", &["NAME=\"second\""])];
     let list = format!(" {0} ::{1}:{0}", first.display(), second.display());
@@ -136,4 +143,10 @@ fn the_variable_registers_each_library_once() {
     rig::isolate(&[("ZEHAT_PLUGINS", "absent/libnone.so")], || {
         assert_mentions(Accelerator::new().unwrap_err(), &["ZEHAT_PLUGINS", "absent/libnone.so", "No such file"]);
     });
+}
+
+#[test]
+#[cfg(windows)]
+fn the_cause_that_windows_gives_is_passed_on() {
+    assert_mentions(load(&in_crate("Cargo.toml")).unwrap_err(), &["Cargo.toml", "(os error "]);
 }

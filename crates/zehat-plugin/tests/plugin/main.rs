@@ -28,7 +28,7 @@ fn scratch(name: &str) -> PathBuf {
 
 /// Cargo builds it beside the test.
 fn our_plugin() -> PathBuf {
-    std::path::absolute(rig::test_binary().with_file_name("libzehat_plugin.so")).unwrap()
+    std::path::absolute(rig::test_binary().with_file_name(libloading::library_filename("zehat_plugin"))).unwrap()
 }
 
 /// Compiles a C file of this crate, with every warning an error.
