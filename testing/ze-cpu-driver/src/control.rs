@@ -26,15 +26,10 @@ pub fn start() {
         for (name, expected) in CONTROLS {
             settings::read(name, expected, |value| set(name, value));
         }
-        // SAFETY: `dladdr` fills `library` with the path of this library, which is then pinned, because the loader
-        // may close a driver while its exit hook and signal handler are still registered.
-        unsafe {
-            let mut library: libc::Dl_info = std::mem::zeroed();
-            if libc::dladdr(at_exit as *const c_void, &mut library) != 0 {
-                libc::dlopen(library.dli_fname, libc::RTLD_NOW | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
-            }
-            libc::atexit(at_exit);
-        }
+        // The loader may close a driver while its exit hook and fault handler are still registered.
+        crate::system::pin();
+        // SAFETY: the hook stays loaded.
+        unsafe { libc::atexit(at_exit) };
     });
 }
 

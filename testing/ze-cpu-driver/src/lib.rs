@@ -3,7 +3,7 @@
 //! It is stricter than hardware, so that a program which passes here does not depend on luck: work runs as late and as
 //! far out of order as the specification allows (`schedule`), memory is poisoned and fenced (`pages`), and each misuse
 //! is a violation that ends the process (`violation`). `docs/testing.md` lists the checks and the settings.
-#![cfg(target_os = "linux")]
+#![cfg(any(target_os = "linux", windows))]
 
 #[macro_use]
 mod violation;
@@ -21,6 +21,7 @@ mod reflect;
 mod release;
 mod schedule;
 mod settings;
+mod system;
 mod tables;
 
 /// What a function of the API does: its value, or the code it fails with.

@@ -103,7 +103,7 @@ impl Runtime {
     fn start() -> Result<Self, String> {
         // SAFETY: the library is Intel's OpenCL runtime and is leaked; each call gets live objects and valid pointers.
         unsafe {
-            let library = libloading::Library::new("libintelocl.so").map_err(|error| error.to_string())?;
+            let library = libloading::Library::new(crate::system::CPU_RUNTIME).map_err(|error| error.to_string())?;
             let cl = Functions::load(Box::leak(Box::new(library))).map_err(|error| error.to_string())?;
             let (mut platform, mut device) = (null_mut(), null_mut());
             check("clGetPlatformIDs", (cl.clGetPlatformIDs)(1, &mut platform, null_mut()))?;

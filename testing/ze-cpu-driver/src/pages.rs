@@ -6,10 +6,9 @@
 //!
 //! A *closed* block is inaccessible except while a command that names it runs.
 
+use crate::system;
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, VecDeque};
-use std::ffi::{c_int, c_void};
-use std::sync::OnceLock;
 
 const PAGE: usize = 4096;
 const POISON: u8 = 0xa5;
@@ -55,10 +54,9 @@ impl Region {
     fn protect(&mut self, accessible: bool) {
         let accessible = accessible || !crate::settings::SETTINGS.protects;
         if std::mem::replace(&mut self.accessible, accessible) != accessible {
-            let access = if accessible { libc::PROT_READ | libc::PROT_WRITE } else { libc::PROT_NONE };
             // SAFETY: the range lies inside a mapping that this module owns.
-            let status = unsafe { libc::mprotect((self.base + PAGE) as *mut c_void, self.length - 2 * PAGE, access) };
-            assert_eq!(status, 0, "mprotect: {}", std::io::Error::last_os_error());
+            let done = unsafe { system::protect(self.base + PAGE, self.length - 2 * PAGE, accessible) };
+            assert!(done, "cannot protect pages: {}", std::io::Error::last_os_error());
         }
     }
 }
@@ -93,13 +91,7 @@ impl Block {
         // Aligned as asked, or to a cache line, and no better: nobody may count on whole pages.
         let alignment = alignment.max(64);
         let length = size.checked_add(alignment.checked_mul(3)?)?.checked_add(5 * PAGE)? / PAGE * PAGE;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: asks for new pages anywhere.
-        let base = unsafe { libc::mmap(std::ptr::null_mut(), length, libc::PROT_NONE, flags, -1, 0) };
-        if base == libc::MAP_FAILED {
-            return None;
-        }
-        let base = base as usize;
+        let base = system::map(length)?;
         let start = (base + 2 * PAGE).next_multiple_of(2 * alignment) + alignment;
         let closed = kind == Kind::Device;
         let mut region =
@@ -160,13 +152,13 @@ impl Drop for Block {
         region.protect(false);
         let base = region.base;
         // SAFETY: gives back the contents of a mapping that this module owns and nobody may use any more.
-        unsafe { libc::madvise(base as *mut c_void, region.length, libc::MADV_DONTNEED) };
+        unsafe { system::discard(base, region.length) };
         pages.quarantine.push_back(base);
         if pages.quarantine.len() > QUARANTINED
             && let Some(oldest) = pages.quarantine.pop_front().and_then(|base| pages.regions.remove(&base))
         {
             // SAFETY: as above.
-            unsafe { libc::munmap(oldest.base as *mut c_void, oldest.length) };
+            unsafe { system::unmap(oldest.base, oldest.length) };
         }
     }
 }
@@ -198,37 +190,18 @@ pub fn run_kernel<T>(indirect: [bool; 3], kernel: impl FnOnce() -> T) -> T {
     result
 }
 
-static PREVIOUS_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
-
-pub fn catch_faults() {
-    PREVIOUS_HANDLER.get_or_init(|| {
-        // SAFETY: zero is a valid `sigaction`, and `on_fault` has the signature that SA_SIGINFO asks for. It stays off
-        // the alternate stack, which is too small for formatting a message.
-        unsafe {
-            let (mut ours, mut previous): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
-            ours.sa_sigaction = on_fault as *const () as usize;
-            ours.sa_flags = libc::SA_SIGINFO;
-            libc::sigaction(libc::SIGSEGV, &ours, &mut previous);
-            previous
-        }
-    });
-}
-
-extern "C" fn on_fault(_: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
-    // SAFETY: the kernel passes a valid `siginfo_t`.
-    let address = unsafe { (*info).si_addr() } as usize;
+/// Opens the page for an access that is allowed, and ends the process for one that is not. False if it is not ours.
+pub fn take_fault(address: usize) -> bool {
     let mut pages = PAGES.lock();
     let kernel = pages.kernel;
-    let Some(&mut region) = pages.around(address) else {
-        // Not ours: the access repeats under the handler that was there before.
-        // SAFETY: restores what `sigaction` returned.
-        unsafe { libc::sigaction(libc::SIGSEGV, PREVIOUS_HANDLER.wait(), std::ptr::null_mut()) };
-        return;
-    };
+    let Some(&mut region) = pages.around(address) else { return false };
     let problem = match kernel {
         _ if region.freed => "an access to freed memory",
         _ if !(region.start..region.start + region.size).contains(&address) => "an access outside an allocation",
-        Some(indirect) if region.resident || indirect[region.kind as usize] => return pages.open(address),
+        Some(indirect) if region.resident || indirect[region.kind as usize] => {
+            pages.open(address);
+            return true;
+        }
         Some(_) => "a kernel reached memory that is no argument and not resident, or the host touched it meanwhile",
         None if region.kind == Kind::Device => "the host touched device memory",
         None => "the host touched shared memory that work in flight uses",

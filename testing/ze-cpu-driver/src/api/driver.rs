@@ -1,7 +1,7 @@
 use crate::ffi::{self, Array, Tagged};
 use crate::objects::Handle;
 use crate::settings::SETTINGS;
-use crate::{Outcome, opencl, pages};
+use crate::{Outcome, opencl, system};
 use level_zero_sys::*;
 use std::ffi::{c_char, c_void};
 
@@ -19,7 +19,7 @@ pub fn init(flags: ze_init_flags_t) -> Outcome {
         return Err(ze_result_t::ZE_RESULT_ERROR_UNINITIALIZED);
     }
     runtime()?;
-    pages::catch_faults();
+    system::catch_faults();
     Ok(())
 }
 
