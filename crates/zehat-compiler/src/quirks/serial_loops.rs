@@ -1,7 +1,7 @@
 //! Keeps Intel's CPU compiler from running the iterations of one work-item's loop side by side.
 //!
 //! That step regroups float sums, and reads outside an array that is walked backwards. SPIR-V cannot turn it off, but it
-//! leaves a loop alone if that carries a value which is neither a counter nor a sum. So each loop doubles a zero, for one
+//! leaves a loop alone if that carries a value which is neither a counter nor a sum. So a loop doubles a zero, for one
 //! addition that nothing waits for. Work-items still run side by side, which is another step.
 
 use std::mem::take;
@@ -46,14 +46,16 @@ struct Pass {
     all: Variable,
     /// A buffer that the kernel writes, and a type that it holds.
     written: (Memory, Type),
-    /// The labels around this place, each loop with its zero.
+    /// The labels around this place, each with its zero if it has one.
     enclosing: Vec<(Label, Option<Variable>)>,
 }
 
 impl Pass {
     fn block(&mut self, block: Block) {
-        for Statement { mut op, location } in block {
-            let own = is_loop(&op).then(|| self.b.variable(Type::U32, Some("in_order")));
+        for statement in block {
+            let is_at_risk = self.is_at_risk(&statement);
+            let Statement { mut op, location } = statement;
+            let own = is_at_risk.then(|| self.b.variable(Type::U32, Some("in_order")));
             if let Some(own) = own {
                 let zero = unknown::zero(&mut self.b, Type::U32);
                 self.b.set(own, zero);
@@ -82,6 +84,14 @@ impl Pass {
             self.b.splice([Statement { op, location }]);
             own.into_iter().for_each(|own| self.gather(own));
         }
+    }
+
+    /// The step takes only innermost loops, but an outer one becomes that when those inside are unrolled. Outer loops of
+    /// integers are still left alone: there the value can mislead the vectorising of work-items (random seed 183).
+    fn is_at_risk(&self, statement: &Statement) -> bool {
+        let is_float = |op: &Op| op.results().iter().any(|&result| self.b.type_of(result).is_float());
+        let is_outer = || statement.op.blocks().any(|body| any_op(body, &mut |op| is_loop(op)));
+        is_loop(&statement.op) && (!is_outer() || contains(statement, is_float))
     }
 
     fn leave_loops_inside(&mut self, target: Option<Label>) {
