@@ -32,3 +32,6 @@ mod plugins {}
 
 #[doc = include_str!("../docs/runtime.md")]
 mod runtime {}
+
+#[doc = include_str!("../docs/simulator.md")]
+mod simulator {}

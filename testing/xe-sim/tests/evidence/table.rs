@@ -85,7 +85,10 @@ impl Scalar {
 
     fn edges(self) -> Vec<u64> {
         if !self.is_float() {
-            return [0, 1, 2, 7, self.sign() - 1, self.sign(), self.sign() + 1, self.mask() - 1, self.mask()].into();
+            // Just over halfway between two `float`, by less than a `double` can show.
+            let past_a_tie = ((1 << 60) + (1 << 36) + 1) & self.mask() | 2;
+            return [0, 1, past_a_tie, 7, self.sign() - 1, self.sign(), self.sign() + 1, self.mask() - 1, self.mask()]
+                .into();
         }
         let values = [0.0, 0.5, 1.0, 1.5, 2.5, 255.5, f64::INFINITY].map(|value| self.nearest(value));
         let magnitudes = values.into_iter().chain([1, self.nearest(f64::INFINITY) - 1]);

@@ -1,4 +1,4 @@
-kernel void branches(global const uint *in, global uint *out) {
+__attribute__((intel_reqd_sub_group_size(32))) kernel void branches(global const uint *in, global uint *out) {
   uint i = get_global_id(0), x = in[i], sum = 0;
   if (x % 11 == 0) return;
   for (uint outer = 0; outer < (x & 7); outer++) {

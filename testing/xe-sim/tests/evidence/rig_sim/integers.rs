@@ -26,7 +26,7 @@ fn table(ty: Scalar) -> Table {
     rows! {
         "UNSIGNED a + b + c": |a, b, c| a + b + c;
         "UNSIGNED a - b": |a, b, _| a - b;
-        "UNSIGNED a * b + c": |a, b, c| a.wrapping_mul(b) + c;
+        "UNSIGNED a * b + c": |a, b, c| a.wrapping_mul(b).wrapping_add(c);
         "a / b": |a, b, _| a / b, if divides(a, b);
         "a % b": |a, b, _| a % b, if divides(a, b);
         "a / 7": |a, _, _| a / 7;

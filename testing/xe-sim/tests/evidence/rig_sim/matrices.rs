@@ -5,6 +5,9 @@ use xe_sim::Family;
 
 use crate::gpu::{self, Binary, Gpu};
 
+/// Each product is added in a loop, where the compiler for `dg2` puts one before it that only flushes the engine.
+const ROUNDS: i32 = 3;
+
 #[derive(Clone, Copy)]
 struct Product {
     left: &'static str,
@@ -49,9 +52,11 @@ impl Product {
         let a = vector(if gpu::narrowest() == 8 { "int" } else { "short" }, rows >> u8::from(split));
         format!(
             "__attribute__((intel_reqd_sub_group_size(NARROWEST)))
-            kernel void {}(global {}{a} *a, global {}int8 *b, global {} *c) {{
+            kernel void {}(global {}{a} *a, global {}int8 *b, global {} *c, int rounds) {{
               uint i = get_global_id(0);
-              c[i] = intel_sub_group_{left}_{right}{}_matrix_mad_k{}(a[i], b[i], c[i]);
+              {3} sums = c[i];
+              while (rounds-- > 0) sums = intel_sub_group_{left}_{right}{}_matrix_mad_k{}(a[i], b[i], sums);
+              c[i] = sums;
             }}\n",
             self.name(),
             sign(left),
@@ -80,15 +85,20 @@ impl Product {
             let a = if self.split { shared.clone() } else { matrix(self.left, m * k) };
             let (b, c) = (matrix(self.right, k * n), matrix(self.sum, m * n));
             let dot = |at: usize| (0..k).map(|step| a[at / n * k + step] * b[step * n + at % n]).sum::<i32>();
-            let d: Vec<i32> = (0..m * n).map(|at| c[at] + dot(at)).collect();
+            let d: Vec<i32> = (0..m * n).map(|at| c[at] + ROUNDS * dot(at)).collect();
             buffers[0].extend(encode(self.left, &by_work_item(if self.split { half } else { &a }, k, k / n)));
             buffers[1].extend(encode(self.right, &by_work_item(&b, n, 1)));
             buffers[2].extend(encode(self.sum, &by_work_item(&c, n, 1)));
             expected.extend(encode(self.sum, &by_work_item(&d, n, 1)));
         }
-        let arguments = buffers.map(|bytes| gpu.buffer(&bytes));
-        assert_eq!(gpu.run(&self.name(), 1, 2 * n, &arguments).dpas, 2, "{}", self.name());
-        assert_eq!(gpu.read::<u8>(arguments[2], expected.len()), expected, "{}", self.name());
+        let [a, b, c] = buffers.map(|bytes| gpu.buffer(&bytes));
+        assert_eq!(
+            gpu.run(&self.name(), 1, 2 * n, &[a, b, c, ROUNDS as u64]).dpas,
+            2 * ROUNDS as u64,
+            "{}",
+            self.name()
+        );
+        assert_eq!(gpu.read::<u8>(c, expected.len()), expected, "{}", self.name());
     }
 }
 
@@ -114,7 +124,7 @@ fn each_type_and_height_or_a_stop_where_there_is_no_engine() {
     if gpu::family() == Family::Mtl {
         let mut gpu = Gpu::new(&Binary::for_family(Family::Dg2, &source).bytes);
         let buffer = gpu.memory.allocate(1024);
-        let stop = gpu.try_run(&gpu.launch(&products[0].name(), 1, 8, &[buffer; 3])).unwrap_err();
+        let stop = gpu.try_run(&gpu.launch(&products[0].name(), 1, 8, &[buffer, buffer, buffer, 1])).unwrap_err();
         return assert!(stop.to_string().contains("no matrix engine"), "{stop}");
     }
     let mut gpu = Gpu::new(&Binary::new(&source).bytes);
