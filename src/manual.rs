@@ -6,6 +6,9 @@ mod readme {}
 #[doc = include_str!("../docs/bounds-checks.md")]
 mod bounds_checks {}
 
+#[doc = include_str!("../docs/compiler-faults.md")]
+mod compiler_faults {}
+
 #[doc = include_str!("../docs/debugging.md")]
 mod debugging {}
 

@@ -63,11 +63,12 @@ each_kernel_on! {
     rig_cpu_level_zero, open("level-zero"), #[ignore = "needs the rig's cpu target"],
     vectors::halves_are_added_in_f32, vectors::philox_is_the_same_in_kernels, usage::everything_replays_in_a_recording
 }
+each_kernel_on!(rig_sim, open("level-zero"), #[ignore = "needs a simulator target of the rig"]);
 each_kernel_on!(pocl, open("opencl"), #[ignore = "needs the rig's pocl target"]);
 everything_on! {
     chosen_device,
     Accelerator::builder().tuning(support::no_tuning()).build().unwrap(),
-    #[ignore = "for a real GPU: set ZEHAT_DEVICE"],
+    #[ignore = "for a real GPU or the simulator: set ZEHAT_DEVICE"],
     usage::large_problems_are_right, products::every_kernel_takes_every_option
 }
 on!(rig_build, open("level-zero"), #[ignore = "needs a GPU target of the rig"], usage::everything_builds_with_no_unknown_spill);

@@ -20,9 +20,12 @@ struct Case {
 
 /// Returns the names of the kernels that ran.
 fn multiplies<T: Factor>(family: &str, case: Case) -> Vec<String> {
-    let Case { sizes: [m, n, k], transposed: [a_transposed, b_transposed], batches, gap } = case;
     let backend = CheckBackend::new().family(family).lowered(true);
-    let acc = Accelerator::builder().backend(backend).profile(true).build().unwrap();
+    multiplies_on::<T>(&Accelerator::builder().backend(backend).profile(true).build().unwrap(), case)
+}
+
+fn multiplies_on<T: Factor>(acc: &Accelerator, case: Case) -> Vec<String> {
+    let Case { sizes: [m, n, k], transposed: [a_transposed, b_transposed], batches, gap } = case;
     let stored = |rows: usize, columns: usize, transposed| {
         let (rows, columns) = if transposed { (columns, rows) } else { (rows, columns) };
         let (pitch, len) = (columns + gap, rows * (columns + gap));
@@ -50,7 +53,11 @@ fn multiplies<T: Factor>(family: &str, case: Case) -> Vec<String> {
     let ([a_buffer, b_buffer], mut c) =
         ([&a, &b].map(|it| acc.buffer_from(it).unwrap()), acc.buffer_from(&before).unwrap());
     acc.compute(|cc| ops::gemm(cc, a_buffer.view(gap..)?, b_buffer.view(gap..)?, &mut c, options)).unwrap();
-    assert!(c.to_vec().unwrap() == Vec::from_iter((0..before.len()).map(expected)), "{case:?} on {family}");
+    assert!(
+        c.to_vec().unwrap() == Vec::from_iter((0..before.len()).map(expected)),
+        "{case:?} on {:?}",
+        acc.device().family()
+    );
     let profile = acc.take_profile().unwrap();
     let mut names: Vec<_> = profile.entries().iter().map(|entry| entry.name().to_owned()).collect();
     names.retain(|name| name.starts_with("gemm"));
@@ -79,6 +86,25 @@ fn narrow_engines_take_packed_factors() {
     assert_eq!(multiplies::<i8>("dg2", case), ["gemm_xmx_pack", "gemm_xmx_packed"]);
     let case = Case { sizes: [130, 35, 17], transposed: [true; 2], batches: 1, gap: 3 };
     assert_eq!(multiplies::<f16>("dg2", case), ["gemm_xmx_pack", "gemm_xmx_packed"]);
+}
+
+#[test]
+#[ignore = "needs a simulator target of the rig"]
+fn rig_sim_the_engines_multiply_every_type_and_layout() {
+    let acc = Accelerator::builder().device("level-zero").profile(true).build().unwrap();
+    let cases = [
+        Case { sizes: [38, 72, 48], transposed: [false; 2], batches: 2, gap: 0 },
+        Case { sizes: [130, 131, 80], transposed: [false, true], batches: 1, gap: 0 },
+        Case { sizes: [33, 35, 17], transposed: [true, false], batches: 2, gap: 1 },
+        Case { sizes: [130, 35, 17], transposed: [true; 2], batches: 1, gap: 3 },
+    ];
+    let types = [multiplies_on::<f16>, multiplies_on::<bf16>, multiplies_on::<i8>];
+    // Each type with two layouts and each layout at least once, since every pair is a large kernel to build.
+    for (multiply, case) in types.into_iter().cycle().zip(cases.into_iter().cycle()).take(6) {
+        let kernels = multiply(&acc, case);
+        let used_engines = kernels.iter().any(|name| name.starts_with("gemm_xmx"));
+        assert_eq!(used_engines, acc.device().matrix_engine_width().is_some(), "{case:?} ran {kernels:?}");
+    }
 }
 
 fn files(folder: &Path, prefix: &str, suffix: &str) -> Vec<PathBuf> {

@@ -101,6 +101,20 @@ fn products_are_right_on_narrow_engines() {
     multiplies::<i8, 8>(&checker("dg2"), false);
 }
 
+#[test]
+#[ignore = "needs a simulator target of the rig"]
+fn rig_sim_products_are_right_on_the_engines() {
+    let acc = Accelerator::builder().device("level-zero").build().unwrap();
+    if acc.device().sub_group_sizes().contains(&8) {
+        multiplies::<bf16, 8>(&acc, true);
+        multiplies::<i8, 8>(&acc, false);
+    } else {
+        multiplies::<f16, 16>(&acc, false);
+        multiplies::<bf16, 16>(&acc, true);
+        multiplies::<i8, 16>(&acc, true);
+    }
+}
+
 /// The conformance suite has sub-groups of 16.
 #[test]
 #[ignore = "needs the rig"]

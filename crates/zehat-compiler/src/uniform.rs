@@ -65,6 +65,16 @@ pub(super) fn analyse(kernel: &Kernel, emulated: bool) -> Uniformity {
     if !any_op(&kernel.body, &mut |op| meeting(op).is_some()) {
         return Uniformity::default();
     }
+    settle(kernel, emulated).result
+}
+
+/// Tells the values that may differ within a sub-group.
+pub(super) fn varying(kernel: &Kernel) -> impl Fn(Value) -> bool + use<> {
+    let values = settle(kernel, false).values;
+    move |value| values[value.index()] == Varies::ByItem
+}
+
+fn settle(kernel: &Kernel, emulated: bool) -> Analysis<'_> {
     let mut analysis = Analysis {
         kernel,
         emulated,
@@ -81,7 +91,7 @@ pub(super) fn analyse(kernel: &Kernel, emulated: bool) -> Uniformity {
         analysis.result = Uniformity::default();
         analysis.block(&kernel.body, Control::default());
     }
-    analysis.result
+    analysis
 }
 
 struct Analysis<'a> {

@@ -1,7 +1,7 @@
 //! Expressions of mixed types. Each is an atom or comes in parentheses, and has exactly one right value.
 
 use crate::types::Type;
-use crate::writer::Writer;
+use crate::writer::{Variable, Writer};
 
 /// One in this many divisions and indices is left free to fault.
 const RISK: u32 = 8;
@@ -19,7 +19,7 @@ impl Writer {
             },
             _ if ty == Type::BOOL => self.boolean(depth),
             4..7 => {
-                let from = Type::number(&mut self.rng);
+                let from = self.number_type();
                 format!("({} as {ty})", self.expr(from, depth))
             }
             _ if ty.is_float() => self.float(ty, depth),
@@ -35,14 +35,11 @@ impl Writer {
         let choice = self.rng.u8(..16);
         let (variable, value) = match choice {
             0..3 => return ty.literal(&mut self.rng),
-            3 => (Type::I32, format!("data[{}]", self.index("data.len()"))),
+            3 if self.may_fault => (Type::I32, format!("data[{}]", self.index("data.len()"))),
             _ => {
                 let exact = self.variable(|variable| variable.ty == ty).filter(|_| choice > 5);
                 let variable = exact.or_else(|| self.variable(|_| true)).expect("the inputs are variables");
-                match variable.len {
-                    Some(len) => (variable.ty, format!("{}[{}]", variable.name, self.index(&len.to_string()))),
-                    None => (variable.ty, variable.name),
-                }
+                (variable.ty, self.element(&variable))
             }
         };
         match variable {
@@ -57,7 +54,7 @@ impl Writer {
         let variable = self.variable(|variable| variable.ty.is_int() && variable.len.is_none());
         let value = format!("{} as usize", variable.map_or("scalar".to_owned(), |variable| variable.name));
         match self.rng.u32(..RISK) {
-            0 => format!("{value} % ({len} + 1)"),
+            0 if self.may_fault => format!("{value} % ({len} + 1)"),
             1 | 2 => format!("{} % {len}", self.rng.u8(..9)),
             3 | 4 => format!("({value}).min({len} - 1)"),
             _ => format!("{value} % {len}"),
@@ -67,10 +64,14 @@ impl Writer {
     /// A variable or an element that can be assigned to.
     pub fn place(&mut self, wanted: impl Fn(Type) -> bool) -> Option<(String, Type)> {
         let variable = self.variable(|variable| variable.mutable && wanted(variable.ty))?;
-        Some(match variable.len {
-            Some(len) => (format!("{}[{}]", variable.name, self.index(&len.to_string())), variable.ty),
-            None => (variable.name, variable.ty),
-        })
+        Some((self.element(&variable), variable.ty))
+    }
+
+    fn element(&mut self, variable: &Variable) -> String {
+        match variable.len {
+            Some(len) => format!("{}[{}]{}", variable.name, self.index(&len.to_string()), variable.field),
+            None => variable.name.clone(),
+        }
     }
 
     /// An operator that gives a `ty`, and its right operand.
@@ -91,8 +92,9 @@ impl Writer {
 
     fn divisor(&mut self, ty: Type, depth: u32) -> String {
         match self.rng.u32(..RISK) {
-            0 => self.expr(ty, depth),
+            0 if self.may_fault => self.expr(ty, depth),
             1..5 => format!("{}{ty}", self.rng.u8(1..18)),
+            _ if !self.may_fault => format!("({} & 127 | 1)", self.expr(ty, depth)),
             _ => format!("({} | 1)", self.expr(ty, depth)),
         }
     }
@@ -103,7 +105,7 @@ impl Writer {
     }
 
     fn boolean(&mut self, depth: u32) -> String {
-        let (ty, int) = (Type::number(&mut self.rng), Type::int(&mut self.rng));
+        let (ty, int) = (self.number_type(), Type::int(&mut self.rng));
         match self.rng.u8(..12) {
             0..3 => {
                 let operator = self.pick(&["&&", "&&", "||", "||", "^", "=="]);
@@ -120,9 +122,15 @@ impl Writer {
             return format!("{}.unwrap_or({})", self.checked(ty, depth), self.atom(ty));
         }
         let left = self.expr(ty, depth);
-        match self.rng.u8(..24) {
+        match self.rng.u8(..28) {
             0 => format!("(!{left})"),
             1 if ty.is_signed() => format!("(-{left})"),
+            24 => format!("{left}.wrapping_neg()"),
+            25 => format!("(byte_products({left} as u32, {}) as {ty})", self.atom(Type::U32)),
+            26 => {
+                let [second, third, fourth] = [(); 3].map(|()| self.atom(Type::U8));
+                format!("(u32::from_le_bytes([{left} as u8, {second}, {third}, {fourth}]) as {ty})")
+            }
             2 if ty.is_signed() => format!("{left}.{}()", self.pick(&["abs", "signum", "saturating_neg"])),
             3 => {
                 let method =
@@ -135,7 +143,13 @@ impl Writer {
             }
             8 => format!("({left}.abs_diff({}) as {ty})", self.expr(ty, depth)),
             9 => format!("{left}.{}({})", self.pick(&["div_euclid", "rem_euclid"]), self.divisor(ty, depth)),
-            10 => format!("{left}.{}({})", self.pick(&["rotate_left", "rotate_right"]), self.atom(Type::U32)),
+            10 | 27 => {
+                format!(
+                    "{left}.{}({})",
+                    self.pick(&["rotate_left", "rotate_right"]),
+                    self.expr(Type::U32, depth.min(1))
+                )
+            }
             11 => format!("{left}.pow({} % 5)", self.atom(Type::U32)),
             _ => {
                 let (operator, right) = self.operation(ty, depth);
@@ -146,8 +160,20 @@ impl Writer {
 
     fn float(&mut self, ty: Type, depth: u32) -> String {
         let left = self.expr(ty, depth);
-        match self.rng.u8(..12) {
+        match self.rng.u8(..14) {
             0 => format!("(-{left})"),
+            12 => {
+                let (zero, operator) = (self.pick(&["0.0", "-0.0"]), self.pick(&["+", "-", "*"]));
+                if self.rng.bool() {
+                    format!("({zero} {operator} {left})")
+                } else {
+                    format!("({left} {operator} {zero})")
+                }
+            }
+            // Zeros of both signs, which random values seldom are.
+            13 => {
+                format!("(0.0{ty}.copysign({} as {ty}) {} {left})", self.atom(Type::I16), self.pick(&["+", "-", "*"]))
+            }
             1 | 2 => {
                 let methods = ["abs", "sqrt", "floor", "ceil", "trunc", "fract", "round", "round_ties_even"];
                 format!("{left}.{}()", self.pick(&methods))

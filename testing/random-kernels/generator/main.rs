@@ -5,6 +5,7 @@
 mod expressions;
 mod indices;
 mod statements;
+mod sub_groups;
 mod types;
 mod writer;
 
@@ -14,7 +15,15 @@ use std::{env, fs};
 
 /// The seeds of one file. A device's compiler costs much for each kernel, so the value programs of a unit share one.
 const UNIT: u64 = 10;
-const VALUE_PROGRAMS: u64 = 8;
+const VALUE_PROGRAMS: u64 = 7;
+const DEFAULT_COUNT: u64 = 240;
+/// Units that Intel's GPU compiler gets wrong without a workaround. A change to the programs needs new ones.
+const FAULT_FINDERS: [u64; 6] = [1100, 1220, 1330, 1390, 1480, 1710];
+
+/// Few units use `f64`, since a device that lacks it can run none of their programs.
+fn has_f64(seed: u64) -> bool {
+    seed / UNIT % 8 == 1
+}
 
 fn setting(name: &str, default: u64) -> u64 {
     println!("cargo::rerun-if-env-changed={name}");
@@ -24,10 +33,11 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 fn main() {
-    let (first, count) = (setting("ZEHAT_RANDOM_FIRST", 0), setting("ZEHAT_RANDOM_COUNT", 300));
+    let (first, count) = (setting("ZEHAT_RANDOM_FIRST", 0), setting("ZEHAT_RANDOM_COUNT", DEFAULT_COUNT));
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo runs this"));
     let (mut modules, mut units) = (String::new(), String::new());
-    for seed in (first..first + count).step_by(UNIT as usize) {
+    let is_default = (first, count) == (0, DEFAULT_COUNT);
+    for seed in (first..first + count).step_by(UNIT as usize).chain(FAULT_FINDERS.into_iter().filter(|_| is_default)) {
         let file = folder.join(format!("unit_{seed}.rs"));
         fs::write(&file, unit(seed)).expect("a writable OUT_DIR");
         writeln!(modules, "#[path = {file:?}] mod unit_{seed};").unwrap();
@@ -45,7 +55,10 @@ fn unit(first: u64) -> String {
         writeln!(arms, "        {} => values_{seed}([x, y, z], scalar, data),", seed - first).unwrap();
         write!(oracles, "values_{seed}, ").unwrap();
     }
-    for seed in first + VALUE_PROGRAMS..first + UNIT {
+    let cooperating = first + VALUE_PROGRAMS;
+    source += &sub_groups::program(cooperating);
+    let (size, needs_f64) = (sub_groups::size(cooperating), has_f64(first));
+    for seed in cooperating + 1..first + UNIT {
         source += &indices::program(seed);
         source += &format!(
             "#[kernel]
@@ -77,10 +90,17 @@ fn kernel_{first}(kc: &KernelContext, inputs: &[[u64; 4]], scalar: u64, data: &[
 
 pub(crate) const UNIT: Unit = Unit {{
     file: file!(),
+    needs_f64: {needs_f64},
     values: ValuePrograms {{
         first_seed: {first},
         oracles: &[{oracles}],
         launch: |cc, range, inputs, scalar, data, out| cc.dispatch(range, kernel_{first}(inputs, scalar, data, out)),
+    }},
+    sub_groups: SubGroupProgram {{
+        seed: {cooperating},
+        size: {size},
+        oracle: sub_groups_{cooperating},
+        launch: |cc, range, states| cc.dispatch(range, kernel_{cooperating}(states)),
     }},
     indices: &[{indexing}
     ],

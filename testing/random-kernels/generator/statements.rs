@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::types::Type;
-use crate::writer::Writer;
+use crate::writer::{Variable, Writer};
 
 const STATEMENTS: RangeInclusive<u32> = 3..=8;
 const MAX_DEPTH: usize = 5;
@@ -13,12 +13,7 @@ pub fn program(seed: u64) -> String {
     let mut writer = Writer::new(seed, &signature, STATEMENTS);
     writer.line("let mut digest = 0u64;");
     writer.declare("scalar", Type::U64, None, false);
-    for input in ["x", "y", "z"] {
-        let ty = Type::number(&mut writer.rng);
-        let value = if ty.is_float() { format!("{input} as i16 as {ty} / 4.0") } else { format!("{input} as {ty}") };
-        writer.line(format!("let mut {input} = {value};"));
-        writer.declare(input, ty, None, true);
-    }
+    writer.inputs();
     while writer.budget > 0 {
         writer.statement();
     }
@@ -27,15 +22,25 @@ pub fn program(seed: u64) -> String {
 }
 
 impl Writer {
+    /// Gives each of `x`, `y` and `z` a type of its own.
+    pub fn inputs(&mut self) {
+        for input in ["x", "y", "z"] {
+            let ty = self.number_type();
+            let value =
+                if ty.is_float() { format!("{input} as i16 as {ty} / 4.0") } else { format!("{input} as {ty}") };
+            self.line(format!("let mut {input} = {value};"));
+            self.declare(input, ty, None, true);
+        }
+    }
+
     /// Adds the variables from `first` on to the digest, so that nothing computed goes unseen.
     fn observe(&mut self, first: usize) {
         for at in first..self.variables.len() {
-            let name = self.variables[at].name.clone();
-            if self.variables[at + 1..].iter().all(|later| later.name != name) {
-                let variable = self.variables[at].clone();
-                match variable.len {
-                    Some(_) => self.line(format!("for item in {name} {{ {} }}", note("item", variable.ty))),
-                    None => self.line(note(&name, variable.ty)),
+            if self.variables[at + 1..].iter().all(|later| !later.hides(&self.variables[at])) {
+                let Variable { name, ty, len, field, .. } = self.variables[at].clone();
+                match len {
+                    Some(_) => self.line(format!("for item in {name} {{ {} }}", note(&format!("item{field}"), ty))),
+                    None => self.line(note(&name, ty)),
                 }
             }
         }
@@ -56,7 +61,7 @@ impl Writer {
         let may_nest = self.budget > 0 && self.depth < MAX_DEPTH;
         match self.rng.u8(..if may_nest { 24 } else { 13 }) {
             0..3 => self.binding(),
-            3 => self.array(),
+            3 => self.records(),
             4..10 => self.assignment(),
             10 | 11 if self.depth > 1 => {
                 let (condition, jump) = (self.condition(), self.jump("!digest"));
@@ -83,15 +88,15 @@ impl Writer {
     }
 
     fn binding(&mut self) {
-        let (ty, name, mutable) = (Type::any(&mut self.rng), self.name(), self.rng.bool());
+        let (ty, name, mutable) = (self.any_type(), self.name(), self.rng.bool());
         let value = self.expr(ty, 3);
         self.line(format!("let {}{name} = {value};", if mutable { "mut " } else { "" }));
         self.declare(&name, ty, None, mutable);
     }
 
     fn array(&mut self) {
-        let (name, copied) = (self.fresh("a"), self.variable(|variable| variable.len.is_some()));
-        let (ty, len) = (Type::any(&mut self.rng), self.rng.usize(1..5));
+        let (name, copied) = (self.fresh("a"), self.variable(Variable::is_plain_array));
+        let (ty, len) = (self.any_type(), self.rng.usize(1..5));
         let (value, ty, len) = match copied.filter(|_| self.one_in(4)) {
             Some(other) => (other.name, other.ty, other.len),
             None if self.rng.bool() => (format!("[{}; {}]", self.expr(ty, 1), 3 * len), ty, Some(3 * len)),
@@ -99,6 +104,17 @@ impl Writer {
         };
         self.line(format!("let mut {name} = {value};"));
         self.declare(&name, ty, len, true);
+    }
+
+    /// An array of structs, whose fields differ in size.
+    fn records(&mut self) {
+        let (name, len, types) = (self.fresh("r"), self.rng.usize(1..6), [self.any_type(), self.any_type()]);
+        let [first, second] = types.map(|ty| self.atom(ty));
+        self.line(format!("let mut {name} = [Record {{ first: {first}, second: {second} }}; {len}];"));
+        for (field, ty) in [".first", ".second"].into_iter().zip(types) {
+            self.variables.push(Variable { name: name.clone(), ty, len: Some(len), field, mutable: true });
+        }
+        self.assignment();
     }
 
     fn assignment(&mut self) {
@@ -169,7 +185,7 @@ impl Writer {
     }
 
     fn loop_with_value(&mut self) {
-        let (ty, name, counter) = (Type::any(&mut self.rng), self.fresh("v"), self.fresh("n"));
+        let (ty, name, counter) = (self.any_type(), self.fresh("v"), self.fresh("n"));
         self.line(format!("let mut {counter} = 0u8;"));
         self.declare(&counter, Type::U8, None, false);
         // It has no label among `loops`, whose `break`s carry no value.
@@ -186,7 +202,7 @@ impl Writer {
 
     fn array_loop(&mut self) {
         let (index, item) = (self.fresh("i"), self.fresh("v"));
-        let array = self.variable(|variable| variable.len.is_some()).filter(|_| !self.one_in(3));
+        let array = self.variable(Variable::is_plain_array).filter(|_| !self.one_in(3));
         let (items, ty) = match array {
             Some(array) => (format!("{}.into_iter()", array.name), array.ty),
             None => {
@@ -203,7 +219,7 @@ impl Writer {
     }
 }
 
-fn note(value: &str, ty: Type) -> String {
+pub fn note(value: &str, ty: Type) -> String {
     if ty.is_float() {
         format!("digest = mix(digest, float_bits({value}));")
     } else {

@@ -23,16 +23,13 @@ impl Type {
         Self(Self::INTS[rng.usize(..Self::INTS.len())])
     }
 
-    pub fn number(rng: &mut Rng) -> Self {
+    pub fn number(rng: &mut Rng, has_f64: bool) -> Self {
         match rng.u8(..12) {
-            0 | 1 => Self("f32"),
-            2 => Self("f64"),
+            0 | 1 if has_f64 => Self("f64"),
+            0..3 => Self("f32"),
+            3 => Self(["i8", "u8", "i16", "u16"][rng.usize(..4)]),
             _ => Self::int(rng),
         }
-    }
-
-    pub fn any(rng: &mut Rng) -> Self {
-        if rng.u8(..10) == 0 { Self::BOOL } else { Self::number(rng) }
     }
 
     pub fn is_float(self) -> bool {

@@ -12,7 +12,19 @@ pub struct Variable {
     pub ty: Type,
     /// The length, if it is an array.
     pub len: Option<usize>,
+    /// Such as `.first`, if the array's elements are structs.
+    pub field: &'static str,
     pub mutable: bool,
+}
+
+impl Variable {
+    pub fn hides(&self, earlier: &Self) -> bool {
+        (&self.name, self.field) == (&earlier.name, earlier.field)
+    }
+
+    pub fn is_plain_array(&self) -> bool {
+        self.len.is_some() && self.field.is_empty()
+    }
 }
 
 pub struct Writer {
@@ -23,6 +35,9 @@ pub struct Writer {
     /// How many more statements the program may have.
     pub budget: u32,
     pub depth: usize,
+    /// Whether divisions and indices may be left free to fault.
+    pub may_fault: bool,
+    has_f64: bool,
     text: String,
     names: u32,
 }
@@ -30,9 +45,31 @@ pub struct Writer {
 impl Writer {
     pub fn new(seed: u64, signature: &str, statements: RangeInclusive<u32>) -> Self {
         let mut rng = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let budget = rng.u32(statements);
+        Self { budget: rng.u32(statements), ..Self::with_rng(seed, rng, signature) }
+    }
+
+    /// For one of the functions of the program `seed`.
+    pub fn with_rng(seed: u64, rng: Rng, signature: &str) -> Self {
         let text = format!("#[device]\n{signature} {{\n");
-        Self { rng, variables: Vec::new(), loops: Vec::new(), budget, depth: 1, text, names: 0 }
+        Self {
+            rng,
+            variables: Vec::new(),
+            loops: Vec::new(),
+            budget: 0,
+            depth: 1,
+            may_fault: true,
+            has_f64: crate::has_f64(seed),
+            text,
+            names: 0,
+        }
+    }
+
+    pub fn number_type(&mut self) -> Type {
+        Type::number(&mut self.rng, self.has_f64)
+    }
+
+    pub fn any_type(&mut self) -> Type {
+        if self.one_in(10) { Type::BOOL } else { self.number_type() }
     }
 
     pub fn finish(mut self, result: &str) -> String {
@@ -85,11 +122,11 @@ impl Writer {
 
     /// Brings a variable into scope, in place of any other of its name.
     pub fn declare(&mut self, name: &str, ty: Type, len: Option<usize>, mutable: bool) {
-        self.variables.push(Variable { name: name.to_owned(), ty, len, mutable });
+        self.variables.push(Variable { name: name.to_owned(), ty, len, field: "", mutable });
     }
 
     pub fn variable(&mut self, wanted: impl Fn(&Variable) -> bool) -> Option<Variable> {
-        let is_visible = |at: usize| self.variables[at + 1..].iter().all(|later| later.name != self.variables[at].name);
+        let is_visible = |at: usize| self.variables[at + 1..].iter().all(|later| !later.hides(&self.variables[at]));
         let found: Vec<_> =
             (0..self.variables.len()).filter(|&at| is_visible(at) && wanted(&self.variables[at])).collect();
         // The later of two draws, so that programs use what they have just computed.

@@ -13,6 +13,12 @@ enum Holder {
     Array(Memory),
 }
 
+impl Holder {
+    fn value(self) -> Option<Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+}
+
 pub(super) struct Flow<'a> {
     kernel: &'a Kernel,
     pub expressions: HashMap<Value, Expr>,
@@ -81,8 +87,7 @@ impl<'a> Flow<'a> {
     }
 
     fn computation(&self, holder: Holder) -> Option<Expr> {
-        let Holder::Value(value) = holder else { return None };
-        self.expression(value).filter(|expr| !matches!(expr, Expr::Get(_) | Expr::Select { .. }))
+        self.expression(holder.value()?).filter(|expr| !matches!(expr, Expr::Get(_) | Expr::Select { .. }))
     }
 
     pub fn type_of(&self, value: Value) -> Type {
@@ -104,6 +109,12 @@ impl<'a> Flow<'a> {
     /// Whether it only ever holds what other values made.
     pub fn is_copy(&self, value: Value) -> bool {
         self.copies.contains_key(&Holder::Value(value))
+    }
+
+    /// What is assigned to the variable that `value` reads.
+    pub fn sources(&self, value: Value) -> impl Iterator<Item = Value> {
+        let of = |holder: &Holder| self.copies.get(holder).into_iter().flatten();
+        of(&Holder::Value(value)).flat_map(of).filter_map(|&holder| holder.value())
     }
 
     /// Whether it may turn out to be a constant whose bits are all zero.
@@ -139,8 +150,6 @@ impl<'a> Flow<'a> {
                 open.extend(self.computation(holder).map(&through).into_iter().flatten().map(Holder::Value));
             }
         }
-        seen.into_iter()
-            .filter_map(|holder| if let Holder::Value(value) = holder { Some(value) } else { None })
-            .collect()
+        seen.into_iter().filter_map(Holder::value).collect()
     }
 }

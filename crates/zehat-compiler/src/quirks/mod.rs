@@ -3,12 +3,15 @@
 //! A workaround leaves a kernel that lacks its pattern as it is. `docs/compiler-faults.md` describes them for users.
 
 mod barrier_method;
-mod broadcast_byte;
 mod complement;
+mod constant_lane;
+mod early_load;
 mod final_barrier;
+mod first_values;
 mod flow;
 mod lost_minus_zero;
 mod negation;
+mod odd_register;
 mod private_indices;
 mod serial_loops;
 mod shared_conversion;
@@ -59,6 +62,11 @@ const fn intel_cpu(name: &'static str, case: &'static str, avoid: fn(Kernel) -> 
     Quirk { name, case, affects: |target| target.compilers.intel_cpu, stage: Stage::Last, avoid }
 }
 
+/// Up to Arc A and Meteor Lake.
+fn has_narrow_registers(target: &Target) -> bool {
+    target.sub_group_sizes.contains(&8)
+}
+
 /// In the order in which they are applied.
 pub const QUIRKS: &[Quirk] = &[
     Quirk {
@@ -71,11 +79,19 @@ pub const QUIRKS: &[Quirk] = &[
     },
     intel_cpu("sign-of-negation", "int/sign-of-negation", negation::hide),
     intel_gpu("source-minus", "quirk/source-minus", source_minus::hide),
-    intel_gpu("broadcast-byte", "quirk/broadcast-byte", broadcast_byte::hide),
+    intel_gpu("constant-lane", "quirk/constant-lane", constant_lane::hide),
     intel_gpu("zero-minus", "quirk/zero-minus", zero_minus::hide),
     intel_gpu("lost-minus-zero", "float/f32-functions", lost_minus_zero::restore),
-    intel_gpu("shared-conversion", "float/f64", shared_conversion::widen),
+    intel_gpu("shared-conversion", "quirk/shared-conversion", shared_conversion::separate),
     intel_gpu("short-scratch", "quirk/short-scratch", short_scratch::pad),
+    Quirk {
+        affects: |target| target.compilers.intel_gpu && has_narrow_registers(target),
+        ..intel_gpu("early-load", "random seed 1710", early_load::separate)
+    },
+    Quirk {
+        affects: |target| target.compilers.intel_gpu && !has_narrow_registers(target),
+        ..intel_gpu("odd-register", "random seeds 1221 and 1330", odd_register::narrow)
+    },
     Quirk { stage: Stage::HugeRange, ..intel_cpu("wide-ids", "rig_cpu_ids_pass_31_and_32_bits", wide_ids::compute) },
     intel_cpu("complement", "rig_cpu_a_complement_among_many_floats_runs", complement::hide),
     intel_cpu("private-indices", "language/helpers", private_indices::hide),
@@ -94,5 +110,5 @@ pub(crate) fn avoid(kernel: Kernel, stage: Stage, target: &Target) -> Kernel {
     if quirks.peek().is_none() {
         return kernel;
     }
-    simplify(quirks.fold(simplify(kernel), |kernel, quirk| (quirk.avoid)(kernel)))
+    simplify(quirks.fold(first_values::assign(simplify(kernel)), |kernel, quirk| (quirk.avoid)(kernel)))
 }

@@ -1,28 +1,35 @@
-//! Intel's GPU compiler lets one conversion of an `f64` to a narrow integer serve for both signed and unsigned.
+//! Intel's GPU compiler lets one conversion of a float serve for both a signed and an unsigned integer.
 
 use std::collections::HashSet;
 
 use zehat_ir::*;
 
-use crate::edit::{Emit, rewrite};
+use super::unknown;
+use crate::edit::rewrite;
 
-/// Converts to `i32` and truncates. The casts that are left after lowering are only used within their range.
-pub(super) fn widen(kernel: Kernel) -> Kernel {
-    let mut targets = HashSet::new();
+pub(super) fn separate(kernel: Kernel) -> Kernel {
+    let mut conversions = HashSet::new();
     walk(&kernel.body, &mut |statement| {
         if let Op::Let { expr: Expr::Cast(to, from), .. } = statement.op
-            && kernel.values[from].ty == Type::F64
+            && kernel.values[from].ty.is_float()
         {
-            targets.insert(to);
+            conversions.insert((kernel.values[from].ty, to));
         }
     });
-    let is_shared = |to: Type| to.is_int() && to.bits() < 32 && to.is_signed() && targets.contains(&to.unsigned());
-    rewrite(kernel, |b, op| match op {
-        Op::Let { result, expr: Expr::Cast(to, from) } if b.type_of(from) == Type::F64 && is_shared(to) => {
-            let word = b.cast(Type::I32, from);
-            let narrow = b.cast(to, word);
-            b.alias(result, narrow);
+    rewrite(kernel, |b, op| {
+        let Op::Let { result, expr: Expr::Cast(to, from) } = op else { return b.push(op) };
+        // A byte is converted by way of an `i16`, so it and a `u16` need copies that differ from each other too.
+        let (rivals, copies): (&[Type], _) = match to {
+            Type::U8 => (&[Type::I8], 2),
+            Type::U16 => (&[Type::I8, Type::U8, Type::I16], 1),
+            Type::U32 => (&[Type::I32], 1),
+            Type::U64 => (&[Type::I64], 1),
+            _ => return b.push(op),
+        };
+        if !rivals.iter().any(|&rival| conversions.contains(&(b.type_of(from), rival))) {
+            return b.push(op);
         }
-        op => b.push(op),
+        let copy = (0..copies).fold(from, |value, _| unknown::copy(b, value));
+        b.push(Op::Let { result, expr: Expr::Cast(to, copy) });
     })
 }

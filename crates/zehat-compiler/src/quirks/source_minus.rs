@@ -10,10 +10,29 @@ use super::unknown;
 
 pub(super) fn hide(kernel: Kernel) -> Kernel {
     let flow = Flow::of(&kernel);
-    let ends = flow.expressions.values().flat_map(|&expr| sensitive_operands(&flow, expr));
-    let mut hidden = flow.upstream(ends, |expr| flow.kept_operands(expr));
-    hidden.retain(|&value| flow.type_of(value).is_int() && may_be_negation(&flow, value));
+    let upstream = |ends: fn(&Flow, Expr) -> Vec<Value>| {
+        flow.upstream(flow.expressions.values().flat_map(|&expr| ends(&flow, expr)), |expr| flow.kept_operands(expr))
+    };
+    let is_negation = |value| flow.type_of(value).is_int() && may_be_negation(&flow, value);
+    let mut hidden = upstream(sensitive_operands);
+    hidden.retain(|&value| is_negation(value));
+    hidden.extend(
+        upstream(rotation_operands).into_iter().filter(|&value| is_negation(value) || may_be_flag(&flow, value)),
+    );
     unknown::disguise(kernel, |value| hidden.contains(&value))
+}
+
+/// The compiler makes 1 of `true` by negating a mask.
+fn may_be_flag(flow: &Flow, value: Value) -> bool {
+    let is_one = |value| flow.constant(value).is_some_and(|constant| constant.bits() == 1);
+    flow.type_of(value).is_int()
+        && match flow.expression(value) {
+            Some(Expr::Cast(_, from)) => flow.type_of(from) == Type::Bool,
+            Some(Expr::Binary(BinaryOp::Min, _, most)) => is_one(most),
+            Some(Expr::Select { then, otherwise, .. }) => flow.is_foldable(then) && flow.is_foldable(otherwise),
+            Some(Expr::Get(_)) => flow.sources(value).any(is_one),
+            _ => false,
+        }
 }
 
 fn may_be_negation(flow: &Flow, value: Value) -> bool {
@@ -23,7 +42,7 @@ fn may_be_negation(flow: &Flow, value: Value) -> bool {
         None => false,
     };
     let is_not = |value| matches!(flow.expression(value), Some(Expr::Unary(UnaryOp::Not, _)));
-    // A negated `bool`, the usual way to a mask, is never the least integer and is never rotated.
+    // A negated `bool`, the usual way to a mask, is never the least integer.
     let is_flag =
         |value| matches!(flow.expression(value), Some(Expr::Cast(_, from)) if flow.type_of(from) == Type::Bool);
     match flow.expression(value) {
@@ -45,15 +64,17 @@ fn sensitive_operands(flow: &Flow, expr: Expr) -> Vec<Value> {
         Expr::Cast(ty, from) if ty.is_float() || ty.bits() > flow.type_of(from).bits() => vec![from],
         Expr::Binary(Shr, value, _) | Expr::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros, value) => vec![value],
         Expr::Compare(_, a, b) | Expr::Binary(Div | Rem | Min | Max | MulHigh, a, b) => vec![a, b],
-        Expr::Binary(Or | Xor | Add, a, b) => {
-            rotation_counts(flow, a, b).or_else(|| rotation_counts(flow, b, a)).unwrap_or_default()
-        }
         _ => Vec::new(),
     }
 }
 
-/// What may become the count of a rotation, if `left` and `right` are such shifts.
-fn rotation_counts(flow: &Flow, left: Value, right: Value) -> Option<Vec<Value>> {
+fn rotation_operands(flow: &Flow, expr: Expr) -> Vec<Value> {
+    let Expr::Binary(BinaryOp::Or | BinaryOp::Xor | BinaryOp::Add, a, b) = expr else { return Vec::new() };
+    rotation(flow, a, b).or_else(|| rotation(flow, b, a)).unwrap_or_default()
+}
+
+/// What may become the value and the count of a rotation, if `left` and `right` are such shifts.
+fn rotation(flow: &Flow, left: Value, right: Value) -> Option<Vec<Value>> {
     let bare = |mut value| loop {
         match flow.expression(value) {
             Some(Expr::Cast(_, inner)) => value = inner,
@@ -61,7 +82,7 @@ fn rotation_counts(flow: &Flow, left: Value, right: Value) -> Option<Vec<Value>>
             _ => break value,
         }
     };
-    let (Expr::Binary(BinaryOp::Shl, _, up), Expr::Binary(BinaryOp::Shr, _, down)) =
+    let (Expr::Binary(BinaryOp::Shl, value, up), Expr::Binary(BinaryOp::Shr, _, down)) =
         (flow.expression(bare(left))?, flow.expression(bare(right))?)
     else {
         return None;
@@ -69,5 +90,5 @@ fn rotation_counts(flow: &Flow, left: Value, right: Value) -> Option<Vec<Value>>
     // In the usual spelling of a left rotation, the negation is what the compiler knows it by.
     let is_usual =
         matches!(flow.expression(bare(down)), Some(Expr::Unary(UnaryOp::Neg, count)) if bare(count) == bare(up));
-    Some(if is_usual { vec![up] } else { vec![up, down] })
+    Some(if is_usual { vec![value, up] } else { vec![value, up, down] })
 }

@@ -18,7 +18,15 @@ pub(super) fn ones(b: &mut Builder, ty: Type) -> Value {
     b.cast(ty, ones)
 }
 
-/// Adds such a zero to the bits of each chosen value, so that the compiler cannot see what made it.
+/// The same value, by a sum with such a zero, so that the compiler cannot see what made it.
+pub(super) fn copy(b: &mut Builder, value: Value) -> Value {
+    let ty = b.type_of(value);
+    let (bits, zero) = (b.reinterpret(ty.unsigned(), value), zero(b, ty.unsigned()));
+    let sum = b.binary(BinaryOp::Add, bits, zero);
+    b.reinterpret(ty, sum)
+}
+
+/// Makes each chosen value such a copy of itself.
 pub(super) fn disguise(kernel: Kernel, chosen: impl Fn(Value) -> bool) -> Kernel {
     rewrite(kernel, |b, mut op| {
         let renamed = op.results_mut().iter_mut().filter(|result| chosen(**result)).map(|result| {
@@ -28,10 +36,7 @@ pub(super) fn disguise(kernel: Kernel, chosen: impl Fn(Value) -> bool) -> Kernel
         let renamed: Vec<_> = renamed.collect();
         b.push(op);
         for (result, plain) in renamed {
-            let ty = b.type_of(result);
-            let (bits, zero) = (b.reinterpret(ty.unsigned(), plain), zero(b, ty.unsigned()));
-            let sum = b.binary(BinaryOp::Add, bits, zero);
-            let disguised = b.reinterpret(ty, sum);
+            let disguised = copy(b, plain);
             b.alias(result, disguised);
         }
     })

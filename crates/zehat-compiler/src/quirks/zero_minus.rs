@@ -13,6 +13,8 @@ pub(super) fn hide(kernel: Kernel) -> Kernel {
     }
     let flow = Flow::of(&kernel);
     let ends = flow.expressions.values().flat_map(|&expr| match expr {
+        // `-x - -0.0` is a sum too.
+        Expr::Binary(BinaryOp::Sub, x, zero) if may_be_negation(&flow, x) => vec![x, zero],
         Expr::Binary(BinaryOp::Sub, zero, _) => vec![zero],
         Expr::Binary(BinaryOp::Add, a, b) => {
             [(a, b), (b, a)].into_iter().filter(|&(_, x)| may_be_negation(&flow, x)).map(|(zero, _)| zero).collect()
@@ -21,7 +23,9 @@ pub(super) fn hide(kernel: Kernel) -> Kernel {
         _ => Vec::new(),
     });
     let mut zeros = flow.upstream(ends.filter(|&end| flow.type_of(end).is_float()), |_| Vec::new());
-    zeros.retain(|&value| flow.may_fold_to_zero(value) && !flow.is_copy(value));
+    let may_be_zero =
+        |value| flow.constant(value).map_or(flow.is_foldable(value), |it| it.ty().is_float() && it.float() == 0.0);
+    zeros.retain(|&value| may_be_zero(value) && !flow.is_copy(value));
     // What is computed from other floats cannot be folded once those are hidden.
     let inputs = |expr: Expr| {
         let is_input = |&operand: &Value| flow.type_of(operand).is_float() && flow.constant(operand).is_none();

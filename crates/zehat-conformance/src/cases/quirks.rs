@@ -3,7 +3,7 @@
 use zehat::prelude::*;
 
 use crate::edges::{self, noise};
-use crate::harness::{Case, Checked, Harness, expect_columns};
+use crate::harness::{Case, Checked, Feature, Harness, expect_all, expect_columns};
 
 #[device]
 fn dot(left: u32, right: u32) -> u32 {
@@ -40,6 +40,22 @@ fn check_broadcast_bytes(harness: &Harness<'_>) -> Checked {
     })
 }
 
+#[kernel(local = [32], sub_group = 32)]
+fn wide_broadcast(kc: &KernelContext, words: &mut [u64]) {
+    let word = words[kc.global_id().x];
+    words[kc.global_id().x] = word.wrapping_mul(31) ^ kc.sub_group_broadcast(word, 6);
+}
+
+fn check_wide_broadcast(harness: &Harness<'_>) -> Checked {
+    let mut words = harness.buffer(&Vec::from_iter((0..32).map(noise)))?;
+    harness.run(NdRange::d1(32), wide_broadcast(&mut words))?;
+    expect_all(
+        "the word",
+        &words.to_vec()?,
+        &Vec::from_iter((0..32).map(|item| noise(item).wrapping_mul(31) ^ noise(6))),
+    )
+}
+
 #[device]
 fn two_flags(choice: u32) -> u32 {
     let (mut rings, at) = ([([1u32, 2, 3], false); 2], choice as usize);
@@ -74,13 +90,18 @@ pub(super) const CASES: &[Case] = &[
             1u16.rotate_left(count), (-2i16).rotate_right(count), short.rotate_right(a as u32),
             a.wrapping_neg() < b, b.wrapping_neg() == c, c.wrapping_neg().max(a), a.wrapping_mul(-4) >> 3,
             (!b).wrapping_add(1) as u32 >> 1, short.wrapping_neg() as u16, c.wrapping_neg() / 3, least_difference(a),
+            u32::from(a < c).rotate_left(count), a.rotate_left(u32::from(b < c)),
         ]
         floats [a.wrapping_neg() as f32, (b as u32).wrapping_neg() as f32]
     }),
     table!("quirk/zero-minus", edges::floats::<f32>(), fn zero_minus(a, b, c: f32) {
         words []
-        floats [0.0 - a, -b + 0.0, 0.0 + c * -1.0, a.mul_add(-1.0, 0.0), subtracted([a, b, c], 1 + usize::from(b > c))]
+        floats [0.0 - a, -b + 0.0, -c - -0.0, 0.0 + c * -1.0, a.mul_add(-1.0, 0.0), subtracted([a, b, c], 1 + usize::from(b > c))]
     }),
-    Case::new("quirk/broadcast-byte", check_broadcast_bytes),
+    Case::new("quirk/constant-lane", check_broadcast_bytes),
+    Case::new("quirk/constant-lane-of-32", check_wide_broadcast).needing(&[Feature::SubGroup(32)]),
+    table!("quirk/shared-conversion", edges::floats::<f32>(), fn shared_conversion(a, b, c: f32) {
+        words [i32::from(a as i16) ^ i32::from(a as u16) << 16, b as i32 as u32 ^ b as u32, i32::from(c as u8) - i32::from(c as u16)]
+    }),
     table!("quirk/short-scratch", edges::ints::<u32>(), fn short_scratch(a, b, c: u32) { words [two_flags(a)] }),
 ];

@@ -26,6 +26,16 @@ fn refused(report: &Report) -> Vec<&str> {
     report.cases().iter().filter(|case| matches!(case.outcome(), Outcome::Refused(_))).map(|case| case.name()).collect()
 }
 
+/// The cases that need what the device does not have.
+fn lacked(accelerator: &Accelerator) -> Vec<&'static str> {
+    let device = accelerator.device();
+    let lacks = |name: &&str| match *name {
+        "sub-group/size-8" => !device.sub_group_sizes().contains(&8),
+        name => name.contains("f64") && !device.supports_f64(),
+    };
+    Suite::new().names().into_iter().filter(lacks).collect()
+}
+
 #[test]
 fn cpu() {
     passes_all(&named("cpu"));
@@ -81,6 +91,30 @@ fn pocl() {
     passes_all(&named("opencl"));
 }
 
+/// Intel's own machine code. A family refuses only what it lacks.
+mod rig_sim {
+    use super::*;
+
+    fn passes_what_it_has(device: &str) {
+        let accelerator = named(device);
+        let report = zehat_conformance::run(&accelerator);
+        assert!(report.is_success(), "{report}");
+        assert_eq!(refused(&report), lacked(&accelerator));
+    }
+
+    #[test]
+    #[ignore = "needs a simulator target of the rig"]
+    fn level_zero() {
+        passes_what_it_has("level-zero");
+    }
+
+    #[test]
+    #[ignore = "needs a simulator target of the rig"]
+    fn opencl_c() {
+        rig::isolate(&[("ZEHAT_OPENCL_ROUTE", "c"), ("XE_SIM_ORDER", "1")], || passes_what_it_has("opencl"));
+    }
+}
+
 mod rig_build {
     use super::*;
 
@@ -91,12 +125,7 @@ mod rig_build {
         accelerator.trust_matrix_engines();
         let report = Suite::new().compile_only(true).run(&accelerator);
         assert!(report.is_success() && report.passed() == 0, "{report}");
-        let device = accelerator.device();
-        let lacks = |name: &&str| match *name {
-            "sub-group/size-8" => !device.sub_group_sizes().contains(&8),
-            name => name.contains("f64") && !device.supports_f64(),
-        };
-        assert_eq!(refused(&report), Vec::from_iter(Suite::new().names().into_iter().filter(lacks)));
+        assert_eq!(refused(&report), lacked(&accelerator));
     }
 
     /// In null mode the driver accepts everything and executes nothing.

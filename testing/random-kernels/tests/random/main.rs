@@ -7,6 +7,7 @@ mod oracle;
 mod prelude;
 #[path = "../../../../tests/support/rig.rs"]
 mod rig;
+mod sub_groups;
 mod values;
 
 #[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all)]
@@ -20,7 +21,9 @@ use zehat::backend::CheckBackend;
 /// The programs of one generated file.
 struct Unit {
     file: &'static str,
+    needs_f64: bool,
     values: values::ValuePrograms,
+    sub_groups: sub_groups::SubGroupProgram,
     indices: &'static [indices::IndexProgram],
 }
 
@@ -36,12 +39,15 @@ fn compare(accelerator: zehat::Result<Accelerator>, trials: usize) {
     oracle::require_release_arithmetic();
     let accelerator = accelerator.unwrap();
     let (mut on_values, mut on_indices, mut mismatches) = (Tally::default(), Tally::default(), Vec::new());
-    for unit in generated::UNITS {
+    let units =
+        Vec::from_iter(generated::UNITS.iter().filter(|unit| !unit.needs_f64 || accelerator.device().supports_f64()));
+    for unit in &units {
         let mut found = Vec::from_iter(unit.values.compare(&accelerator, &mut on_values).err());
+        found.extend(unit.sub_groups.compare(&accelerator).err());
         found.extend(unit.indices.iter().filter_map(|each| each.compare(&accelerator, trials, &mut on_indices).err()));
         mismatches.extend(found.iter().map(|mismatch| format!("{mismatch}\n    in {}", unit.file)));
     }
-    println!("{}: values {on_values:?}, indices {on_indices:?}", accelerator.device());
+    println!("{}: {} units, values {on_values:?}, indices {on_indices:?}", accelerator.device(), units.len());
     assert!(mismatches.is_empty(), "{} mismatches:\n{}", mismatches.len(), mismatches.join("\n"));
     assert!([on_values, on_indices].iter().all(|tally| tally.results > 0 && tally.faults > 0), "too tame a run");
 }
@@ -89,6 +95,16 @@ mod rig_cpu {
     #[ignore = "needs the rig's cpu target"]
     fn opencl_spirv() {
         through_opencl("spirv");
+    }
+}
+
+mod rig_sim {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a simulator target of the rig"]
+    fn level_zero() {
+        compare(named("level-zero"), 1);
     }
 }
 

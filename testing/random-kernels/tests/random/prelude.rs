@@ -4,6 +4,7 @@ pub use zehat::prelude::*;
 
 pub(crate) use crate::Unit;
 pub use crate::indices::IndexProgram;
+pub use crate::sub_groups::SubGroupProgram;
 pub use crate::values::ValuePrograms;
 
 #[allow(dead_code, reason = "a few seeds may not use it")]
@@ -13,6 +14,22 @@ pub const TABLE: [u32; 24] =
 #[device]
 pub fn mix(digest: u64, value: u64) -> u64 {
     digest.rotate_left(9).wrapping_mul(31) ^ value
+}
+
+/// What compilers make one instruction of.
+#[device]
+pub fn byte_products(left: u32, right: u32) -> i32 {
+    let mut sum = 0i32;
+    for byte in 0..4u32 {
+        sum += (left >> (8 * byte)) as i8 as i32 * (right >> (8 * byte)) as i8 as i32;
+    }
+    sum
+}
+
+#[derive(Clone, Copy, DeviceType)]
+pub struct Record<A, B> {
+    pub first: A,
+    pub second: B,
 }
 
 /// The same for every NaN.

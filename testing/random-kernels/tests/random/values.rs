@@ -20,7 +20,7 @@ pub struct ValuePrograms {
     pub launch: Dispatch,
 }
 
-fn input(rng: &mut Rng) -> u64 {
+pub fn input(rng: &mut Rng) -> u64 {
     let edge = 1u64 << [7, 8, 15, 16, 31, 32, 63][rng.usize(..7)];
     match rng.u8(..8) {
         0..3 => rng.u64(..12),

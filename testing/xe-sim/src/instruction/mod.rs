@@ -175,6 +175,8 @@ pub(crate) enum Operation {
     /// The first steps of a correctly rounded quotient and root.
     Invm,
     Rsqtm,
+    /// Their further steps. They are only ever reached with no channel enabled.
+    Madm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

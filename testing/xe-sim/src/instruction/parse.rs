@@ -164,6 +164,7 @@ impl Line<'_> {
             "math.cos" => (Cos, 1),
             "math.invm" => (Invm, 2),
             "math.rsqtm" => (Rsqtm, 1),
+            "madm" => (Madm, 3),
             _ => stop!("the instruction `{mnemonic}` is not simulated"),
         })
     }

@@ -7,6 +7,7 @@ mod table;
 
 mod rig_sim {
     mod blocks;
+    mod compiler_faults;
     mod conversions;
     mod counts;
     mod floats;

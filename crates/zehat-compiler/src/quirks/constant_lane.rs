@@ -1,5 +1,5 @@
-//! Intel's GPU compiler reads a constant lane straight from its register, and forgets the lane when it packs that
-//! value's low byte with three others.
+//! Intel's GPU compiler reads a constant lane straight from its register. It forgets the lane when it packs that value's
+//! low byte with three others, and at 32 lanes it may give the upper half of the sub-group a lane of their own half.
 
 use zehat_ir::*;
 
@@ -16,13 +16,16 @@ pub(super) fn hide(kernel: Kernel) -> Kernel {
     // A shift of an unrolled loop may be by nothing.
     let taken_apart = flow.upstream(ends, |expr| match expr {
         Expr::Binary(BinaryOp::Shr, word, count) if flow.may_fold_to_zero(count) => vec![word],
+        // The halves of a value of 64 bits.
+        Expr::Binary(BinaryOp::Or, low, high) => vec![low, high],
+        Expr::Binary(BinaryOp::Shr, word, _) if flow.type_of(word).bits() == 64 => vec![word],
         _ => flow.kept_operands(expr),
     });
     let mut hidden = std::collections::HashSet::new();
     walk(&kernel.body, &mut |statement| {
         if let Op::Collective { result, op: Collective::Shuffle(lane), .. } = statement.op
             && flow.is_foldable(lane)
-            && taken_apart.contains(&result)
+            && (kernel.attributes.sub_group == Some(32) || taken_apart.contains(&result))
         {
             hidden.insert(result);
         }
