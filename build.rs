@@ -1,12 +1,8 @@
-//! Tells the library whether it is being optimised. With the `bindgen` feature, also generates the Level Zero bindings
-//! into `OUT_DIR`, where `tests/bindings.rs` compares them with the copy in `crates/level-zero-sys`.
+//! With the `bindgen` feature, generates the Level Zero bindings into `OUT_DIR`, where `tests/bindings.rs` compares
+//! them with the copy in `crates/level-zero-sys`.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(optimised)");
-    if std::env::var("OPT_LEVEL").is_ok_and(|level| level != "0") {
-        println!("cargo::rustc-cfg=optimised");
-    }
     #[cfg(feature = "bindgen")]
     if let Err(error) = bindings::generate() {
         println!("cargo::error=cannot generate the Level Zero bindings: {error}");

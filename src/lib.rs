@@ -75,7 +75,6 @@ pub mod prelude {
 pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
-    pub use crate::kernel::native::{self, NativeEntry};
     pub use crate::kernel::resolve::*;
     pub use crate::runtime::launch::{Arguments, bind_scalars, launch, refused_launch};
     pub use crate::runtime::launch::{BindNumber, BindSlice, BindSliceMut, BindValue};

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use zehat_compiler::Plan;
 
 use super::KernelHandle;
-use crate::kernel::native::NativeEntry;
 
 /// The form in which a device takes kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +51,6 @@ pub struct Program<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct HostProgram {
     pub(crate) plan: Arc<Plan>,
-    /// Absent for a kernel that came from model text.
-    pub(crate) native: Option<NativeEntry>,
 }
 
 impl<'a> Program<'a> {

@@ -5,7 +5,6 @@ mod atomic;
 mod context;
 mod dot;
 mod local;
-pub mod native;
 mod number;
 mod record;
 pub(crate) mod resolve;

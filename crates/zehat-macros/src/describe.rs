@@ -20,7 +20,6 @@ pub fn function(Function { name, body, tracks_caller, .. }: &Function) -> TokenS
         .collect();
     let output = describer.ty(body.output_slot, body.output.span());
     let value = describer.expr(&body.value);
-    let calls_host = body.calls_host;
     let locals = body.locals.iter().map(|Local { name, mutable }| quote!((#name, #mutable)));
     let (name, file, facts) = (name.unraw().to_string(), body.value.span.unwrap().file(), describer.facts);
     quote! {
@@ -30,7 +29,6 @@ pub fn function(Function { name, body, tracks_caller, .. }: &Function) -> TokenS
             name: #name,
             file: #file,
             tracks_caller: #tracks_caller,
-            calls_host: #calls_host,
             locals: &[#(#locals),*],
             params: &[#(#params),*],
             output: #output,

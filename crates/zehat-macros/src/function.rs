@@ -1,12 +1,12 @@
 //! What kernels, helpers and methods share: a marker type that stands for one instantiation.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Error, GenericParam, Generics, Ident, Result, Signature, TypeParamBound, WherePredicate};
 
 use crate::rewrite::mentions;
 use crate::syntax::{Body, parse_body};
-use crate::{describe, native, witness};
+use crate::{describe, witness};
 
 pub struct Function {
     pub name: Ident,
@@ -15,7 +15,6 @@ pub struct Function {
     pub body: Body,
     /// Whether it is `#[track_caller]`, so that its faults are reported at its call.
     pub tracks_caller: bool,
-    native: TokenStream,
 }
 
 impl Function {
@@ -36,9 +35,8 @@ impl Function {
         }
         require_bounds(&generics, signature)?;
         let tracks_caller = attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
-        let mut body = parse_body(signature, &generics, block)?;
-        let native = native::function(&mut body, tracks_caller);
-        Ok(Self { name: signature.ident.clone(), body, generics, tracks_caller, native })
+        let body = parse_body(signature, &generics, block)?;
+        Ok(Self { name: signature.ident.clone(), body, generics, tracks_caller })
     }
 
     /// The type `__Marker<..>` of this instantiation.
@@ -47,33 +45,16 @@ impl Function {
         quote!(__Marker<#arguments>)
     }
 
-    /// Declares the marker, and implements the recorded and the native function for it.
+    /// Declares the marker, and implements `DeviceFn` for it.
     pub fn items(&self) -> TokenStream {
         let (impl_generics, _, bounds) = self.generics.split_for_impl();
         let (declaration, marker) = (marker_struct(quote!(__Marker), &self.generics), self.marker());
         let (facts, description) = (describe::facts_ident(self.name.span()), describe::function(self));
-        let (cx, arguments) = (native::context_ident(Span::call_site()), native::arguments_ident());
-        let (receiver, native) = (native::receiver(&self.body), &self.native);
-        let statements = witness::around(
-            &self.body,
-            quote! {
-                if __Arguments::DESCRIBES {
-                    let #facts = __z::native::Arguments::facts(&mut #arguments);
-                    return __z::native::Arguments::described({ #description }, &mut #arguments);
-                }
-                #native
-            },
-        );
+        let statements = witness::around(&self.body, description);
         quote! {
             #declaration
             impl #impl_generics __z::DeviceFn for #marker #bounds {
-                const RECEIVER: __z::native::Receiver = #receiver;
-
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                unsafe fn run<__Mode: __z::native::Mode, __Arguments: __z::native::Arguments, __Result: __z::DeviceType>(
-                    #cx: __z::native::Cx<__Mode>,
-                    mut #arguments: __Arguments,
-                ) -> __z::native::Val<__Result> {
+                fn describe(#facts: &mut __z::Facts) -> &'static __z::tree::Function {
                     #statements
                 }
             }

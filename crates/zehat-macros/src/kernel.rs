@@ -9,7 +9,7 @@ use syn::{Error, FnArg, GenericParam, Ident, ItemFn, Pat, Result, ReturnType, Ty
 use crate::function::{Function, generic_arguments};
 use crate::rewrite::{anonymous_lifetimes, mentions, slice_element, strip_hints, take_attribute, type_name, ungroup};
 use crate::syntax::is_primitive;
-use crate::{hidden, native, zehat};
+use crate::{hidden, zehat};
 
 #[derive(Default)]
 struct Options {
@@ -106,7 +106,7 @@ fn definition(item: &ItemFn, options: &Options, specialized: &[bool], bindings: 
     let function = Function::parse(&[], &item.sig, &Default::default(), &item.block)?;
     let checks = function.body.params.iter().map(|param| check_parameter(&param.ty)).collect::<Result<Vec<_>>>()?;
     let Options { local, sub_group, fast_math, large_registers } = options;
-    let (items, marker, entry) = (function.items(), function.marker(), native::kernel(&function));
+    let (items, marker) = (function.items(), function.marker());
     let (impl_generics, _, bounds) = function.generics.split_for_impl();
     let (name, arguments) = (function.name.unraw().to_string(), generic_arguments(&function.generics));
     // The marker is declared in a scope of its own, so the launch reaches it through this trait.
@@ -122,7 +122,6 @@ fn definition(item: &ItemFn, options: &Options, specialized: &[bool], bindings: 
                 large_registers: #large_registers,
                 specialized: &[#(#specialized),*],
             };
-            fn native() -> __z::NativeEntry { #entry }
         }
     });
     let declaration = crate::function::marker_struct(quote!(__Kernel), &function.generics);
@@ -132,7 +131,7 @@ fn definition(item: &ItemFn, options: &Options, specialized: &[bool], bindings: 
         #hidden
         #(#checks)*
         let bind = move |#sink: &mut __z::Arguments<'_>| { #(#binds)* };
-        // SAFETY: the model, the native body and the bindings all come from one signature.
+        // SAFETY: the model and the bindings come from one signature.
         unsafe { __z::launch(__z::definition::<__Kernel<#arguments>>(), bind) }
     })
 }

@@ -2,14 +2,13 @@
 //!
 //! They infer no types. Each function is emitted untouched, for rustc's own errors and for host calls, and is parsed
 //! into a small tree (`syntax`). From the tree come a `witness`, which makes rustc resolve every type, constant and
-//! callee; a description (`describe`) that the library compiles into the op model; and a `native` body for the CPU.
+//! callee, and a description (`describe`) that the library compiles into the op model.
 
 mod derive;
 mod describe;
 mod device;
 mod function;
 mod kernel;
-mod native;
 mod rewrite;
 mod syntax;
 mod witness;

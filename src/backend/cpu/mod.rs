@@ -1,24 +1,12 @@
-//! The `cpu` backend: the kernel as rustc compiled it, on all cores.
-//!
-//! A group stays on one thread. Its work-items are coroutines, which take turns between barriers. Work-items that
-//! never cooperate run as plain loops, on one coroutine, so that a fault can abandon them without unwinding.
+//! The `cpu` backend: the op model, run on the host.
 
-mod arguments;
-mod executor;
-mod fallback;
-mod fiber;
-mod group;
+#[allow(dead_code, reason = "the interpreter runs on one thread")]
 mod helpers;
-mod stacks;
-#[cfg(test)]
-mod tests;
-mod worker;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use fallback::CoresOrInterpreter;
-
+use super::check::executor::Checker;
 use super::host::{self, HostDriver};
 use super::{Backend, DeviceInfo, Driver};
 use crate::{Error, ErrorKind, Result};
@@ -31,7 +19,7 @@ fn processor_name() -> Option<String> {
     Some(line.split_once(':')?.1.trim().to_owned())
 }
 
-// SAFETY: its driver runs whatever rustc has compiled, within the limits that are stated.
+// SAFETY: its driver runs any verified op model, within the limits that are stated.
 unsafe impl Backend for CpuBackend {
     fn name(&self) -> &str {
         "cpu"
@@ -46,6 +34,7 @@ unsafe impl Backend for CpuBackend {
         if index != 0 {
             return Err(Error::new(ErrorKind::NoDevice, format!("`cpu` has no device {index}; use device 0")));
         }
-        Ok(Box::new(HostDriver::new(CoresOrInterpreter::new())))
+        let interpreter = Checker { device: host::device_info("interpreter"), trap_nan: false, lowered: false };
+        Ok(Box::new(HostDriver::new(interpreter)))
     }
 }

@@ -22,7 +22,6 @@ mod place;
 mod pointer_slot;
 mod sequence;
 mod storage;
-mod survey;
 mod term;
 mod value;
 
@@ -32,7 +31,6 @@ use corosensei::stack::DefaultStack;
 
 use emitter::{Emitter, Flow, Stop};
 use frame::Frame;
-pub(crate) use survey::Survey;
 
 use zehat_ir::{Attributes, Verified};
 
@@ -44,10 +42,6 @@ const STACK_BYTES: usize = 64 << 20;
 
 pub(super) fn kernel(name: &str, options: &KernelOptions, body: Describe) -> Result<Verified> {
     on_large_stack(name, || record(name, options, body))
-}
-
-pub(crate) fn survey(name: &str, body: Describe) -> Result<Survey> {
-    on_large_stack(name, || Ok(Survey::of(body)))
 }
 
 /// Not on a thread: once a process has had a second one, glibc's locks cost more, and drivers take many.

@@ -6,15 +6,12 @@ use zehat_ir::Verified;
 
 use super::{Describe, DeviceFn};
 use crate::Result;
-use crate::kernel::native::NativeEntry;
 use crate::kernel::record;
 
 pub trait KernelFn: 'static {
     type Body: DeviceFn;
     const NAME: &'static str;
     const OPTIONS: KernelOptions;
-
-    fn native() -> NativeEntry;
 }
 
 /// What `#[kernel(..)]` was given.
@@ -34,7 +31,6 @@ struct Parts {
     name: &'static str,
     options: KernelOptions,
     body: Describe,
-    native: fn() -> NativeEntry,
 }
 
 #[derive(Clone, Copy)]
@@ -42,17 +38,7 @@ pub struct Definition(&'static Parts);
 
 #[inline(always)]
 pub fn definition<K: KernelFn>() -> Definition {
-    Definition(
-        &const {
-            Parts {
-                id: TypeId::of::<K>,
-                name: K::NAME,
-                options: K::OPTIONS,
-                body: K::Body::describe,
-                native: K::native,
-            }
-        },
-    )
+    Definition(&const { Parts { id: TypeId::of::<K>, name: K::NAME, options: K::OPTIONS, body: K::Body::describe } })
 }
 
 impl Definition {
@@ -75,9 +61,5 @@ impl Definition {
     /// Builds the op model.
     pub fn record(self) -> Result<Verified> {
         record::kernel(self.0.name, &self.0.options, self.0.body)
-    }
-
-    pub fn native(self) -> NativeEntry {
-        (self.0.native)()
     }
 }

@@ -6,7 +6,6 @@ use half::{bf16, f16};
 
 use super::ty::discriminant_type;
 use super::{Number, Pointing, Record, RecordKind, Type};
-use crate::kernel::native::Native;
 use crate::kernel::number::Primitive;
 use crate::kernel::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
 
@@ -24,7 +23,7 @@ use crate::kernel::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
     note = "kernels have numbers of up to 64 bits, `bool`, tuples, arrays, slices, references and `Option`",
     note = "for a struct or a fieldless enum of yours, add `#[derive(DeviceType)]`"
 )]
-pub unsafe trait DeviceType: Native {
+pub unsafe trait DeviceType {
     /// What is left once references are looked through: where methods and indexing are looked up.
     #[doc(hidden)]
     type Base: ?Sized;
@@ -171,6 +170,5 @@ macro_rules! each_tuple {
         }
     };
 }
-pub(crate) use each_tuple;
 
 each_tuple!(tuples);

@@ -1,26 +1,14 @@
 //! What one instantiation of a function knows beyond its syntax.
 
 use super::{DeviceType, Method, Operator, Slot, Type, never_called, tree};
-use crate::kernel::native::{self, Arguments, Cx, Mode, Receiver, Val};
 
 /// One instantiation of a kernel, a helper, a method or an operator.
 pub trait DeviceFn {
     /// Whether the recorder implements it by itself.
     const INTRINSIC: bool = false;
 
-    const RECEIVER: Receiver = Receiver::Value;
-
     /// Appends the facts that the tree refers to by position.
-    fn describe(facts: &mut Facts) -> &'static tree::Function {
-        native::describe::<Self>(facts)
-    }
-
-    /// Runs the native body, or describes the function if the arguments ask for that.
-    ///
-    /// # Safety
-    ///
-    /// See [`native`].
-    unsafe fn run<M: Mode, A: Arguments, R: DeviceType>(_cx: Cx<M>, _arguments: A) -> Val<R> {
+    fn describe(_facts: &mut Facts) -> &'static tree::Function {
         never_called()
     }
 }

@@ -11,7 +11,6 @@ pub mod tree;
 mod ty;
 
 pub use definition::{Definition, KernelFn, KernelOptions, definition};
-pub(crate) use device_type::each_tuple;
 pub use device_type::{ByValue, Comparable, DeviceType, discriminant_bits};
 pub use element::{Element, require_element, require_plain_element};
 pub(crate) use facts::{Describe, Fact};

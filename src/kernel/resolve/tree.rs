@@ -12,8 +12,6 @@ pub struct Function {
     pub file: &'static str,
     /// Whether its faults are reported at its call.
     pub tracks_caller: bool,
-    /// Whether one of its constants is a `default()` that may be the user's code.
-    pub calls_host: bool,
     /// The name of each binding, and whether it is `mut`.
     pub locals: &'static [(&'static str, bool)],
     pub params: &'static [(Fact, Pattern)],

@@ -13,7 +13,6 @@ use super::retired::Retired;
 use super::{Compiled, Compiler, Dump, GroupRules};
 use crate::backend::slots::Slots;
 use crate::backend::{Format, Parameter};
-use crate::kernel::native::NativeEntry;
 use crate::kernel::resolve::Definition;
 use crate::runtime::Device;
 use crate::runtime::launch::{ForeignProgram, Origin};
@@ -38,7 +37,7 @@ impl Key {
 }
 
 pub(super) enum Code {
-    Model(Arc<Plan>, Option<NativeEntry>),
+    Model(Arc<Plan>),
     Foreign(Weak<ForeignProgram>),
 }
 
@@ -65,7 +64,7 @@ impl Kernel {
     fn new(code: Code, device: &Device) -> Self {
         let (mut locals, mut atomic_buffers) = (Vec::new(), Vec::new());
         let (name, rules, parameters) = match &code {
-            Code::Model(plan, _) => {
+            Code::Model(plan) => {
                 let (source, mut buffers) = (plan.source(), 0);
                 for (param, info) in source.params.iter() {
                     let ParamKind::Memory(memory) = info.kind else { continue };
@@ -108,13 +107,13 @@ impl Kernel {
 
     /// The same kernel with these scalars read from memory, as a recording needs for its variables.
     pub(super) fn with_scalars_in_memory(&self, params: Vec<Param>, device: &Device) -> Result<Arc<Self>> {
-        let Code::Model(plan, native) = &self.code else {
+        let Code::Model(plan) = &self.code else {
             let message =
                 format!("kernel `{}` cannot read a `Variable` at each replay; pass the value in a buffer", self.name);
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
         let twin = |params: &Vec<Param>| {
-            let twin = Self::new(Code::Model(Arc::new(plan.with_scalars_in_memory(params)), *native), device);
+            let twin = Self::new(Code::Model(Arc::new(plan.with_scalars_in_memory(params))), device);
             // The claims on the variables follow all the others.
             Arc::new(Self { atomic_buffers: self.atomic_buffers.clone(), ..twin })
         };
@@ -161,12 +160,12 @@ impl Kernels {
         }
         self.free_dropped(engine, false)?;
         let code = match origin {
-            Origin::Rust(definition) => Code::Model(plan_of(*definition)?, Some(definition.native())),
-            Origin::Text(model) => Code::Model(model.plan.clone(), None),
+            Origin::Rust(definition) => Code::Model(plan_of(*definition)?),
+            Origin::Text(model) => Code::Model(model.plan.clone()),
             Origin::Foreign(program) => Code::Foreign(Arc::downgrade(program)),
         };
         // The checker runs such a kernel, to show where it diverges.
-        if let (Code::Model(plan, _), false) = (&code, engine.device.backend() == "check") {
+        if let (Code::Model(plan), false) = (&code, engine.device.backend() == "check") {
             plan.require_uniform().map_err(|refusal| self.compiler(engine, false).refused(refusal))?;
         }
         let owner = origin.owner().as_ref().map(Arc::downgrade);
@@ -191,8 +190,8 @@ impl Kernels {
         }
         let compiler = self.compiler(engine, large);
         let compiled = engine.watch(match &kernel.code {
-            Code::Model(plan, native) if engine.device.format() == Format::Host => compiler.on_host(plan, *native),
-            Code::Model(plan, _) => compiler.lowered(plan, variant),
+            Code::Model(plan) if engine.device.format() == Format::Host => compiler.on_host(plan),
+            Code::Model(plan) => compiler.lowered(plan, variant),
             Code::Foreign(program) => compiler.foreign(&program.upgrade().expect(LAUNCHED)),
         })?;
         if variants.is_empty() && compiled.lowered.as_ref().is_some_and(|lowered| lowered.drops_prints) {

@@ -11,7 +11,6 @@ use zehat_ir::{Op, ParamKind, Storage, any_op, text};
 use super::private_memory::PrivateArrays;
 use super::{Dump, Groups};
 use crate::backend::{Argument, CompiledKernel, DeviceInfo, Driver, Format, HostProgram, Parameter, Program, Span};
-use crate::kernel::native::NativeEntry;
 use crate::runtime::invalid;
 use crate::runtime::launch::ForeignProgram;
 use crate::{Error, ErrorKind, Result, settings};
@@ -219,7 +218,7 @@ impl Compiler<'_> {
     }
 
     /// For a device whose format is [`Format::Host`].
-    pub(super) fn on_host(&self, plan: &Arc<Plan>, native: Option<NativeEntry>) -> Result<Compiled> {
+    pub(super) fn on_host(&self, plan: &Arc<Plan>) -> Result<Compiled> {
         let source = plan.source();
         // Unless the kernel fixes it, the backend fits the size to each launch's groups.
         let sub_group_size = source.attributes.sub_group.filter(|_| plan.uses_sub_groups()).unwrap_or(1);
@@ -229,7 +228,7 @@ impl Compiler<'_> {
         });
         let (local_bytes, parameters) = (declared.sum(), parameters(source));
         self.require_room(&source.name, local_bytes, &parameters)?;
-        let host = HostProgram { plan: plan.clone(), native };
+        let host = HostProgram { plan: plan.clone() };
         let program =
             Program { host: Some(&host), ..self.program(Format::Host, &[], &source.name, &parameters, Some(source)) };
         Ok(Compiled { local_bytes, sub_group_size, ..Compiled::new(self.build(&program, Some(source), None)?, true) })

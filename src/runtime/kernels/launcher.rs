@@ -129,7 +129,7 @@ impl Launcher {
             if self.range.as_ref() != Some(range) {
                 (self.groups, self.range) = (self.rules.fit(&self.kernel.name, range, device)?, Some(*range));
             }
-            if let (Code::Model(plan, _), true) = (&self.kernel.code, lowers) {
+            if let (Code::Model(plan), true) = (&self.kernel.code, lowers) {
                 let facts = LaunchFacts { global: self.groups.global, local: self.groups.size, arguments };
                 plan.choose(&facts, &mut self.variant);
                 if !self.rules.specialises(&self.groups) {

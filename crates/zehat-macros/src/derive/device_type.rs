@@ -7,9 +7,15 @@ use syn::{Data, DataEnum, DeriveInput, Error, Fields, Result, parse_quote};
 
 use super::bounded;
 use crate::describe::member_name;
-use crate::{hidden, native};
+use crate::hidden;
+use crate::rewrite::mentions;
 
 pub fn device_type(input: &DeriveInput) -> Result<TokenStream> {
+    let is_packed =
+        |attribute: &&syn::Attribute| attribute.path().is_ident("repr") && mentions(quote!(#attribute), "packed");
+    if let Some(attribute) = input.attrs.iter().find(is_packed) {
+        return Err(Error::new_spanned(attribute, "kernels cannot use a packed struct; remove `packed`"));
+    }
     let generics = bounded(&input.generics, quote!(__z::DeviceType));
     let items = match &input.data {
         Data::Struct(data) => of_struct(input, &generics, &data.fields),
@@ -18,8 +24,7 @@ pub fn device_type(input: &DeriveInput) -> Result<TokenStream> {
             return Err(Error::new(input.ident.span(), "kernels have no unions; use `to_bits` and `from_bits`"));
         }
     };
-    let native = native::derive(input, &generics);
-    Ok(hidden(quote!(#items #native)))
+    Ok(hidden(items))
 }
 
 fn of_struct(input: &DeriveInput, generics: &syn::Generics, fields: &Fields) -> TokenStream {

@@ -35,7 +35,6 @@ impl Parser {
             return Ok(self.constant(quote_spanned!(span=> const { #call }), span));
         }
         if call.args.is_empty() && name == "default" && (is_capitalised(owner) || is_primitive(owner)) {
-            self.body.calls_host |= !is_primitive(owner);
             return Ok(self.constant(call, span));
         }
 

@@ -40,7 +40,6 @@ pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block
         value: unit(signature.ident.span()),
         locals: Vec::new(),
         constants: Vec::new(),
-        calls_host: false,
         slot_count: 1,
         items: Vec::new(),
         helpers: Vec::new(),

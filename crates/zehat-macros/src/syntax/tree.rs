@@ -71,8 +71,6 @@ pub struct Body {
     pub locals: Vec<Local>,
     /// Literals, paths and other expressions that the host evaluates. Each is bound to its [`ConstantId::ident`].
     pub constants: Vec<TokenStream>,
-    /// Whether one of them is a call of the user's code, which need not give the same value each time.
-    pub calls_host: bool,
     pub slot_count: usize,
     /// The `const`, `type` and `use` items of the body, moved to its top.
     pub items: Vec<syn::Item>,
