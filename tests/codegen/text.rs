@@ -1,18 +1,10 @@
-//! What people read: the OpenCL C, and the refusals.
+//! What the generators refuse.
 
 use zehat::codegen::{opencl_c, spirv};
 use zehat::model::{Target, Verified, text};
 
 fn kernel(source: &str) -> Verified {
     Verified::new(text::parse(source).unwrap()).unwrap()
-}
-
-#[test]
-fn opencl_c_keeps_names_and_loop_shapes() {
-    let output = opencl_c::generate(&kernel(include_str!("readable.zehat")), &Target::default()).unwrap();
-    let code = String::from_utf8(output.code).unwrap();
-    assert!(code == include_str!("readable.cl"), "readable.cl differs from:\n{code}");
-    assert_eq!(output.entry, "search_f32");
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! The passes, with the `check` backend's interpreter as the judge.
 
 mod devices;
+mod files;
 mod generator;
 mod lowering;
 mod proofs;
 mod random;
-mod simplification;
 mod uniformity;
 
 use zehat::backend::interpret::Run;

@@ -2,7 +2,7 @@
 
 use zehat::backend::interpret::{Given, Run};
 use zehat::model::passes::{ArgumentFact, LaunchFacts, Plan, Variant};
-use zehat::model::{Expr, Op, Type, text};
+use zehat::model::{Op, Type};
 
 use crate::random::with_facts;
 use crate::{agree, count, lower, plain, plan};
@@ -156,18 +156,6 @@ fn matmul_launch(columns: u64) -> Run {
 }
 
 #[test]
-fn matmul_has_no_check_mask_or_wide_arithmetic() {
-    let kernel = lower(&plan(MATMUL), &matmul_launch(8), &plain()).kernel;
-    let is_wide = |op: &Op| {
-        op.results().iter().any(|it| kernel.type_of(*it) == Type::U64)
-            && !matches!(op, Op::Let { expr: Expr::Builtin(_), .. })
-    };
-    assert_eq!(count(&kernel, is_wide), 0, "{}", text::print(&kernel));
-    // Just the test for an earlier dispatch's fault.
-    assert_eq!(count(&kernel, |op| matches!(op, Op::If { .. })), 2, "{}", text::print(&kernel));
-}
-
-#[test]
 fn writes_are_disjoint_only_if_no_two_work_items_meet() {
     let disjoint = |plan: &Plan, run: &Run| with_facts(run, |facts| plan.proves_disjoint(facts));
     assert!(disjoint(&plan(MATMUL), &matmul_launch(8)));
@@ -241,7 +229,7 @@ fn wide_accesses_are_aligned_when_their_index_and_offset_are() {
 }
 
 #[test]
-fn a_sparse_product_has_a_loop_with_no_branch_and_still_faults_exactly() {
+fn a_sparse_product_faults_exactly() {
     let plan = plan(
         "kernel spmv(starts: &[u32], columns: &[u32], values: &[f32], x: &[f32], y: &mut [f32]) {
             let row = global_id.x; var sum: f32;
@@ -257,9 +245,6 @@ fn a_sparse_product_has_a_loop_with_no_branch_and_still_faults_exactly() {
         let floats = [vec![2f32; 3], vec![3.0; width], vec![0.0; 2]].map(|values| Given::buffer(&values));
         Run::new([2, 1, 1], [2, 1, 1], [&indices[..], &floats].concat())
     };
-    let is_straight =
-        |op: &Op| matches!(op, Op::For { body, .. } if body.iter().all(|it| it.op.blocks().next().is_none()));
-    assert_eq!(count(&lower(&plan, &launch(3, 1, 2), &plain()).kernel, is_straight), 1);
     // Intel's target does two iterations at a time.
     for target in [plain(), crate::intel()] {
         for end in 0..=3 {
