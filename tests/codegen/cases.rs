@@ -68,9 +68,8 @@ fn operations(program: &mut Program, ty: Type, types: &[Type], target: &Target) 
     let mut binary = vec![(And, b, 0), (Or, b, 0), (Xor, b, 0)];
     if ty.is_float() {
         unary = [Neg, Abs, Floor, Ceil, Trunc, Round, RoundEven].map(|op| (op, 0)).to_vec();
-        let inexact =
-            [Sqrt, Cbrt, Exp, Exp2, ExpM1, Ln, Ln1p, Log2, Log10, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh];
-        unary.extend(inexact.into_iter().chain([Tanh, Atanh]).map(|op| (op, 16)));
+        let rounded = UnaryOp::ALL.iter().copied().filter(|op| !op.operator().exact && !matches!(op, Asinh | Acosh));
+        unary.extend(rounded.chain([Sqrt]).map(|op| (op, 16)));
         binary = [Add, Sub, Mul, Rem, CopySign].map(|op| (op, b, 0)).to_vec();
         binary.extend([(Min, b, 1), (Max, b, 1), (Div, b, 3), (Pow, b, 16), (Atan2, b, 16), (Hypot, b, 16)]);
         // The host's own overflow near the greatest float.

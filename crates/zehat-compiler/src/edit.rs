@@ -249,10 +249,9 @@ pub(super) fn contains(statement: &Statement, mut test: impl FnMut(&Op) -> bool)
 
 /// Whether an expression is cheap, and harmless whatever its operands hold.
 pub(super) fn can_speculate(expr: Expr) -> bool {
-    use {BinaryOp::*, UnaryOp::*};
     match expr {
-        Expr::Unary(op, _) => matches!(op, Neg | Not | Abs),
-        Expr::Binary(op, ..) => !matches!(op, Div | Rem | Pow | Atan2 | Hypot),
+        Expr::Unary(op, _) => op.operator().cheap,
+        Expr::Binary(op, ..) => op.operator().cheap,
         _ => true,
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn spell_out_checks(kernel: Kernel) -> Kernel {
             Op::Check { condition: Condition::Holds { value, message }, .. } => {
                 return b.push(Cause::Panic.check(value, message));
             }
-            Op::Let { expr: Expr::Binary(BinaryOp::Div | BinaryOp::Rem, dividend, divisor), .. } => {
+            Op::Let { expr: Expr::Binary(op, dividend, divisor), .. } if op.operator().divides => {
                 check_division(b, dividend, divisor);
             }
             _ => {}

@@ -56,26 +56,18 @@ macro_rules! on_floats {
         }
     };
 }
+pub(crate) use on_floats;
 
-/// Whether every device and the host must give these very bits for `op`, so that folding it hides no difference.
-///
-/// The `cpu` backend runs rustc's code under proofs about the folded kernel, which must hold of both.
+/// Whether every device must give these very bits for `op`, so that folding it hides no difference.
 pub fn is_certain_unary(op: UnaryOp, result: Constant) -> bool {
-    use UnaryOp::*;
-    let is_exact = matches!(op, Neg | Abs | Sqrt | Floor | Ceil | Trunc | Round | RoundEven | HalfToFloat);
-    match op {
-        FloatToHalf => !f16::from_bits(result.bits() as u16).is_nan(),
-        _ => !result.ty().is_float() || is_exact && is_certain(result),
-    }
+    let is_nan_half = op == UnaryOp::FloatToHalf && f16::from_bits(result.bits() as u16).is_nan();
+    op.operator().exact && is_certain(result) && !is_nan_half
 }
 
 /// As [`is_certain_unary`].
 pub fn is_certain_binary(op: BinaryOp, result: Constant) -> bool {
-    match op {
-        BinaryOp::Pow | BinaryOp::Atan2 | BinaryOp::Hypot => false,
-        BinaryOp::Min | BinaryOp::Max if result.ty().is_float() && result.float() == 0.0 => false,
-        _ => is_certain(result),
-    }
+    let may_be_tie = matches!(op, BinaryOp::Min | BinaryOp::Max) && result.ty().is_float() && result.float() == 0.0;
+    op.operator().exact && is_certain(result) && !may_be_tie
 }
 
 /// Whether a computed value is not a NaN, whose sign and payload are unspecified.
@@ -84,80 +76,11 @@ pub fn is_certain(result: Constant) -> bool {
 }
 
 pub fn unary(op: UnaryOp, a: Constant) -> Constant {
-    use UnaryOp::*;
-    let (ty, bits) = (a.ty(), a.bits());
-    match op {
-        Neg if ty.is_float() => on_floats!(a => -a),
-        Neg => Constant::from_bits(ty, bits.wrapping_neg()),
-        Not => Constant::from_bits(ty, !bits),
-        CountOnes => Constant::from_bits(ty, bits.count_ones().into()),
-        LeadingZeros => Constant::from_bits(ty, (bits.leading_zeros() - (64 - ty.bits())).into()),
-        HalfToFloat => Constant::from_bits(Type::F32, f16::from_bits(bits as u16).to_f32().to_bits().into()),
-        FloatToHalf => Constant::from_bits(Type::U16, f16::from_f32(f32::from_bits(bits as u32)).to_bits().into()),
-        Abs => on_floats!(a => a.abs()),
-        Sqrt => on_floats!(a => a.sqrt()),
-        Floor => on_floats!(a => a.floor()),
-        Ceil => on_floats!(a => a.ceil()),
-        Trunc => on_floats!(a => a.trunc()),
-        Round => on_floats!(a => a.round()),
-        RoundEven => on_floats!(a => a.round_ties_even()),
-        Cbrt => on_floats!(a => a.cbrt()),
-        Exp => on_floats!(a => a.exp()),
-        Exp2 => on_floats!(a => a.exp2()),
-        ExpM1 => on_floats!(a => a.exp_m1()),
-        Ln => on_floats!(a => a.ln()),
-        Ln1p => on_floats!(a => a.ln_1p()),
-        Log2 => on_floats!(a => a.log2()),
-        Log10 => on_floats!(a => a.log10()),
-        Sin => on_floats!(a => a.sin()),
-        Cos => on_floats!(a => a.cos()),
-        Tan => on_floats!(a => a.tan()),
-        Asin => on_floats!(a => a.asin()),
-        Acos => on_floats!(a => a.acos()),
-        Atan => on_floats!(a => a.atan()),
-        Sinh => on_floats!(a => a.sinh()),
-        Cosh => on_floats!(a => a.cosh()),
-        Tanh => on_floats!(a => a.tanh()),
-        Asinh => on_floats!(a => a.asinh()),
-        Acosh => on_floats!(a => a.acosh()),
-        Atanh => on_floats!(a => a.atanh()),
-    }
+    op.evaluate(a)
 }
 
 pub fn binary(op: BinaryOp, a: Constant, b: Constant) -> Result<Constant, DivisionFault> {
-    use BinaryOp::*;
-    let ty = a.ty();
-    let int = |bits| Constant::from_bits(ty, bits);
-    let count = || b.bits() & u64::from(ty.bits() - 1);
-    Ok(match (op, ty.is_float()) {
-        (Add, true) => on_floats!(a, b => a + b),
-        (Sub, true) => on_floats!(a, b => a - b),
-        (Mul, true) => on_floats!(a, b => a * b),
-        (Div, true) => on_floats!(a, b => a / b),
-        (Rem, true) => on_floats!(a, b => a % b),
-        (Min, true) => on_floats!(a, b => a.min(b)),
-        (Max, true) => on_floats!(a, b => a.max(b)),
-        (Pow, _) => on_floats!(a, b => a.powf(b)),
-        (Atan2, _) => on_floats!(a, b => a.atan2(b)),
-        (Hypot, _) => on_floats!(a, b => a.hypot(b)),
-        (CopySign, _) => on_floats!(a, b => a.copysign(b)),
-        (Add, false) => int(a.bits().wrapping_add(b.bits())),
-        (Sub, false) => int(a.bits().wrapping_sub(b.bits())),
-        (Mul, false) => int(a.bits().wrapping_mul(b.bits())),
-        (Div | Rem, false) if b.bits() == 0 => return Err(DivisionFault::ByZero),
-        (Div | Rem, false) if b.int() == -1 && a.int() == ty.int_range().0 => return Err(DivisionFault::Overflow),
-        (Div, false) => int((a.int() / b.int()) as u64),
-        (Rem, false) => int((a.int() % b.int()) as u64),
-        (Min, false) => int(a.int().min(b.int()) as u64),
-        (Max, false) => int(a.int().max(b.int()) as u64),
-        (And, _) => int(a.bits() & b.bits()),
-        (Or, _) => int(a.bits() | b.bits()),
-        (Xor, _) => int(a.bits() ^ b.bits()),
-        (Shl, _) => int(a.bits() << count()),
-        (Shr, _) => int((a.int() >> count()) as u64),
-        // The product of two `U64`s can wrap an `i128`, but keeps its 128 bits.
-        (MulHigh, _) => int((a.int().wrapping_mul(b.int()) >> ty.bits()) as u64),
-    })
+    op.evaluate(a, b)
 }
 
 pub fn compare(op: CompareOp, a: Constant, b: Constant) -> bool {

@@ -1,6 +1,6 @@
 //! The operations. Each means what the same Rust means in a release build.
 
-use super::{Constant, Label, Location, Memory, Param, TileOp, Type, Value, Variable};
+use super::{BinaryOp, Constant, Label, Location, Memory, Param, TileOp, Type, UnaryOp, Value, Variable};
 
 pub type Block = Vec<Statement>;
 
@@ -160,79 +160,6 @@ pub enum Builtin {
     SubGroupCount,
 }
 
-/// The result has the operand's type, except for the two conversions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnaryOp {
-    /// Any number.
-    Neg,
-    /// An integer or a `Bool`.
-    Not,
-    // Integers.
-    CountOnes,
-    LeadingZeros,
-    /// The bits of an `f16` in a `U16`, to `F32`.
-    HalfToFloat,
-    /// `F32` to the bits of the nearest `f16`, ties to even.
-    FloatToHalf,
-    // Floats.
-    Abs,
-    Sqrt,
-    Floor,
-    Ceil,
-    Trunc,
-    /// Ties away from zero.
-    Round,
-    RoundEven,
-    Cbrt,
-    Exp,
-    Exp2,
-    ExpM1,
-    Ln,
-    Ln1p,
-    Log2,
-    Log10,
-    Sin,
-    Cos,
-    Tan,
-    Asin,
-    Acos,
-    Atan,
-    Sinh,
-    Cosh,
-    Tanh,
-    Asinh,
-    Acosh,
-    Atanh,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    // Any number. Integers wrap.
-    Add,
-    Sub,
-    Mul,
-    /// On integers, faults on a zero divisor and on `MIN / -1`. So does `Rem`.
-    Div,
-    Rem,
-    /// On floats, ignores one NaN; which zero wins a tie is unspecified. So does `Max`.
-    Min,
-    Max,
-    // Integers and `Bool`.
-    And,
-    Or,
-    Xor,
-    // Integers. A shift masks its count by the width.
-    Shl,
-    Shr,
-    /// The upper half of the full product.
-    MulHigh,
-    // Floats.
-    Pow,
-    Atan2,
-    Hypot,
-    CopySign,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CompareOp {
     Eq,
@@ -241,6 +168,26 @@ pub enum CompareOp {
     Le,
     Gt,
     Ge,
+}
+
+impl CompareOp {
+    /// As model text, Rust and C spell it.
+    pub const fn symbol(self) -> &'static str {
+        ["==", "!=", "<", "<=", ">", ">="][self as usize]
+    }
+
+    /// The comparison of integers that holds when this one does not.
+    #[must_use]
+    pub const fn negated(self) -> Self {
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Lt => Self::Ge,
+            Self::Le => Self::Gt,
+            Self::Gt => Self::Le,
+            Self::Ge => Self::Lt,
+        }
+    }
 }
 
 /// A place in a memory.

@@ -182,10 +182,14 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Whether functions of `ty` may be the hardware's own. No build option does that without also assuming that there is
-    /// no NaN, and the tests for NaN are what keep casts, and so indices, in range.
-    pub fn approximates(&self, ty: Type) -> bool {
-        self.kernel.attributes.fast_math && ty == Type::F32
+    /// The function of OpenCL for an operator that a generator has no arm for.
+    ///
+    /// `fast_math` takes the hardware's own. No build option does that without also assuming that there is no NaN, and
+    /// the tests for NaN are what keep casts, and so indices, in range.
+    pub fn function(&self, operator: &Operator, ty: Type) -> String {
+        let function = operator.opencl.expect("an operator with no function has an arm in each generator");
+        let approximates = operator.native && self.kernel.attributes.fast_math && ty == Type::F32;
+        format!("{}{function}", if approximates { "native_" } else { "" })
     }
 
     /// The kernel's sub-group size, if the target's own shuffles work at it.

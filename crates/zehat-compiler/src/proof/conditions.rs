@@ -6,7 +6,6 @@ use super::forms::{Forms, always};
 use super::host::When;
 use super::poly::Poly;
 use super::solver::Claim;
-use crate::simplify::negated;
 
 /// How many parts of one condition are looked at.
 const MOST_PARTS: u32 = 32;
@@ -30,7 +29,7 @@ impl Forms<'_> {
             }
             (Some(Expr::Binary(BinaryOp::And | BinaryOp::Or, a, b)), _) => Shape::Either(a, b, truth),
             (Some(Expr::Compare(op, a, b)), _) if self.kernel.type_of(a).is_int() => {
-                Shape::Compare(if truth { op } else { negated(op) }, a, b)
+                Shape::Compare(if truth { op } else { op.negated() }, a, b)
             }
             _ => Shape::Other(condition, truth),
         }

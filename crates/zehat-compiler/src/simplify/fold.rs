@@ -4,19 +4,6 @@ use zehat_ir::*;
 
 use super::forward::Forward;
 
-/// The comparison of integers that holds when `op` does not.
-pub(crate) fn negated(op: CompareOp) -> CompareOp {
-    use CompareOp::*;
-    match op {
-        Eq => Ne,
-        Ne => Eq,
-        Lt => Ge,
-        Le => Gt,
-        Gt => Le,
-        Ge => Lt,
-    }
-}
-
 fn holds_all_of(wide: Type, narrow: Type) -> bool {
     let ((low, high), (least, most)) = (wide.int_range(), narrow.int_range());
     !wide.is_float() && !narrow.is_float() && low <= least && most <= high
@@ -38,7 +25,7 @@ impl Forward<'_> {
             Expr::Unary(UnaryOp::Not, operand) => match self.definition(operand)? {
                 Expr::Unary(UnaryOp::Not, inner) => Some(inner),
                 Expr::Compare(op, a, b) if !self.type_of(a).is_float() => {
-                    Some(self.expr(Expr::Compare(negated(op), a, b)))
+                    Some(self.expr(Expr::Compare(op.negated(), a, b)))
                 }
                 _ => None,
             },
@@ -67,7 +54,7 @@ impl Forward<'_> {
     fn fold_binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
         use BinaryOp::*;
         let ty = self.type_of(a);
-        if matches!(op, Add | Mul | And | Or | Xor | Min | Max) && self.constant(a).is_some() {
+        if op.operator().commutes && self.constant(a).is_some() {
             return Some(self.expr(Expr::Binary(op, b, a)));
         }
         let all_ones = self.constant(b).is_some_and(|constant| constant.bits() == ty.mask());

@@ -307,7 +307,7 @@ impl<'a> Forward<'a> {
             }
             (Some(Expr::Compare(op, a, b)), _) if !self.type_of(a).is_float() => {
                 let opposite = self.int(Type::Bool, (!truth).into());
-                self.learn(Known::Expr(Expr::Compare(super::fold::negated(op), a, b)), opposite);
+                self.learn(Known::Expr(Expr::Compare(op.negated(), a, b)), opposite);
             }
             _ => {}
         }

@@ -11,8 +11,6 @@ mod forward;
 mod structure;
 mod unroll;
 
-pub(super) use fold::negated;
-
 use zehat_ir::Kernel;
 
 /// Each step makes work for the others. Kernels settle in two or three rounds.

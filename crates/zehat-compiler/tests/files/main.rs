@@ -11,11 +11,15 @@ use case::{Case, SECTION, cases};
 use rspirv::binary::Disassemble;
 use zehat_compiler::codegen::{opencl_c, spirv};
 use zehat_compiler::{ArgumentFact, LaunchFacts, Plan, Refusal, Target, Variant};
-use zehat_ir::{ParamKind, text, walk_mut};
+use zehat_ir::{BinaryOp, Expr, Op, ParamKind, UnaryOp, text, walk, walk_mut};
+
+fn cases_in(folder: &str) -> Vec<Case> {
+    cases(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files").join(folder))
+}
 
 /// `sections` gives the title and the text of each thing that is made of a case for a target.
 fn compare(folder: &str, sections: fn(&Case, &Target) -> Vec<(&'static str, String)>) {
-    for case in cases(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files").join(folder)) {
+    for case in cases_in(folder) {
         let mut whole = format!("{}\n", case.input);
         for (name, target) in case.targets() {
             for (title, text) in sections(&case, &target) {
@@ -66,4 +70,18 @@ fn generators() {
             .map(|(title, text)| (title, text.unwrap_or_else(|error| format!("refused: {error}"))))
             .into()
     });
+}
+
+/// The generators take most operators from the table, so no `match` tells of one that they cannot translate.
+#[test]
+fn each_operator_is_in_a_file_of_the_generators() {
+    let (mut unary, mut binary) = (UnaryOp::ALL.to_vec(), BinaryOp::ALL.to_vec());
+    for case in cases_in("generators") {
+        walk(&case.kernel().body, &mut |statement| match statement.op {
+            Op::Let { expr: Expr::Unary(op, _), .. } => unary.retain(|other| *other != op),
+            Op::Let { expr: Expr::Binary(op, ..), .. } => binary.retain(|other| *other != op),
+            _ => {}
+        });
+    }
+    assert!(unary.is_empty() && binary.is_empty(), "no file has {unary:?} {binary:?}");
 }

@@ -50,7 +50,7 @@ impl<'a> Parser<'a> {
                     value,
                 );
             }
-            _ => match (spelling::unary(word), spelling::binary(word)) {
+            _ => match (UnaryOp::named(word), BinaryOp::named(word)) {
                 (Some(op), _) => self.alike_operands().map(|[a]| Expr::Unary(op, a))?,
                 (_, Some(op)) => self.alike_operands().map(|[a, b]| Expr::Binary(op, a, b))?,
                 _ => return Err(unknown()),

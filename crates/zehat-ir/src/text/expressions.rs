@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
                     self.advance()?;
                     let right = self.binding_at_least(level + 1)?;
                     let [a, b] = self.alike([left, right])?;
-                    let binary = spelling::binary(symbol).map(|op| Expr::Binary(op, a, b));
+                    let binary = BinaryOp::named(symbol).map(|op| Expr::Binary(op, a, b));
                     binary.or(spelling::compare(symbol).map(|op| Expr::Compare(op, a, b))).expect("it is an operator")
                 }
                 _ => break,
@@ -112,7 +112,7 @@ impl<'a> Parser<'a> {
             (Token::Symbol(symbol @ ("-" | "!")), _) => {
                 let operand = self.advance().and_then(|_| self.binding_at_least(precedence::PREFIX))?;
                 let operand = self.settle(operand, None)?;
-                self.emit_expr(at, Expr::Unary(spelling::unary(symbol).expect("it is an operator"), operand))?
+                self.emit_expr(at, Expr::Unary(UnaryOp::named(symbol).expect("it is an operator"), operand))?
             }
             (Token::Word(word), Token::Symbol("(")) => self.advance().and_then(|_| self.call(at, word))?,
             (Token::Word(word), _) if word.contains('.') => self.builtin(word)?,

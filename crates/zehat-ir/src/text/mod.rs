@@ -3,8 +3,8 @@
 //! Parsing what was printed gives the same statements, names and locations. Only the numbering of handles can differ,
 //! and arena entries that nothing uses are dropped.
 //!
-//! No word but `true` and `false` is reserved, so a new operation cannot break an existing file. To add one, give it a
-//! name in `spelling` or an arm in `calls` or `statements`, and an arm in `printer`.
+//! No word but `true` and `false` is reserved, so a new operation cannot break an existing file. An operator has its
+//! name in its row of the table. Any other operation needs an arm in `calls` or `statements`, and one in `printer`.
 
 mod calls;
 mod declarations;
@@ -51,8 +51,8 @@ pub fn parse_named(text: &str, file: &str) -> Result<Kernel, ParseError> {
 /// How the text spells the arithmetic of `expr`, for messages.
 pub fn operation_name(expr: Expr) -> &'static str {
     match expr {
-        Expr::Unary(op, _) => spelling::of_unary(op),
-        Expr::Binary(op, ..) => spelling::of_binary(op),
+        Expr::Unary(op, _) => op.operator().name,
+        Expr::Binary(op, ..) => op.operator().name,
         Expr::MulAdd(..) => "mul_add",
         Expr::Cast(..) => "as",
         _ => "an operation",

@@ -309,11 +309,11 @@ impl<'a> Printer<'a> {
             }
             Expr::Get(variable) => atom(self.variables[variable.index()].clone()),
             Expr::Unary(op @ (UnaryOp::Neg | UnaryOp::Not), a) => {
-                (format!("{}{}", spelling::of_unary(op), self.operand(a, precedence::ATOM)), precedence::PREFIX)
+                (format!("{}{}", op.operator().name, self.operand(a, precedence::ATOM)), precedence::PREFIX)
             }
-            Expr::Unary(op, _) => call(spelling::of_unary(op)),
-            Expr::Binary(op, a, b) => infix(spelling::of_binary(op), a, b),
-            Expr::Compare(op, a, b) => infix(spelling::of_compare(op), a, b),
+            Expr::Unary(op, _) => call(op.operator().name),
+            Expr::Binary(op, a, b) => infix(op.operator().name, a, b),
+            Expr::Compare(op, a, b) => infix(op.symbol(), a, b),
             Expr::MulAdd(..) => call("mul_add"),
             Expr::Dot4 { a_signed, b_signed, .. } => {
                 let [left, right] = [a_signed, b_signed].map(|signed| if signed { "i8" } else { "u8" });

@@ -1,4 +1,4 @@
-//! The name of each operation, for the parser and the printer alike. A name, once released, never changes.
+//! The names of what is not in the table of operators, for the parser and the printer alike. Once released, none changes.
 
 use crate::*;
 
@@ -20,21 +20,10 @@ macro_rules! spellings {
     };
 }
 
-spellings!(of_unary, unary, UnaryOp {
-    Neg "-" Not "!" CountOnes "count_ones" LeadingZeros "leading_zeros"
-    HalfToFloat "half_to_float" FloatToHalf "float_to_half"
-    Abs "abs" Sqrt "sqrt" Floor "floor" Ceil "ceil" Trunc "trunc" Round "round" RoundEven "round_even" Cbrt "cbrt"
-    Exp "exp" Exp2 "exp2" ExpM1 "exp_m1" Ln "ln" Ln1p "ln_1p" Log2 "log2" Log10 "log10"
-    Sin "sin" Cos "cos" Tan "tan" Asin "asin" Acos "acos" Atan "atan"
-    Sinh "sinh" Cosh "cosh" Tanh "tanh" Asinh "asinh" Acosh "acosh" Atanh "atanh"
-});
-
-spellings!(of_binary, binary, BinaryOp {
-    Add "+" Sub "-" Mul "*" Div "/" Rem "%" And "&" Or "|" Xor "^" Shl "<<" Shr ">>"
-    Min "min" Max "max" MulHigh "mul_high" Pow "pow" Atan2 "atan2" Hypot "hypot" CopySign "copysign"
-});
-
-spellings!(of_compare, compare, CompareOp { Eq "==" Ne "!=" Lt "<" Le "<=" Gt ">" Ge ">=" });
+pub(super) fn compare(symbol: &str) -> Option<CompareOp> {
+    use CompareOp::*;
+    [Eq, Ne, Lt, Le, Gt, Ge].into_iter().find(|op| op.symbol() == symbol)
+}
 
 spellings!(of_combine, combine, Combine { Add "add" Min "min" Max "max" And "and" Or "or" Xor "xor" });
 

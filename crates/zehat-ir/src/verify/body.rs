@@ -1,6 +1,6 @@
 //! The rules for statements.
 
-use super::expression::{self, Class, common_type};
+use super::expression::{self, common_type};
 use super::{Site, Verdict, VerifyError, declared, limits};
 use crate::format::Spec;
 use crate::*;
@@ -189,7 +189,7 @@ impl Verifier<'_> {
             }
             Collective::Ballot => self.expect(value, Type::Bool, "the operand of a ballot").map(|()| Type::U64),
             Collective::Reduce(_, combine) | Collective::Scan { combine, .. } => {
-                Class::of(combine.binary_op()).admit(ty, "the operand of this reduction or scan")
+                combine.binary_op().operator().operands.admit(ty, "the operand of this reduction or scan")
             }
         };
         self.expect(result, produced?, "the result")

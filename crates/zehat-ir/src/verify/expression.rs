@@ -3,37 +3,17 @@
 use super::{Verdict, declared};
 use crate::*;
 
-/// The types that an operation takes.
-#[derive(Clone, Copy)]
-pub(super) enum Class {
-    Number,
-    Integer,
-    Float,
-    Bits,
-    Only(Type),
-}
-
 impl Class {
-    pub(super) fn of(op: BinaryOp) -> Self {
-        use BinaryOp::*;
-        match op {
-            Add | Sub | Mul | Div | Rem | Min | Max => Self::Number,
-            And | Or | Xor => Self::Bits,
-            Shl | Shr | MulHigh => Self::Integer,
-            Pow | Atan2 | Hypot | CopySign => Self::Float,
-        }
-    }
-
     /// Passes `ty` on if it is in the class.
     pub(super) fn admit(self, ty: Type, what: &str) -> Verdict<Type> {
-        let (fits, wanted) = match self {
-            Self::Number => (ty != Type::Bool, "a number"),
-            Self::Integer => (ty.is_int(), "an integer"),
-            Self::Float => (ty.is_float(), "a float"),
-            Self::Bits => (!ty.is_float(), "an integer or bool"),
-            Self::Only(only) => (ty == only, only.name()),
+        let wanted = match self {
+            Self::Number => "a number",
+            Self::Integer => "an integer",
+            Self::Float => "a float",
+            Self::Bits => "an integer or bool",
+            Self::Only(only) => only.name(),
         };
-        require!(fits, "{what} must be {wanted}, not {ty}");
+        require!(self.contains(ty), "{what} must be {wanted}, not {ty}");
         Ok(ty)
     }
 }
@@ -59,19 +39,12 @@ pub(super) fn type_of(kernel: &Kernel, expr: Expr) -> Verdict<Type> {
         Expr::Builtin(_) => Type::U64,
         Expr::Get(variable) => declared(&kernel.variables, variable, "variable")?.ty,
         Expr::Unary(op, a) => {
-            let (class, result) = match op {
-                UnaryOp::Neg => (Class::Number, ty(a)),
-                UnaryOp::Not => (Class::Bits, ty(a)),
-                UnaryOp::CountOnes | UnaryOp::LeadingZeros => (Class::Integer, ty(a)),
-                UnaryOp::HalfToFloat => (Class::Only(Type::U16), Type::F32),
-                UnaryOp::FloatToHalf => (Class::Only(Type::F32), Type::U16),
-                _ => (Class::Float, ty(a)),
-            };
-            class.admit(ty(a), "the operand").map_err(|complaint| format!("in {op:?}, {complaint}"))?;
-            result
+            let Operator { operands, result, .. } = op.operator();
+            operands.admit(ty(a), "the operand").map_err(|complaint| format!("in {op:?}, {complaint}"))?;
+            result.unwrap_or(ty(a))
         }
         Expr::Binary(op, a, b) => common_type(kernel, &[a, b])
-            .and_then(|ty| Class::of(op).admit(ty, "each operand"))
+            .and_then(|ty| op.operator().operands.admit(ty, "each operand"))
             .map_err(|complaint| format!("in {op:?}, {complaint}"))?,
         Expr::Compare(_, a, b) => common_type(kernel, &[a, b]).map(|_| Type::Bool)?,
         Expr::MulAdd(a, b, c) => Class::Float.admit(common_type(kernel, &[a, b, c])?, "each operand of mul_add")?,

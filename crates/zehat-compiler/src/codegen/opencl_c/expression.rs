@@ -3,7 +3,7 @@
 //! The code of a number has exactly that number's C type, so that overloads resolve; that of a `Bool` is 0 or 1. What
 //! could overflow is computed as `uint` or `ulong` and cast back, since C promotes the narrow types to a signed `int`.
 
-use zehat_ir::{BinaryOp, Builtin, CompareOp, Constant, Expr, Op, Type, UnaryOp, Value};
+use zehat_ir::{BinaryOp, Builtin, Constant, Expr, Op, Type, UnaryOp, Value};
 
 use super::Writer;
 use super::code::{Code, type_name};
@@ -17,17 +17,6 @@ fn wrapping_type(ty: Type) -> Type {
 /// Undoes C's promotion of a narrow integer.
 fn demoted(code: Code, ty: Type) -> Code {
     if ty.is_int() && ty.bytes() < 4 { code.cast(ty) } else { code }
-}
-
-fn operator(op: CompareOp) -> &'static str {
-    match op {
-        CompareOp::Eq => "==",
-        CompareOp::Ne => "!=",
-        CompareOp::Lt => "<",
-        CompareOp::Le => "<=",
-        CompareOp::Gt => ">",
-        CompareOp::Ge => ">=",
-    }
 }
 
 impl Writer<'_> {
@@ -51,15 +40,7 @@ impl Writer<'_> {
         match self.inlined(condition) {
             Some(Expr::Unary(UnaryOp::Not, inner)) => self.value(inner),
             Some(Expr::Compare(op, a, b)) if !self.type_of(a).is_float() => {
-                let opposite = match op {
-                    CompareOp::Eq => CompareOp::Ne,
-                    CompareOp::Ne => CompareOp::Eq,
-                    CompareOp::Lt => CompareOp::Ge,
-                    CompareOp::Le => CompareOp::Gt,
-                    CompareOp::Gt => CompareOp::Le,
-                    CompareOp::Ge => CompareOp::Lt,
-                };
-                self.expression(Expr::Compare(opposite, a, b), Type::Bool)
+                self.expression(Expr::Compare(op.negated(), a, b), Type::Bool)
             }
             _ => self.value(condition).prefix("!"),
         }
@@ -94,8 +75,8 @@ impl Writer<'_> {
             Expr::Get(variable) => Code::atom(&self.variables[&variable]),
             Expr::Unary(UnaryOp::Not, operand) if ty == Type::Bool => self.negated(operand),
             Expr::Unary(op, operand) => self.unary(op, ty, operand),
-            Expr::Binary(op, a, b) => binary(op, ty, self.value(a), self.value(b)),
-            Expr::Compare(op, a, b) => self.value(a).infix(operator(op), self.value(b)),
+            Expr::Binary(op, a, b) => self.binary(op, ty, a, b),
+            Expr::Compare(op, a, b) => self.value(a).infix(op.symbol(), self.value(b)),
             Expr::MulAdd(a, b, c) => Code::call("fma", [a, b, c].map(|value| self.value(value))),
             Expr::Dot4 { a, a_signed, b, b_signed, sum } => {
                 Code::call(&self.helpers.dot4(a_signed, b_signed), [a, b, sum].map(|value| self.value(value)))
@@ -156,69 +137,33 @@ impl Writer<'_> {
         let function = match op {
             UnaryOp::Neg => return operand.prefix("-"),
             UnaryOp::Not => return demoted(operand.prefix("~"), ty),
-            UnaryOp::HalfToFloat => &self.helpers.half_to_float(),
-            UnaryOp::FloatToHalf => &self.helpers.float_to_half(),
-            UnaryOp::CountOnes => "popcount",
-            UnaryOp::LeadingZeros => "clz",
-            UnaryOp::Abs => "fabs",
-            UnaryOp::Sqrt => "sqrt",
-            UnaryOp::Floor => "floor",
-            UnaryOp::Ceil => "ceil",
-            UnaryOp::Trunc => "trunc",
-            UnaryOp::Round => "round",
-            UnaryOp::RoundEven => "rint",
-            UnaryOp::Cbrt => "cbrt",
-            UnaryOp::Exp if ty == Type::F64 => return Code::call(&self.helpers.exp_f64(), [operand]),
-            UnaryOp::Exp => "exp",
-            UnaryOp::Exp2 => "exp2",
-            UnaryOp::ExpM1 => "expm1",
-            UnaryOp::Ln => "log",
-            UnaryOp::Ln1p => return Code::call(&self.helpers.ln_1p(ty), [operand]),
-            UnaryOp::Log2 => "log2",
-            UnaryOp::Log10 => "log10",
-            UnaryOp::Sin => "sin",
-            UnaryOp::Cos => "cos",
-            UnaryOp::Tan => "tan",
-            UnaryOp::Asin => "asin",
-            UnaryOp::Acos => "acos",
-            UnaryOp::Atan => "atan",
-            UnaryOp::Sinh => "sinh",
-            UnaryOp::Cosh => "cosh",
-            UnaryOp::Tanh => "tanh",
-            UnaryOp::Asinh => "asinh",
-            UnaryOp::Acosh => "acosh",
-            UnaryOp::Atanh => "atanh",
+            UnaryOp::HalfToFloat => self.helpers.half_to_float(),
+            UnaryOp::FloatToHalf => self.helpers.float_to_half(),
+            UnaryOp::Exp if ty == Type::F64 => self.helpers.exp_f64(),
+            UnaryOp::Ln1p => self.helpers.ln_1p(ty),
+            _ => self.survey.function(op.operator(), ty),
         };
-        let has_native_form = matches!(function, "exp" | "exp2" | "log" | "log2" | "log10" | "sin" | "cos" | "tan");
-        let prefix = if has_native_form && self.survey.approximates(ty) { "native_" } else { "" };
-        Code::call(&format!("{prefix}{function}"), [operand])
+        Code::call(&function, [operand])
     }
-}
 
-fn binary(op: BinaryOp, ty: Type, a: Code, b: Code) -> Code {
-    let call = |function, a, b| Code::call(function, [a, b]);
-    let operator = match op {
-        BinaryOp::Rem if ty.is_float() => return call("fmod", a, b),
-        BinaryOp::Min => return call(if ty.is_float() { "fmin" } else { "min" }, a, b),
-        BinaryOp::Max => return call(if ty.is_float() { "fmax" } else { "max" }, a, b),
-        BinaryOp::MulHigh => return call("mul_hi", a, b),
-        BinaryOp::Pow => return call("pow", a, b),
-        BinaryOp::Atan2 => return call("atan2", a, b),
-        BinaryOp::Hypot => return call("hypot", a, b),
-        BinaryOp::CopySign => return call("copysign", a, b),
-        BinaryOp::And if ty == Type::Bool => "&&",
-        BinaryOp::Or if ty == Type::Bool => "||",
-        BinaryOp::Xor if ty == Type::Bool => "!=",
-        BinaryOp::Add => "+",
-        BinaryOp::Sub => "-",
-        BinaryOp::Mul => "*",
-        BinaryOp::Div => "/",
-        BinaryOp::Rem => "%",
-        BinaryOp::And => "&",
-        BinaryOp::Or => "|",
-        BinaryOp::Xor => "^",
-        BinaryOp::Shl => "<<",
-        BinaryOp::Shr => ">>",
-    };
-    demoted(a.infix(operator, b), ty)
+    fn binary(&mut self, op: BinaryOp, ty: Type, a: Value, b: Value) -> Code {
+        use BinaryOp::*;
+        let [a, b] = [a, b].map(|operand| self.value(operand));
+        let function = match op {
+            Rem if ty.is_float() => "fmod",
+            Min if ty.is_float() => "fmin",
+            Max if ty.is_float() => "fmax",
+            Min => "min",
+            Max => "max",
+            MulHigh => "mul_hi",
+            And if ty == Type::Bool => return a.infix("&&", b),
+            Or if ty == Type::Bool => return a.infix("||", b),
+            Xor if ty == Type::Bool => return a.infix("!=", b),
+            Add | Sub | Mul | Div | Rem | And | Or | Xor | Shl | Shr => {
+                return demoted(a.infix(op.operator().name, b), ty);
+            }
+            _ => &self.survey.function(op.operator(), ty),
+        };
+        Code::call(function, [a, b])
+    }
 }

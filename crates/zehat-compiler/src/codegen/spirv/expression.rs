@@ -1,10 +1,11 @@
 //! Arithmetic, comparisons and conversions.
 
 use rspirv::dr::Operand;
+use rspirv::grammar::OPENCL_STD_100_INSTRUCTION_TABLE;
 use rspirv::spirv::{
     Capability, Decoration, FPRoundingMode, Op, OpenclStd100Op as Std, PackedVectorFormat, StorageClass, Word,
 };
-use zehat_ir::{BinaryOp, CompareOp, Constant, Expr, Type, UnaryOp, Value};
+use zehat_ir::{BinaryOp, CompareOp, Constant, Expr, Operator, Type, UnaryOp, Value};
 
 use super::Writer;
 use super::module::{Shape, ids};
@@ -49,61 +50,24 @@ impl Writer<'_> {
     }
 
     fn unary(&mut self, op: UnaryOp, ty: Type, operand: Word) -> Word {
-        let function = match op {
-            UnaryOp::Neg => {
-                return self.module.op(if ty.is_float() { Op::FNegate } else { Op::SNegate }, ty, &[operand]);
-            }
-            UnaryOp::Not if ty.is_int() => return self.module.op(Op::Not, ty, &[operand]),
+        match op {
+            UnaryOp::Neg => self.module.op(if ty.is_float() { Op::FNegate } else { Op::SNegate }, ty, &[operand]),
+            UnaryOp::Not if ty.is_int() => self.module.op(Op::Not, ty, &[operand]),
             // Intel's compiler of 2022 ends the process on `OpLogicalNot`.
             UnaryOp::Not => {
                 let truth = self.module.int(Type::Bool, 1);
-                return self.module.op(Op::LogicalNotEqual, ty, &[operand, truth]);
+                self.module.op(Op::LogicalNotEqual, ty, &[operand, truth])
             }
-            UnaryOp::HalfToFloat => return self.half_to_float(operand),
-            UnaryOp::FloatToHalf => return self.float_to_half(operand),
-            UnaryOp::CountOnes => Std::popcount,
-            UnaryOp::LeadingZeros => Std::clz,
-            UnaryOp::Abs => Std::fabs,
-            UnaryOp::Sqrt => Std::sqrt,
-            UnaryOp::Floor => Std::floor,
-            UnaryOp::Ceil => Std::ceil,
-            UnaryOp::Trunc => Std::trunc,
-            UnaryOp::Round => Std::round,
-            UnaryOp::RoundEven => Std::rint,
-            UnaryOp::Cbrt => Std::cbrt,
-            UnaryOp::Exp => Std::exp,
-            UnaryOp::Exp2 => Std::exp2,
-            UnaryOp::ExpM1 => Std::expm1,
-            UnaryOp::Ln => Std::log,
-            UnaryOp::Ln1p => Std::log1p,
-            UnaryOp::Log2 => Std::log2,
-            UnaryOp::Log10 => Std::log10,
-            UnaryOp::Sin => Std::sin,
-            UnaryOp::Cos => Std::cos,
-            UnaryOp::Tan => Std::tan,
-            UnaryOp::Asin => Std::asin,
-            UnaryOp::Acos => Std::acos,
-            UnaryOp::Atan => Std::atan,
-            UnaryOp::Sinh => Std::sinh,
-            UnaryOp::Cosh => Std::cosh,
-            UnaryOp::Tanh => Std::tanh,
-            UnaryOp::Asinh => Std::asinh,
-            UnaryOp::Acosh => Std::acosh,
-            UnaryOp::Atanh => Std::atanh,
-        };
-        let function = match function {
-            _ if !self.survey.approximates(ty) => function,
-            Std::exp => Std::native_exp,
-            Std::exp2 => Std::native_exp2,
-            Std::log => Std::native_log,
-            Std::log2 => Std::native_log2,
-            Std::log10 => Std::native_log10,
-            Std::sin => Std::native_sin,
-            Std::cos => Std::native_cos,
-            Std::tan => Std::native_tan,
-            _ => function,
-        };
-        self.module.call(function, ty, ids(&[operand]))
+            UnaryOp::HalfToFloat => self.half_to_float(operand),
+            UnaryOp::FloatToHalf => self.float_to_half(operand),
+            _ => self.module.call(self.function(op.operator(), ty), ty, ids(&[operand])),
+        }
+    }
+
+    fn function(&self, operator: &Operator, ty: Type) -> Std {
+        let name = self.survey.function(operator, ty);
+        let entry = OPENCL_STD_100_INSTRUCTION_TABLE.iter().find(|entry| entry.opname == name);
+        entry.and_then(|entry| Std::from_u32(entry.opcode.into())).expect("the table names functions of OpenCL.std")
     }
 
     fn binary(&mut self, op: BinaryOp, ty: Type, operands: &[Word]) -> Word {
@@ -129,10 +93,7 @@ impl Writer<'_> {
             BinaryOp::Shl => Instruction(Op::ShiftLeftLogical),
             BinaryOp::Shr => Instruction(if ty.is_signed() { Op::ShiftRightArithmetic } else { Op::ShiftRightLogical }),
             BinaryOp::MulHigh => Function(if ty.is_signed() { Std::s_mul_hi } else { Std::u_mul_hi }),
-            BinaryOp::Pow => Function(Std::pow),
-            BinaryOp::Atan2 => Function(Std::atan2),
-            BinaryOp::Hypot => Function(Std::hypot),
-            BinaryOp::CopySign => Function(Std::copysign),
+            _ => Function(self.function(op.operator(), ty)),
         };
         match how {
             Instruction(op) => self.module.op(op, ty, operands),
