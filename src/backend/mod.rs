@@ -25,6 +25,7 @@ pub use check::CheckBackend;
 #[cfg(feature = "unstable-model")]
 pub use check::direct as interpret;
 pub use command::{Argument, Command, Dispatch, Span};
+pub(crate) use cpu::has_panel_product;
 pub use device_info::{DeviceInfo, DeviceKind};
 pub(crate) use fault_slot::FaultSlot;
 pub use handles::{Allocation, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind};

@@ -51,6 +51,8 @@ pub struct Program<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct HostProgram {
     pub(crate) plan: Arc<Plan>,
+    /// Whether it is `gemm_packed` with one lane, for which the `cpu` backend may have code of its own.
+    pub(crate) multiplies_panels: bool,
 }
 
 impl<'a> Program<'a> {

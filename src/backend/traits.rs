@@ -58,6 +58,12 @@ pub unsafe trait Driver: Any + Send + Sync {
         Ok(None)
     }
 
+    /// Makes every launch end soon with its work undone, from now on. Tells whether the driver can.
+    #[doc(hidden)]
+    fn __stop_kernels(&self) -> bool {
+        false
+    }
+
     /// Frees a kernel before the driver is dropped, which frees those that are left.
     ///
     /// # Safety

@@ -41,7 +41,6 @@ fn stumble(kc: &KernelContext, rounds: &[Atomic<u32>], divisor: u32) {
     }
 }
 
-/// A leak of one stack in each would run into the system's limit on mappings.
 #[test]
 fn many_faults_among_barriers_leave_nothing_behind() {
     let acc = cpu();

@@ -1,4 +1,4 @@
-//! Coroutines, their stacks and local memory.
+//! Barriers, private arrays and local memory.
 
 use zehat::backend::CheckBackend;
 use zehat::prelude::*;

@@ -224,7 +224,7 @@ fn fuses<T: Float>(_: &KernelContext, at: &[usize], terms: &mut [T]) {
 }
 
 #[test]
-fn a_guarded_mul_add_rounds_once() {
+fn mul_add_rounds_once() {
     fn check<T: Float>() {
         let acc = cpu();
         let terms = [T::ONE + T::EPSILON, T::ONE - T::EPSILON, -T::ONE];

@@ -66,12 +66,32 @@ fn spin(_: &KernelContext, flag: &[Atomic<u32>]) {
 }
 
 #[test]
-fn a_kernel_that_never_ends_holds_up_no_other() {
-    in_child("threads::a_kernel_that_never_ends_holds_up_no_other", || {
+fn a_kernel_that_never_ends_holds_up_no_other_and_stops_with_its_accelerator() {
+    in_child("threads::a_kernel_that_never_ends_holds_up_no_other_and_stops_with_its_accelerator", || {
         let stuck = Accelerator::builder().device("cpu").time_limit(Duration::from_millis(200)).build().unwrap();
         let mut flag = stuck.buffer::<u32>(1).unwrap();
         let error = stuck.compute(|cc| cc.dispatch(NdRange::d1(4096), spin(&mut flag))).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Timeout);
         add_to_all(&cpu(), 1);
+
+        drop((flag, stuck));
+        // It would fail while the other held a thread.
+        every_core_takes_part();
     });
+}
+
+#[kernel]
+fn take_turns(kc: &KernelContext, state: &[Atomic<u32>], amounts: &[u32]) {
+    let amount = amounts[kc.global_id().x];
+    while state[0].swap(1) == 1 {}
+    state[1].store(state[1].load() + amount * amount * amount);
+    state[0].store(0);
+}
+
+#[test]
+fn neighbours_may_wait_for_each_other_at_a_lock() {
+    let acc = Accelerator::builder().device("cpu").time_limit(Duration::from_secs(120)).build().unwrap();
+    let (mut state, amounts) = (acc.buffer::<u32>(2).unwrap(), acc.buffer_from(&[2; 640]).unwrap());
+    acc.compute(|cc| cc.dispatch(NdRange::d1(640), take_turns(&mut state, &amounts))).unwrap();
+    assert_eq!(state.to_vec().unwrap(), [0, 8 * 640]);
 }

@@ -1,5 +1,6 @@
 //! The passes, with the `check` backend's interpreter as the judge.
 
+mod compiled;
 mod devices;
 mod files;
 mod generator;

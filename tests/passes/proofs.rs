@@ -4,7 +4,6 @@ use zehat::backend::interpret::{Given, Run};
 use zehat::model::passes::{ArgumentFact, LaunchFacts, Plan, Variant};
 use zehat::model::{Op, Type};
 
-use crate::random::with_facts;
 use crate::{agree, count, lower, plain, plan};
 
 const N: u64 = 12;
@@ -77,7 +76,6 @@ fn common_indices_are_proved_up_to_the_last_element() {
     for (body, items, least) in cases {
         let (plan, enough, short) = (kernel(body), launch(items, least), launch(items, least - 1));
         assert_eq!(lower(&plan, &enough, &plain()).remaining_checks(), "", "{body}");
-        assert!(with_facts(&enough, |facts| plan.proves_in_range(facts)), "{body}");
         agree(&plan, &enough, &plain()).unwrap();
         assert!(
             short
@@ -86,7 +84,6 @@ fn common_indices_are_proved_up_to_the_last_element() {
                 .is_err_and(|error| error.to_string().contains("out of range for length")),
             "{body}"
         );
-        assert!(!with_facts(&short, |facts| plan.proves_in_range(facts)), "{body}");
     }
 }
 
@@ -143,68 +140,6 @@ fn overflow_proves_nothing_and_large_buffers_keep_wide_indices() {
     assert!(vast("if (i as u32) < 8 { sum = x[i]; }", (1 << 32) + 1, 8, 0).0);
     assert!(vast("if (i as i32) < 8 { sum = x[i]; }", (1 << 31) + 1, 8, 0).0);
     assert!(vast("if i + n < 8 { sum = x[i]; }", 100, 8, u64::MAX - 50).0);
-}
-
-const MATMUL: &str = "kernel matmul(a: &[f32], b: &[f32], c: &mut [f32], n: u64) {
-    let row = global_id.y; let col = global_id.x; var sum: f32;
-    for k in 0..n { sum = mul_add(a[row * n + k], b[k * n + col], sum); }
-    c[row * n + col] = sum; }";
-
-fn matmul_launch(columns: u64) -> Run {
-    let matrix = Given::buffer(&[1f32; 80]);
-    Run::new([columns, 8, 1], [4, 2, 1], vec![matrix.clone(), matrix.clone(), matrix, Given::Scalar(8)])
-}
-
-#[test]
-fn writes_are_disjoint_only_if_no_two_work_items_meet() {
-    let disjoint = |plan: &Plan, run: &Run| with_facts(run, |facts| plan.proves_disjoint(facts));
-    assert!(disjoint(&plan(MATMUL), &matmul_launch(8)));
-    assert!(!disjoint(&plan(MATMUL), &matmul_launch(9)));
-    let cases = [
-        ("y[i] = y[i] + 1;", true),
-        ("y[2 * i + 1] = 1; y[2 * i] = 1;", true),
-        ("y[n + i] = 1;", true),
-        ("for k in 0..n { y[i * n + k] = 1; }", true),
-        ("for k in 0..3 { y[k * n + i] = 1; }", true),
-        ("for j in i..100 step global_size.x { y[j] = 1; }", true),
-        ("if i == 0 { y[5] = 1; }", true),
-        ("y[i] = 1; barrier(); y[i] = y[group_id.x * local_size.x];", true),
-        ("y[i] = y[i + 1];", false),
-        ("let unused = y[i + 1]; y[i] = 1;", false),
-        ("y[i / 2] = 1;", false),
-        ("y[i] = 1, 2;", false),
-        ("y[0] = 1;", false),
-        ("y[y[i]] = 1;", false),
-        ("y[(i * 64) as u8 as u64] = 1;", false),
-        ("for k in 0..n + 1 { y[i * n + k] = 1; }", false),
-        ("barrier(); y[local_id.x] = 1;", false),
-    ];
-    for (body, expected) in cases {
-        let plan = plan(&format!("kernel k(y: &mut [u32], n: u64) {{ let i = global_id.x; {body} }}"));
-        let mut run = Run::new([8, 1, 1], [4, 1, 1], vec![Given::buffer(&[0u32; 200]), Given::Scalar(8)]);
-        assert_eq!(disjoint(&plan, &run), expected, "{body}");
-        run.global[1] = 2;
-        assert!(!disjoint(&plan, &run), "{body} on two rows");
-    }
-}
-
-#[test]
-fn blocks_of_a_matrix_are_disjoint_only_if_their_rows_are() {
-    let cases = [
-        ("(2 * y + i) * n + 2 * x + j", 8, true),
-        ("(2 * y + i) * n + 2 * x + j", 7, false),
-        ("(2 * x + i) * n + 2 * y + j", 8, true),
-        ("(2 * y + 2 * i) * n + 2 * x + j", 8, false),
-        ("(2 * y + 2 - 2 * i) * n + 2 * x + j", 8, false),
-        ("(2 * y + i) * n + x + j", 8, false),
-    ];
-    for (index, n, expected) in cases {
-        let ids = "let x = global_id.x; let y = global_id.y;";
-        let body = format!("{ids} for i in 0..2 {{ for j in 0..2 {{ c[{index}] = 1; }} }}");
-        let plan = plan(&format!("kernel k(c: &mut [u32], n: u64) {{ {body} }}"));
-        let run = Run::new([4, 4, 1], [2, 2, 1], vec![Given::buffer(&[0u32; 200]), Given::Scalar(n)]);
-        assert_eq!(with_facts(&run, |facts| plan.proves_disjoint(facts)), expected, "{index} with n = {n}");
-    }
 }
 
 #[test]

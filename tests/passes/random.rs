@@ -9,8 +9,9 @@ use fastrand::Rng;
 use zehat::backend::interpret::{Given, Run};
 use zehat::model::passes::{ArgumentFact, ArgumentRange, LaunchFacts, Lowered, Plan, Variant};
 use zehat::model::{ParamInfo, ParamKind, Target, Type, text};
-use zehat::{ErrorKind, FaultKind};
+use zehat::{Accelerator, ErrorKind, FaultKind, TextKernel};
 
+use crate::compiled;
 use crate::generator::{self, SCALARS, SITES};
 
 const FIRST_SITE: usize = SCALARS.len() + 2;
@@ -42,14 +43,14 @@ struct Tally {
     launches: usize,
     faults: usize,
     without_checks: usize,
-    disjoint: usize,
-    races: usize,
 }
 
 struct Trial<'a> {
     about: String,
     plan: Plan,
     target: Target,
+    /// Only for some, since each variant is compiled.
+    on_cpu: Option<(Accelerator, TextKernel)>,
     variants: HashMap<Variant, Lowered>,
     tally: &'a mut Tally,
 }
@@ -104,18 +105,9 @@ impl Trial<'_> {
         let mut written = run.clone();
         let expected = written.source(plan.source());
         let expected_fault = expected.as_ref().err().and_then(|error| error.fault());
-        // The length of the results, which are `u64`, counts double here. That only concerns their own access.
-        let (in_range, disjoint, arguments) = with_facts(run, |facts| {
-            (plan.proves_in_range(facts), plan.proves_disjoint(facts), facts.arguments.to_vec())
-        });
+        let arguments = with_facts(run, |facts| facts.arguments.to_vec());
         match expected_fault.map(|fault| fault.kind()) {
-            Some(FaultKind::Race(_)) => {
-                self.tally.races += 1;
-                return assert!(!disjoint || plan.needs_whole_groups(), "{expected:?} in {about} {arguments:?}");
-            }
-            Some(FaultKind::Index { .. } | FaultKind::Range { .. }) => {
-                assert!(!in_range, "{expected:?} in {about} {arguments:?}")
-            }
+            Some(FaultKind::Race(_)) => return,
             Some(FaultKind::Divergence(_) | FaultKind::Undefined(_)) => panic!("{expected:?} in {about} {arguments:?}"),
             _ if expected.as_ref().is_err_and(|error| error.kind() == ErrorKind::Timeout) => return,
             _ => {}
@@ -145,11 +137,26 @@ impl Trial<'_> {
         self.tally.launches += 1;
         self.tally.faults += usize::from(expected.is_err());
         self.tally.without_checks += usize::from(!lowered.may_fault);
-        self.tally.disjoint += usize::from(disjoint);
+
+        // Unless the others were seen to end after the fault, they may loop for ever.
+        let ends = found
+            .as_ref()
+            .err()
+            .is_none_or(|error| error.fault().is_some_and(|it| !matches!(it.kind(), FaultKind::Race(_))));
+        if let Some((acc, kernel)) = self.on_cpu.as_ref().filter(|_| ends) {
+            match (compiled::run(acc, kernel, run), expected_fault) {
+                (Ok(arguments), None) => assert!(arguments == written.arguments, "other results on `cpu` in {about}"),
+                (Err(error), Some(expected)) => {
+                    let found = error.fault().unwrap_or_else(|| panic!("{error} in {about}"));
+                    assert!(found.work_item() != expected.work_item() || found == expected, "{found} in {about}");
+                }
+                (found, _) => panic!("{expected:?} became {:?} on `cpu` in {about} {arguments:?}", found.err()),
+            }
+        }
     }
 }
 
-fn try_kernels(seeds: Range<u64>, cooperative: bool) -> Tally {
+fn try_kernels(seeds: Range<u64>, cooperative: bool) {
     let mut tally = Tally::default();
     for seed in seeds {
         let (source, sites) = generator::kernel(seed, cooperative);
@@ -158,7 +165,8 @@ fn try_kernels(seeds: Range<u64>, cooperative: bool) -> Tally {
             continue;
         }
         let target = if seed % 2 == 0 { crate::plain() } else { crate::intel() };
-        let mut trial = Trial { about, plan, target, variants: HashMap::new(), tally: &mut tally };
+        let on_cpu = (seed % 3 == 0).then(|| compiled::open(&source));
+        let mut trial = Trial { about, plan, target, on_cpu, variants: HashMap::new(), tally: &mut tally };
         let mut rng = Rng::with_seed(seed);
         for _ in 0..3 {
             let mut run = launch(&mut rng, cooperative);
@@ -176,7 +184,6 @@ fn try_kernels(seeds: Range<u64>, cooperative: bool) -> Tally {
     }
     println!("{tally:?}");
     assert!(tally.faults * 10 > tally.launches && tally.without_checks * 10 > tally.launches, "{tally:?}");
-    tally
 }
 
 /// The runtime skips the proofs for a dispatch within the argument ranges of an earlier one.
@@ -224,8 +231,7 @@ fn dispatches_within_the_argument_ranges_get_the_same_variant() {
 
 #[test]
 fn independent_work_items_keep_their_results_and_faults() {
-    let tally = try_kernels(seeds(0..100), false);
-    assert!(tally.disjoint > 0 && tally.races > 0, "{tally:?}");
+    try_kernels(seeds(0..100), false);
 }
 
 #[test]

@@ -34,11 +34,12 @@ impl Cause {
     }
 }
 
-/// Also drops what a device does not run: printing, and the promises of `unsafe` calls.
-pub(super) fn spell_out_checks(kernel: Kernel) -> Kernel {
+/// Also drops the promises of `unsafe` calls and, unless it `prints`, printing.
+pub(super) fn spell_out_checks(kernel: Kernel, prints: bool) -> Kernel {
     rewrite(kernel, |b, mut op| {
         match op {
-            Op::Print { .. } | Op::Check { assumed: true, .. } => return,
+            Op::Check { assumed: true, .. } => return,
+            Op::Print { .. } if !prints => return,
             Op::Check { condition: Condition::Holds { value, message }, .. } => {
                 return b.push(Cause::Panic.check(value, message));
             }

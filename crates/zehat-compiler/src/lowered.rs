@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use zehat_ir::{Axis, Condition, Constant, Location, Param, Type, Verified};
-use zehat_ir::{Fault, FaultKind};
+use zehat_ir::*;
 
+use super::Refusal;
 use super::explicit_checks::Cause;
 
 /// The size of a fault record in `u32` words. It starts zeroed, and its first word is non-zero after a fault.
@@ -26,6 +26,15 @@ pub(super) struct Site {
     pub condition: Condition,
     /// Of the values that it reports.
     pub types: Vec<Type>,
+}
+
+impl Site {
+    /// The site of a check, and the values that it reports.
+    pub fn of(b: &Builder, check: &Op, condition: &Condition) -> (Self, Vec<Value>) {
+        let values = check.operands().split_off(usize::from(matches!(condition, Condition::Holds { .. })));
+        let types = values.iter().map(|value| b.type_of(*value)).collect();
+        (Self { location: b.location, condition: condition.clone(), types }, values)
+    }
 }
 
 /// Faults, masking and Rust's exact arithmetic are spelled out in it, so a generator may rely on all this:
@@ -76,12 +85,33 @@ pub enum ArgumentSource {
 }
 
 impl Lowered {
+    pub(super) fn new(
+        kernel: Kernel,
+        arguments: Vec<ArgumentSource>,
+        sites: Vec<Site>,
+        sub_group_size: Option<u32>,
+        drops_prints: bool,
+    ) -> Result<Self, Refusal> {
+        let local_bytes = kernel.memories.iter().map(|(_, memory)| match memory.storage {
+            Storage::Local { ty, len } => (u64::from(len) * u64::from(ty.bytes())).next_multiple_of(16),
+            _ => 0,
+        });
+        let (local_bytes, may_fault) = (local_bytes.sum(), !sites.is_empty());
+        let kernel = Verified::new(kernel).map_err(|error| Refusal::Invalid(format!("after lowering, {error}")))?;
+        Ok(Self { kernel, arguments, may_fault, drops_prints, local_bytes, sub_group_size, sites })
+    }
+
     /// The fault in a record that carries this kernel's tag.
     pub fn fault(&self, record: &[u32; FAULT_RECORD_WORDS]) -> Fault {
-        let mut numbers = record[record::NUMBERS..].chunks(2).map(|pair| u64::from(pair[0]) | u64::from(pair[1]) << 32);
+        let numbers = record[record::NUMBERS..].chunks(2).map(|pair| u64::from(pair[0]) | u64::from(pair[1]) << 32);
+        self.fault_of_check((record[record::CHECK] as usize).wrapping_sub(1), numbers)
+    }
+
+    /// The fault of a check, counted from zero. The numbers are the work-item's three ids and then the check's values.
+    pub fn fault_of_check(&self, check: usize, mut numbers: impl Iterator<Item = u64>) -> Fault {
         let mut next = || numbers.next().unwrap_or(0) as usize;
         let work_item = [next(), next(), next()];
-        let site = self.sites.get((record[record::CHECK] as usize).wrapping_sub(1));
+        let site = self.sites.get(check);
         let kind = match site.map(|site| (&site.condition, &site.types)) {
             Some((Condition::Index { .. }, _)) => FaultKind::index(next(), next()),
             Some((Condition::Range { .. }, _)) => FaultKind::range(next(), next(), next()),

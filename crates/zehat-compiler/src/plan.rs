@@ -7,7 +7,7 @@ use zehat_ir::*;
 use super::block_loads::BlockLoads;
 use super::edit::{Emit, is_local, meeting, rewrite, unchecked};
 use super::lower::{self, Settings, SubGroups};
-use super::proof::{Disjoint, Outcome, Proofs};
+use super::proof::{Outcome, Proofs};
 use super::simplify::simplify;
 use super::{ArgumentRange, Lowered, explicit_checks, uniform};
 use crate::Target;
@@ -21,7 +21,8 @@ pub struct Plan {
     specialized: Vec<Param>,
     /// Made at first use, which for the `check` backend is never.
     analysis: OnceLock<Analysis>,
-    disjoint: OnceLock<Disjoint>,
+    /// Whether its prints are kept, which only the host can do.
+    prints: bool,
 }
 
 #[derive(Debug)]
@@ -106,6 +107,11 @@ impl Variant {
         }
     }
 
+    /// Forgets what means nothing to [`Plan::lower_for_host`], so that it compiles no second variant.
+    pub fn forget_device_facts(&mut self) {
+        (self.whole, self.ids_fit_i32, self.block_loads) = (false, false, 0);
+    }
+
     /// For targets that gain from leaving offsets out. Once called on a variant, it must be for each of its dispatches.
     pub fn note_offsets(&mut self, facts: &LaunchFacts<'_>) {
         self.zero_offsets =
@@ -138,14 +144,16 @@ impl Plan {
             || source.memories.iter().any(|(_, memory)| is_local(&memory.storage));
         let is_specialized = |info: &ParamInfo| matches!(info.kind, ParamKind::Scalar { specialize: true, .. });
         let specialized = source.params.iter().filter(|(_, info)| is_specialized(info)).map(|(it, _)| it).collect();
-        Self {
-            source,
-            needs_whole_groups,
-            uses_sub_groups,
-            specialized,
-            analysis: OnceLock::new(),
-            disjoint: OnceLock::new(),
-        }
+        Self { source, needs_whole_groups, uses_sub_groups, specialized, analysis: OnceLock::new(), prints: false }
+    }
+
+    /// The plan for [`Self::lower_for_host`], if the kernel prints.
+    pub fn with_prints(&self) -> Option<Self> {
+        self.has_prints().then(|| Self { prints: true, ..Self::new(self.source.clone()) })
+    }
+
+    fn has_prints(&self) -> bool {
+        any_op(&self.source.body, &mut |op| matches!(op, Op::Print { .. }))
     }
 
     pub fn source(&self) -> &Verified {
@@ -155,7 +163,7 @@ impl Plan {
     #[inline]
     fn analysis(&self) -> &Analysis {
         self.analysis.get_or_init(|| {
-            let kernel = simplify(explicit_checks::spell_out_checks(Kernel::clone(&self.source)));
+            let kernel = simplify(explicit_checks::spell_out_checks(Kernel::clone(&self.source), self.prints));
             let proofs = Proofs::new(&kernel, self.needs_whole_groups);
             Analysis { uniform: uniform::require(&kernel), proofs, block_loads: BlockLoads::of(&kernel), kernel }
         })
@@ -239,35 +247,27 @@ impl Plan {
         fixed.for_each(|param| narrow(param.index(), 0, 0));
     }
 
-    /// Whether no index or range check can fail in this dispatch.
-    pub fn proves_in_range(&self, facts: &LaunchFacts<'_>) -> bool {
-        self.analysis().proofs.in_range(facts)
-    }
-
-    /// Whether, in this dispatch, no element of a buffer is written by one group and touched by another, nor,
-    /// if the kernel does not need whole groups, by two work-items at all.
-    pub fn proves_disjoint(&self, facts: &LaunchFacts<'_>) -> bool {
-        self.disjoint.get_or_init(|| Disjoint::new(&self.with_every_load(), self.needs_whole_groups)).holds(facts)
-    }
-
-    /// Simplified, but still with the loads from writable buffers whose values go unused: those race too.
-    fn with_every_load(&self) -> Kernel {
-        let is_writable = |memory| {
-            let declared = self.source.memories.get(memory);
-            declared.is_some_and(|memory| matches!(memory.storage, Storage::Buffer { writable: true, .. }))
-        };
-        simplify(rewrite(explicit_checks::spell_out_checks(Kernel::clone(&self.source)), |b, op| {
-            let kept = match &op {
-                Op::Load { results, access } if is_writable(access.memory) => results.clone(),
-                _ => return b.push(op),
-            };
-            b.push(op);
-            let shown = kept.into_iter().map(|value| Piece::Value { value, format: String::new() });
-            b.push(Op::Print { message: Message(shown.collect()), stderr: false });
-        }))
-    }
-
     pub fn lower(&self, variant: &Variant, target: &Target) -> Result<Lowered, Refusal> {
+        let (kernel, settings) = self.specialise(variant, target)?;
+        match lower::lower(kernel, &settings, target) {
+            Err(_) if variant.block_loads != 0 => self.lower(&Variant { block_loads: 0, ..variant.clone() }, target),
+            outcome => outcome,
+        }
+    }
+
+    /// For a generator that runs on the host, and never runs a work-item past the end of the range.
+    ///
+    /// The result differs from that of [`Self::lower`] in keeping `Print` and `Check`. Each check is a
+    /// [`Condition::Holds`] whose message is the values for [`Lowered::fault_of_check`], and they are counted in the
+    /// order in which they are written. Its only way to cooperate is `Barrier`.
+    pub fn lower_for_host(&self, variant: &Variant) -> Result<Lowered, Refusal> {
+        let target = Target { f64: true, atomics64: true, ..Target::default() };
+        let (kernel, settings) = self.specialise(variant, &target)?;
+        lower::host::lower(kernel, &settings, &target)
+    }
+
+    /// The simplified kernel of a variant.
+    fn specialise(&self, variant: &Variant, target: &Target) -> Result<(Kernel, Settings), Refusal> {
         self.require_uniform()?;
         let analysis = self.analysis();
         require_f64(&analysis.kernel, target)?;
@@ -279,7 +279,7 @@ impl Plan {
             follows_no_fault: variant.follows_no_fault && !self.needs_whole_groups,
             ids_fit_i32: variant.ids_fit_i32,
             masked: !self.needs_whole_groups && !variant.whole,
-            drops_prints: any_op(&self.source.body, &mut |op| matches!(op, Op::Print { .. })),
+            drops_prints: self.has_prints(),
         };
 
         let engine = settings.sub_groups.matrix_engine(target);
@@ -296,10 +296,7 @@ impl Plan {
                 *expr = Expr::Constant(Constant::from_bits(kernel.values[*result].ty, bits));
             }
         });
-        match lower::lower(simplify(kernel), &settings, target) {
-            Err(_) if variant.block_loads != 0 => self.lower(&Variant { block_loads: 0, ..variant.clone() }, target),
-            outcome => outcome,
-        }
+        Ok((simplify(kernel), settings))
     }
 }
 

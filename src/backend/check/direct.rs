@@ -4,9 +4,9 @@ use zehat_compiler::Target;
 use zehat_compiler::{Lowered, Plan, Variant};
 use zehat_ir::Verified;
 
-use super::executor::refused;
 use super::interpreter::{Bound, Rules, Shape};
 use super::launch::Launch;
+use crate::backend::host::refused;
 use crate::{Pod, Result};
 
 /// The value of one parameter of a kernel as written.

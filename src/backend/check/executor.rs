@@ -1,19 +1,18 @@
 //! Joins the interpreter to the host driver.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
 use std::slice;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use zehat_compiler::{Lowered, Plan, Refusal, Variant};
+use zehat_compiler::{Lowered, Plan, Variant};
 use zehat_ir::*;
 
 use super::interpreter::{Bound, Rules, Shape};
 use super::launch::Launch;
-use crate::backend::host::{Executor, HostArgument, HostLaunch};
+use crate::Result;
+use crate::backend::host::{Executor, HostArgument, HostLaunch, print, refused};
 use crate::backend::{DeviceInfo, HostProgram};
-use crate::{Error, ErrorKind, Result};
 
 pub(in crate::backend) struct Checker {
     pub device: DeviceInfo,
@@ -24,13 +23,6 @@ pub(in crate::backend) struct Checker {
 pub(in crate::backend) struct Compiled {
     plan: Arc<Plan>,
     variants: Mutex<HashMap<Variant, Arc<Lowered>>>,
-}
-
-pub(super) fn refused(refusal: Refusal) -> Error {
-    match refusal {
-        Refusal::Unsupported(message) => Error::new(ErrorKind::Unsupported, message),
-        Refusal::Invalid(message) => Error::new(ErrorKind::Compile, message),
-    }
 }
 
 impl Checker {
@@ -92,10 +84,6 @@ impl Executor for Checker {
             let lowered = self.lower(kernel, launch.variant(&kernel.plan)?)?;
             return launch.run_lowered(&lowered);
         }
-        // A closed stream must not fail the kernel.
-        launch.run(&mut |text, stderr| {
-            let _ =
-                if stderr { io::stderr().write_all(text.as_bytes()) } else { io::stdout().write_all(text.as_bytes()) };
-        })
+        launch.run(&mut print)
     }
 }

@@ -12,6 +12,7 @@ use std::{mem, thread};
 use parking_lot::{Mutex, RwLock};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
+use crate::backend::host::STACK_BYTES;
 use crate::fork::Process;
 
 type Work<'a> = &'a (dyn Fn() + Sync);
@@ -24,7 +25,8 @@ fn pool() -> Option<&'static ThreadPool> {
     static POOL: OnceLock<(Process, Option<ThreadPool>)> = OnceLock::new();
     let start = || {
         let count = NonZero::new(cores() - 1)?.get();
-        let builder = ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("zehat-cpu-{index}"));
+        let builder = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES);
+        let builder = builder.thread_name(|index| format!("zehat-cpu-{index}"));
         builder.build().inspect_err(|error| log::warn!("kernels will run on one thread: {error}")).ok()
     };
     let (process, pool) = POOL.get_or_init(|| (Process::current(), start()));

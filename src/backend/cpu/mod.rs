@@ -1,12 +1,18 @@
-//! The `cpu` backend: the op model, run on the host.
+//! The `cpu` backend: the op model, compiled for the host's processor and run on all its cores.
 
-#[allow(dead_code, reason = "the interpreter runs on one thread")]
+#[cfg(feature = "cranelift")]
+mod compiled;
+mod cores;
 mod helpers;
+mod panels;
+mod pieces;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use super::check::executor::Checker;
+use cores::Cores;
+pub(crate) use panels::has_panel_product;
+
 use super::host::{self, HostDriver};
 use super::{Backend, DeviceInfo, Driver};
 use crate::{Error, ErrorKind, Result};
@@ -34,7 +40,6 @@ unsafe impl Backend for CpuBackend {
         if index != 0 {
             return Err(Error::new(ErrorKind::NoDevice, format!("`cpu` has no device {index}; use device 0")));
         }
-        let interpreter = Checker { device: host::device_info("interpreter"), trap_nan: false, lowered: false };
-        Ok(Box::new(HostDriver::new(interpreter)))
+        Ok(Box::new(HostDriver::new(Cores::new())))
     }
 }

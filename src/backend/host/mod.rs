@@ -5,6 +5,7 @@ mod launch;
 mod memory;
 mod queue;
 
+use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,10 +15,14 @@ pub(crate) use launch::{HostArgument, HostLaunch};
 use memory::Memories;
 use parking_lot::RwLock;
 use queue::HostQueue;
+use zehat_compiler::Refusal;
 
 use super::slots::Slots;
 use super::*;
 use crate::{Error, ErrorKind, Result};
+
+/// Of each thread that runs kernels.
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 /// How a host backend runs kernels.
 pub(crate) trait Executor: Send + Sync + 'static {
@@ -38,6 +43,23 @@ pub(crate) trait Executor: Send + Sync + 'static {
     /// The launch's buffers are valid for their bytes, and until this returns nothing else writes to them, or reads
     /// those that the kernel may write.
     unsafe fn run(&self, kernel: &Self::Kernel, launch: &HostLaunch) -> Result<()>;
+
+    /// See [`Driver::__stop_kernels`].
+    fn stop(&self) -> bool {
+        false
+    }
+}
+
+/// Writes what a kernel prints. A closed stream must not fail the kernel.
+pub(crate) fn print(text: &str, stderr: bool) {
+    let _ = if stderr { io::stderr().write_all(text.as_bytes()) } else { io::stdout().write_all(text.as_bytes()) };
+}
+
+pub(crate) fn refused(refusal: Refusal) -> Error {
+    match refusal {
+        Refusal::Unsupported(message) => Error::new(ErrorKind::Unsupported, message),
+        Refusal::Invalid(message) => Error::new(ErrorKind::Compile, message),
+    }
 }
 
 /// A [`Driver`] for any [`Executor`]. Every kind of memory is host memory.
@@ -105,6 +127,10 @@ unsafe impl<E: Executor> Driver for HostDriver<E> {
     unsafe fn release_kernel(&self, kernel: KernelHandle) -> Result<()> {
         self.shared.kernels.write().remove(kernel.raw() as usize);
         Ok(())
+    }
+
+    fn __stop_kernels(&self) -> bool {
+        self.shared.executor.stop()
     }
 
     fn create_queue(&self, _options: &QueueOptions) -> Result<Box<dyn Queue>> {

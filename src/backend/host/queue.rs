@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{ptr, slice, thread};
 
 use super::memory::address;
-use super::{Event, Executor, HostLaunch, Shared};
+use super::{Event, Executor, HostLaunch, STACK_BYTES, Shared};
 use crate::backend::{Command, EventHandle, Queue, Span};
 use crate::{Error, ErrorKind, Result};
 
@@ -32,7 +32,7 @@ impl<E: Executor> HostQueue<E> {
     pub(super) fn start(shared: Arc<Shared<E>>) -> Result<Self> {
         let (entries, received) = channel();
         let for_thread = shared.clone();
-        let builder = thread::Builder::new().name("zehat-queue".to_owned()).stack_size(8 << 20);
+        let builder = thread::Builder::new().name("zehat-queue".to_owned()).stack_size(STACK_BYTES);
         builder.spawn(move || work(&for_thread, received)).map_err(|error| {
             Error::new(ErrorKind::Driver, format!("cannot start a queue's thread: {error}; use fewer threads at once"))
         })?;

@@ -3,7 +3,7 @@
 use super::options::Problem;
 use super::{Buffers, packed, plain, tiled};
 use crate::Result;
-use crate::backend::{DeviceInfo, Format};
+use crate::backend::{DeviceInfo, Format, has_panel_product};
 use crate::ops::is_cpu;
 use crate::prelude::*;
 
@@ -36,7 +36,7 @@ impl Method {
         ("packed-alone", Self::PackedAlone),
     ];
 
-    pub fn choose<S>(acc: &Accelerator, element: &str, problem: &Problem<S>) -> Self {
+    pub fn choose<S: Scalar>(acc: &Accelerator, element: &str, problem: &Problem<S>) -> Self {
         let Problem { m, n, k, batches, .. } = *problem;
         if k == 0 || m * n < 256 {
             return Self::Plain;
@@ -50,17 +50,16 @@ impl Method {
         }
     }
 
-    pub fn default_for<S>(device: &DeviceInfo, [m, n, batches]: [usize; 3]) -> Self {
+    pub fn default_for<S: Scalar>(device: &DeviceInfo, [m, n, batches]: [usize; 3]) -> Self {
         let large_tiles = m.div_ceil(128) * n.div_ceil(128) * batches;
         let fills_device = m.min(n) > 64 && large_tiles >= device.compute_units() as usize * 3 / 2;
         let is_narrow = size_of::<S>() <= 4;
         let is_wide = device.sub_group_sizes().iter().min() == Some(&16);
         let preferred = match (is_cpu(device), device.vendor_id(), device.family()) {
-            // Intel's OpenCL compiler makes vectors across work-items; rustc and PoCL make them within one.
-            (true, ..) if device.format() != Format::Host && !device.sub_group_sizes().is_empty() => {
-                Self::PackedAcrossLanes
-            }
-            (true, ..) => Self::PackedAlone,
+            (true, ..) if device.format() == Format::Host && !S::__IS_INT && has_panel_product() => Self::PackedAlone,
+            // PoCL makes its vectors within a work-item, and the others across them.
+            (true, ..) if device.sub_group_sizes().is_empty() => Self::PackedAlone,
+            (true, ..) => Self::PackedAcrossLanes,
             // Before Xe, local memory is a part of the last cache, and no faster than it.
             (_, INTEL, None) => Self::PackedAcrossLanes,
             (_, NVIDIA, _) if fills_device && is_narrow => Self::Tiled128By16x8,

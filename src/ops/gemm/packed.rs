@@ -8,6 +8,7 @@ use super::options::{Operand, Output, Problem, Steps};
 use crate::Result;
 use crate::ops::matrix::blend;
 use crate::prelude::*;
+use crate::runtime::launch::PanelProduct;
 
 /// Each work-item computes `ROWS` by `COLUMNS` elements. `LANES` of them interleave their columns, for compilers that
 /// make vectors across work-items; with one lane, the vectors run along a work-item's own columns.
@@ -22,7 +23,12 @@ pub(super) fn run<T: Scalar, S: Scalar, const ROWS: usize, const COLUMNS: usize,
     // Consecutive groups share a panel of `b`, the wider one, which so stays in the cache.
     let range = NdRange::d3(m.div_ceil(ROWS) * LANES, n.div_ceil(COLUMNS * LANES), batches);
     let out = problem.output();
-    cc.dispatch(range, gemm_packed::<S, ROWS, COLUMNS, LANES>(&a, &b, &mut c, a_batch, b_batch, out, k, alpha, beta))
+    let product = gemm_packed::<S, ROWS, COLUMNS, LANES>(&a, &b, &mut c, a_batch, b_batch, out, k, alpha, beta);
+    if [ROWS, COLUMNS, LANES] == [6, 16, 1] {
+        cc.dispatch(range, PanelProduct(product))
+    } else {
+        cc.dispatch(range, product)
+    }
 }
 
 /// Returns the panels and their batch stride.

@@ -29,7 +29,7 @@ impl Key {
     #[inline]
     pub(super) fn of(origin: &Origin) -> Self {
         match origin {
-            Origin::Rust(definition) => Self::Type(definition.id()),
+            Origin::Rust(definition) | Origin::PanelProduct(definition) => Self::Type(definition.id()),
             Origin::Text(model) => Self::Id(model.id),
             Origin::Foreign(program) => Self::Id(program.id),
         }
@@ -49,6 +49,7 @@ pub(super) struct Kernel {
     pub(super) code: Code,
     /// See [`Origin::owner`].
     owner: Option<Weak<dyn Send + Sync>>,
+    multiplies_panels: bool,
     pub(super) rules: GroupRules,
     pub(super) parameters: usize,
     /// The position and the element size of each local memory that a launch sizes.
@@ -90,8 +91,8 @@ impl Kernel {
                 (program.entry.as_str().into(), GroupRules::new(program.local(), true, device), parameters.len())
             }
         };
-        let (owner, variants, twins) = Default::default();
-        Self { name, code, owner, rules, parameters, locals, atomic_buffers, variants, twins }
+        let (owner, multiplies_panels, variants, twins) = Default::default();
+        Self { name, code, owner, multiplies_panels, rules, parameters, locals, atomic_buffers, variants, twins }
     }
 
     /// Whether nothing can launch it any more.
@@ -160,7 +161,7 @@ impl Kernels {
         }
         self.free_dropped(engine, false)?;
         let code = match origin {
-            Origin::Rust(definition) => Code::Model(plan_of(*definition)?),
+            Origin::Rust(definition) | Origin::PanelProduct(definition) => Code::Model(plan_of(*definition)?),
             Origin::Text(model) => Code::Model(model.plan.clone()),
             Origin::Foreign(program) => Code::Foreign(Arc::downgrade(program)),
         };
@@ -169,7 +170,8 @@ impl Kernels {
             plan.require_uniform().map_err(|refusal| self.compiler(engine, false).refused(refusal))?;
         }
         let owner = origin.owner().as_ref().map(Arc::downgrade);
-        let kernel = Arc::new(Kernel { owner, ..Kernel::new(code, &engine.device) });
+        let multiplies_panels = matches!(origin, Origin::PanelProduct(_));
+        let kernel = Arc::new(Kernel { owner, multiplies_panels, ..Kernel::new(code, &engine.device) });
         Ok(self.known.lock().entry(key).or_insert(kernel).clone())
     }
 
@@ -190,7 +192,9 @@ impl Kernels {
         }
         let compiler = self.compiler(engine, large);
         let compiled = engine.watch(match &kernel.code {
-            Code::Model(plan) if engine.device.format() == Format::Host => compiler.on_host(plan),
+            Code::Model(plan) if engine.device.format() == Format::Host => {
+                compiler.on_host(plan, kernel.multiplies_panels)
+            }
             Code::Model(plan) => compiler.lowered(plan, variant),
             Code::Foreign(program) => compiler.foreign(&program.upgrade().expect(LAUNCHED)),
         })?;

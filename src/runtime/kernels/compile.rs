@@ -218,7 +218,7 @@ impl Compiler<'_> {
     }
 
     /// For a device whose format is [`Format::Host`].
-    pub(super) fn on_host(&self, plan: &Arc<Plan>) -> Result<Compiled> {
+    pub(super) fn on_host(&self, plan: &Arc<Plan>, multiplies_panels: bool) -> Result<Compiled> {
         let source = plan.source();
         // Unless the kernel fixes it, the backend fits the size to each launch's groups.
         let sub_group_size = source.attributes.sub_group.filter(|_| plan.uses_sub_groups()).unwrap_or(1);
@@ -228,7 +228,7 @@ impl Compiler<'_> {
         });
         let (local_bytes, parameters) = (declared.sum(), parameters(source));
         self.require_room(&source.name, local_bytes, &parameters)?;
-        let host = HostProgram { plan: plan.clone() };
+        let host = HostProgram { plan: plan.clone(), multiplies_panels };
         let program =
             Program { host: Some(&host), ..self.program(Format::Host, &[], &source.name, &parameters, Some(source)) };
         Ok(Compiled { local_bytes, sub_group_size, ..Compiled::new(self.build(&program, Some(source), None)?, true) })

@@ -120,7 +120,7 @@ impl Identity {
     #[inline]
     fn of(origin: &Origin) -> Self {
         match origin {
-            Origin::Rust(definition) => Self::Address(definition.address()),
+            Origin::Rust(definition) | Origin::PanelProduct(definition) => Self::Address(definition.address()),
             Origin::Text(model) => Self::Id(model.id),
             Origin::Foreign(program) => Self::Id(program.id),
         }

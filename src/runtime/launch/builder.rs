@@ -128,7 +128,7 @@ impl<'a> LaunchBuilder<'a> {
                 (&kernel.name, kernel.params.iter().map(|(_, param)| Expected::by_model(kernel, param)).collect())
             }
             Origin::Foreign(program) => (&program.entry, program.declared.iter().map(Expected::by_code).collect()),
-            Origin::Rust(definition) => (definition.name(), Vec::new()),
+            Origin::Rust(definition) | Origin::PanelProduct(definition) => (definition.name(), Vec::new()),
         }
     }
 }

@@ -46,6 +46,8 @@ pub struct Source(pub(super) Origin);
 #[derive(Clone)]
 pub(super) enum Origin {
     Rust(Definition),
+    /// See [`PanelProduct`].
+    PanelProduct(Definition),
     Text(Arc<TextModel>),
     Foreign(Arc<ForeignProgram>),
 }
@@ -55,7 +57,7 @@ impl Origin {
     #[inline]
     pub(super) fn owner(&self) -> Option<Owner> {
         match self {
-            Self::Rust(_) => None,
+            Self::Rust(_) | Self::PanelProduct(_) => None,
             Self::Text(model) => Some(model.clone()),
             Self::Foreign(program) => Some(program.clone()),
         }
@@ -91,6 +93,20 @@ impl<F: FnOnce(&mut Arguments<'_>)> Unpack for Call<F> {
 #[inline]
 pub unsafe fn launch<F: FnOnce(&mut Arguments<'_>)>(definition: Definition, bind: F) -> impl Launch {
     Call(definition, bind)
+}
+
+/// A launch of `gemm_packed` for blocks of 6 by 16 with one lane, for which the `cpu` backend has code of its own.
+pub(crate) struct PanelProduct<L>(pub(crate) L);
+
+impl<L: Launch> Launch for PanelProduct<L> {}
+
+impl<L: Launch> Unpack for PanelProduct<L> {
+    fn __unpack(self, sink: &mut Arguments<'_>) -> Result<Source> {
+        Ok(match self.0.__unpack(sink)? {
+            Source(Origin::Rust(definition)) => Source(Origin::PanelProduct(definition)),
+            other => other,
+        })
+    }
 }
 
 struct Refused;

@@ -253,6 +253,8 @@ impl Drop for Pool {
         }
         // One failed signal is no reason to leak the device.
         let drained = self.engine.drain().or_else(|error| match error.kind() {
+            // No buffer is left through which anybody could see the results.
+            ErrorKind::Timeout if self.engine.driver().__stop_kernels() => self.engine.drain(),
             ErrorKind::Timeout | ErrorKind::DeviceLost => Err(error),
             _ => self.engine.drain(),
         });

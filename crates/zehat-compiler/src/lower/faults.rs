@@ -37,15 +37,14 @@ pub(super) fn lower(
     let mut sites = Vec::new();
     let mut kernel = rewrite(b.finish(), |b, op| {
         let Op::Check { condition, .. } = &op else { return b.push(op) };
-        let values = &op.operands()[usize::from(matches!(condition, Condition::Holds { .. }))..];
-        let types = values.iter().map(|value| b.type_of(*value)).collect();
-        sites.push(Site { location: b.location, condition: condition.clone(), types });
+        let (site, values) = Site::of(b, &op, condition);
+        sites.push(site);
         let passed = passes(b, condition);
         let fails = b.unary(UnaryOp::Not, passed);
         b.when(fails, |b| {
             b.assign(failed, sites.len() as i128);
             for (variable, value) in shown.iter().zip(values) {
-                let bits = b.reinterpret(Type::U64, *value);
+                let bits = b.reinterpret(Type::U64, value);
                 b.set(*variable, bits);
             }
             b.push(Op::Break(exit));

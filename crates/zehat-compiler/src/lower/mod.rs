@@ -3,8 +3,11 @@
 mod arithmetic;
 mod collectives;
 mod converge;
+mod expand;
 mod faults;
+pub(super) mod host;
 mod interface;
+mod invariants;
 mod memory;
 mod offsets;
 mod overwritten;
@@ -151,19 +154,8 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     // Without shuffles, the attribute still tells Intel's compiler which SIMD width to use.
     let width = kernel.attributes.sub_group.filter(|size| target.sub_group_sizes.contains(size));
     kernel.attributes.sub_group = if needs_lanes { Some(sub_groups.size) } else { width };
-    let local_bytes = kernel.memories.iter().map(|(_, memory)| match memory.storage {
-        Storage::Local { ty, len } => (u64::from(len) * u64::from(ty.bytes())).next_multiple_of(16),
-        _ => 0,
-    });
-    Ok(Lowered {
-        local_bytes: local_bytes.sum(),
-        kernel: Verified::new(kernel).map_err(|error| Refusal::Invalid(format!("after lowering, {error}")))?,
-        arguments,
-        may_fault: !sites.is_empty(),
-        drops_prints: settings.drops_prints,
-        sub_group_size: (settings.uses_sub_groups || needs_lanes).then_some(sub_groups.size),
-        sites,
-    })
+    let sub_group_size = (settings.uses_sub_groups || needs_lanes).then_some(sub_groups.size);
+    Lowered::new(kernel, arguments, sites, sub_group_size, settings.drops_prints)
 }
 
 fn mask(b: &mut Builder) {

@@ -8,7 +8,8 @@ use std::collections::HashSet;
 
 use zehat_ir::*;
 
-use crate::edit::{Definitions, Emit, assigned, can_speculate, meeting, rewrite};
+use super::invariants;
+use crate::edit::{Definitions, Emit, assigned, meeting, rewrite};
 
 /// A larger loop would not feel its checks.
 const MOST_STATEMENTS: usize = 128;
@@ -27,13 +28,7 @@ pub(super) fn split_loops(kernel: Kernel, pairs: bool) -> Kernel {
         if unfit || !body.iter().any(|statement| matches!(statement.op, Op::Check { .. })) {
             return b.push(op);
         }
-        let mut varying = HashSet::from([index]);
-        b.splice(body.extract_if(.., |Statement { op, .. }| {
-            let fixed = matches!(*op, Op::Let { expr, .. } if can_speculate(expr) && !matches!(expr, Expr::Get(_)))
-                && !op.operands().iter().any(|operand| varying.contains(operand));
-            varying.extend(op.results().iter().filter(|_| !fixed));
-            fixed
-        }));
+        let varying = invariants::extract(b, Some(index), body);
         Versions { b, definitions: &definitions, varying, pairs }.split(op);
     })
 }

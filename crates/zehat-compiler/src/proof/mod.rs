@@ -6,7 +6,6 @@
 mod alignment;
 mod compiler;
 mod conditions;
-mod disjoint;
 mod forms;
 mod host;
 mod ids;
@@ -20,7 +19,6 @@ mod shortcut;
 mod solver;
 mod survey;
 
-pub(super) use disjoint::Disjoint;
 pub(super) use interval::of_values as ranges;
 
 use zehat_ir::*;
@@ -57,8 +55,6 @@ pub(super) struct Proofs {
     answers: Answers<Proof>,
     program: Program,
     shortcut: Option<Shortcut>,
-    /// Tests just the index and range checks, if all can be proved.
-    in_range: Option<Program>,
 }
 
 impl Proofs {
@@ -69,20 +65,9 @@ impl Proofs {
         let answers = questions.finish(&mut forms);
 
         let (host, mut compiler) = (&mut forms.solver.host, Compiler::default());
-        let (mut checks, mut possible) = (answers.checks.iter(), true);
-        walk(&kernel.body, &mut |statement| {
-            if let Op::Check { condition, .. } = &statement.op
-                && let Some(passes) = checks.next().filter(|_| !matches!(condition, Condition::Holds { .. }))
-            {
-                possible &= compiler.goal(host, *passes) != Proof::Never;
-            }
-        });
-        let in_range = possible.then(|| compiler.finish());
-
-        let mut compiler = Compiler::default();
         let answers = answers.map(|when| compiler.goal(host, when));
         let program = compiler.finish();
-        Self { answers, shortcut: Shortcut::of(&program), program, in_range }
+        Self { answers, shortcut: Shortcut::of(&program), program }
     }
 
     /// Overwrites `outcome`.
@@ -106,10 +91,6 @@ impl Proofs {
         {
             self.program.numbers.iter().filter_map(Number::argument).for_each(|position| narrow(position, 0, 0));
         }
-    }
-
-    pub fn in_range(&self, facts: &LaunchFacts<'_>) -> bool {
-        self.in_range.as_ref().is_some_and(|program| program.all_hold(facts))
     }
 
     /// Rewrites the kernel that was proved, for dispatches with this outcome. No loop of the result can wrap.

@@ -38,13 +38,6 @@ impl Monomial {
         self.0[MOST_FACTORS - 1] = None;
         Some(self)
     }
-
-    /// The product of the atoms that the host knows.
-    pub fn host_part(self) -> Self {
-        self.atoms()
-            .filter(|atom| matches!(atom, Atom::Varying(_)))
-            .fold(self, |rest, it| rest.without(it).unwrap_or(rest))
-    }
 }
 
 /// Terms in ascending order, none of them zero. So the constant is first, and the last atom is in the last term.

@@ -67,12 +67,6 @@ impl Program {
         }
     }
 
-    pub fn all_hold(&self, facts: &LaunchFacts<'_>) -> bool {
-        let mut all = true;
-        self.run(facts, |_| all = false);
-        all
-    }
-
     #[inline(never)]
     fn run_in<const NUMBERS: usize, const TESTS: usize>(&self, facts: &LaunchFacts<'_>, report: impl FnMut(Slot)) {
         let mut numbers = [0; NUMBERS];
