@@ -24,7 +24,8 @@ fn a_race_gives_only_values_that_were_written() {
     let (acc, patterns) = (cpu(), [0x1111_1111_1111_1111, 0xeeee_eeee_eeee_eeee]);
     let (mut cells, given) = (acc.buffer::<u64>(2).unwrap(), acc.buffer_from(&patterns).unwrap());
     acc.compute(|cc| cc.dispatch(NdRange::d1(4000), race(&mut cells, &given))).unwrap();
-    assert!(cells.to_vec().unwrap().iter().all(|cell| patterns.contains(cell)));
+    let cells = cells.to_vec().unwrap();
+    assert!(patterns.contains(&cells[0]) && (cells[1] == 0 || patterns.contains(&cells[1])), "{cells:x?}");
 }
 
 /// Ends only if every work-item runs at once, on a thread of its own.

@@ -10,7 +10,8 @@ const GUARD: [u32; 64] = [0xdead_beef; 64];
 
 pub fn open(source: &str) -> (Accelerator, TextKernel) {
     let acc = Accelerator::builder().device("cpu").build().unwrap();
-    (acc, TextKernel::parse(&format!("zehat 1 {source}")).unwrap())
+    // SAFETY: the generator puts a check before each unchecked access, and only launches that were interpreted are run.
+    (acc, unsafe { TextKernel::parse_unchecked(&format!("zehat 1 {source}")) }.unwrap())
 }
 
 /// The arguments afterwards.

@@ -25,7 +25,6 @@ pub(crate) struct HostLaunch {
     /// One for each parameter of the plan's source.
     pub(crate) arguments: Vec<HostArgument>,
     pub(crate) group_size: [u32; 3],
-    pub(crate) group_count: [u32; 3],
     /// Work-items at or beyond this size do not run.
     pub(crate) global_size: [u64; 3],
     pub(crate) faults: Option<Arc<FaultSlot>>,
@@ -41,7 +40,6 @@ impl HostLaunch {
         Self {
             arguments: dispatch.arguments.iter().map(resolve).collect(),
             group_size: dispatch.group_size,
-            group_count: dispatch.group_count,
             global_size: dispatch.global_size,
             faults: dispatch.faults.cloned(),
         }
