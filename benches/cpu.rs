@@ -1,10 +1,13 @@
-//! Kernels on the `cpu` backend beside the same loops under rayon: `cargo bench --bench cpu`.
+//! Kernels on the `cpu` backend beside the same loops under rayon, and `ops::matmul` beside the system's OpenBLAS:
+//! `cargo bench --bench cpu`.
 //!
 //! The two sides take turns, and their medians are compared. Both results are checked against each other.
 
+use std::error::Error;
 use std::hint::black_box;
 use std::time::Instant;
 
+use libloading::Library;
 use rayon::prelude::*;
 use zehat::prelude::*;
 
@@ -26,11 +29,27 @@ fn matmul(kc: &KernelContext, a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
     c[row * n + col] = sum;
 }
 
-/// Nothing can be proved of its indices, so it keeps its checks and its atomic accesses.
+/// Nothing can be proved of its indices, so it keeps its check.
 #[kernel]
 fn gather(kc: &KernelContext, from: &[f32], order: &[u32], to: &mut [f32]) {
     let i = kc.global_id().x;
     to[i] = from[order[i] as usize];
+}
+
+#[device]
+fn escape_time(at: usize, side: usize) -> u32 {
+    let (x, y) = ((at % side) as f32 / side as f32 * 3.0 - 2.0, (at / side) as f32 / side as f32 * 3.0 - 1.5);
+    let (mut re, mut im, mut steps) = (0.0, 0.0, 0);
+    while steps < 256 && re * re + im * im < 4.0 {
+        (re, im, steps) = (re * re - im * im + x, 2.0 * re * im + y, steps + 1);
+    }
+    steps
+}
+
+/// Its lanes leave the loop at different times.
+#[kernel]
+fn mandelbrot(kc: &KernelContext, steps: &mut [u32], side: usize) {
+    steps[kc.global_id().x] = escape_time(kc.global_id().x, side);
 }
 
 #[kernel(local = [256])]
@@ -56,10 +75,14 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-fn compare(name: &str, mut ours: impl FnMut() -> zehat::Result<()>, mut theirs: impl FnMut()) {
+fn compare(name: &str, ours: impl FnMut() -> zehat::Result<()>, theirs: impl FnMut()) {
+    compare_with("rayon", name, ours, theirs);
+}
+
+fn compare_with(peer: &str, name: &str, mut ours: impl FnMut() -> zehat::Result<()>, mut theirs: impl FnMut()) {
     let (ours, theirs) = (0..ROUNDS).map(|_| (seconds(|| ours().unwrap()), seconds(&mut theirs))).unzip();
     let (ours, theirs) = (median(ours) * 1e3, median(theirs) * 1e3);
-    println!("{name:<24} cpu {ours:8.3} ms   rayon {theirs:8.3} ms   speed {:.2} of rayon's", theirs / ours);
+    println!("{name:<24} cpu {ours:8.3} ms   {peer} {theirs:8.3} ms   speed {:.2} of {peer}'s", theirs / ours);
 }
 
 fn bench_saxpy(acc: &Accelerator, len: usize, repeats: usize) -> zehat::Result<()> {
@@ -110,6 +133,38 @@ fn bench_gather(acc: &Accelerator, len: usize) -> zehat::Result<()> {
     Ok(())
 }
 
+fn bench_mandelbrot(acc: &Accelerator, side: usize) -> zehat::Result<()> {
+    let (mut on_steps, mut steps) = (acc.buffer(side * side)?, vec![0; side * side]);
+    compare(
+        &format!("Mandelbrot, {side}"),
+        || acc.compute(|cc| cc.dispatch(NdRange::d1(side * side), mandelbrot(&mut on_steps, side))),
+        || steps.par_iter_mut().enumerate().for_each(|(at, steps)| *steps = escape_time(at, side)),
+    );
+    assert!(*on_steps.read()? == *steps, "Mandelbrot is wrong");
+    Ok(())
+}
+
+fn bench_openblas(acc: &Accelerator, n: usize) -> Result<(), Box<dyn Error>> {
+    type Matrix = *const f32;
+    type Sgemm = unsafe extern "C" fn(i32, i32, i32, i32, i32, i32, f32, Matrix, i32, Matrix, i32, f32, *mut f32, i32);
+    const ROW_MAJOR: i32 = 101;
+    const AS_IT_IS: i32 = 111;
+    // SAFETY: OpenBLAS's start-up only makes its threads, and this is the function's type in `cblas.h`.
+    let sgemm = *unsafe { Box::leak(Box::new(Library::new("libopenblas.so.0")?)).get::<Sgemm>(b"cblas_sgemm") }?;
+    let (a, b, mut c, side) = (random(n * n, 7), random(n * n, 8), vec![0.0; n * n], n as i32);
+    let (on_a, on_b, mut on_c) = (acc.buffer_from(&a)?, acc.buffer_from(&b)?, acc.buffer::<f32>(n * n)?);
+    let (left, right, product) = (a.as_ptr(), b.as_ptr(), c.as_mut_ptr());
+    compare_with(
+        "OpenBLAS",
+        &format!("ops::matmul, {n}"),
+        || acc.compute(|cc| zehat::ops::matmul(cc, &on_a, &on_b, &mut on_c, n, n, n)),
+        // SAFETY: each matrix has `n` rows of `n`.
+        || unsafe { sgemm(ROW_MAJOR, AS_IT_IS, AS_IT_IS, side, side, side, 1.0, left, side, right, side, 0.0, product, side) },
+    );
+    assert!(on_c.read()?.iter().zip(c).all(|(ours, theirs)| (ours - theirs).abs() < 1e-3), "ops::matmul is wrong");
+    Ok(())
+}
+
 fn bench_barriers(acc: &Accelerator) {
     const COUNT: u32 = 2000;
     let run = || acc.compute(|cc| cc.dispatch(NdRange::d1(256), barriers(COUNT))).unwrap();
@@ -125,6 +180,10 @@ fn main() -> zehat::Result<()> {
     bench_matmul(&acc, 500)?;
     bench_matmul(&acc, 512)?;
     bench_gather(&acc, 1 << 22)?;
+    bench_mandelbrot(&acc, 1024)?;
     bench_barriers(&acc);
+    if let Err(error) = bench_openblas(&acc, 1024) {
+        println!("ops::matmul was not compared: {error}");
+    }
     Ok(())
 }
