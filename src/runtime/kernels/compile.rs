@@ -169,7 +169,7 @@ impl Compiler<'_> {
     pub(super) fn compile(&self, plan: &Plan, lowered: Lowered, variant: &Variant) -> Result<Compiled> {
         let given = (0..64).zip(&lowered.arguments).filter(|(_, source)| matches!(source, ArgumentSource::Given(_)));
         let zero_offsets = if variant.has_zero_offsets() { given.map(|(bit, _)| 1u64 << bit).sum() } else { 0 };
-        let (source, target) = (plan.source(), &Target { zero_offsets, ..self.device.target.clone() });
+        let (source, target) = (plan.source(), &Target { zero_offsets, ..self.device.lowering_target() });
         let parameters = parameters(&lowered.kernel);
         let per_item = |source: &ArgumentSource| {
             if let ArgumentSource::LocalPerItem(bytes) = *source { bytes.into() } else { 0u64 }

@@ -4,6 +4,7 @@
 
 mod names;
 pub mod opencl_c;
+mod rolled;
 pub mod spirv;
 mod survey;
 

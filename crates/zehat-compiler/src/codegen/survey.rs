@@ -1,11 +1,11 @@
 //! What both generators need to know of a whole kernel before they write its first line.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use zehat_ir::*;
 
-use super::Error;
+use super::{Error, rolled};
 use crate::{Shuffles, Target};
 
 /// SPIR-V's limit, and more than most devices have room for.
@@ -24,6 +24,8 @@ pub(super) struct Survey<'a> {
     /// Whether barriers must order global memory too, which costs time on a GPU. They need not if all the accesses to
     /// the buffers that the kernel writes come before every barrier, or all after.
     pub global_fences: bool,
+    /// The loops that the driver is to leave as they are.
+    pub rolled: HashSet<Label>,
     uses: Vec<MemoryUse>,
 }
 
@@ -49,8 +51,16 @@ pub(super) enum Transfer {
 impl<'a> Survey<'a> {
     pub fn new(kernel: &'a Verified, target: &'a Target) -> Result<Self, Error> {
         let uses = vec![MemoryUse::default(); kernel.memories.len()];
-        let mut survey =
-            Self { kernel, target, builtins: Vec::new(), variables: BTreeSet::new(), global_fences: false, uses };
+        let rolled = if target.compilers.intel_gpu { rolled::loops(kernel) } else { HashSet::new() };
+        let mut survey = Self {
+            kernel,
+            target,
+            builtins: Vec::new(),
+            variables: BTreeSet::new(),
+            global_fences: false,
+            rolled,
+            uses,
+        };
         survey.require_lowered_parameters()?;
         let mut barriers = None;
         survey.visit(&kernel.body, None, &mut 0, &mut barriers)?;

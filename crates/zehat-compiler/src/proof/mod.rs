@@ -21,7 +21,7 @@ mod solver;
 mod survey;
 
 pub(super) use disjoint::Disjoint;
-pub(super) use interval::of_values as ranges;
+pub(super) use interval::{Interval, of_values as ranges};
 
 use zehat_ir::*;
 
@@ -30,7 +30,6 @@ use super::edit::rewrite;
 use super::lower::count_iterations;
 use compiler::{Compiler, Proof};
 use forms::Forms;
-use interval::Interval;
 use narrow::Small;
 use program::{Number, Program, Slot};
 use questions::{Answers, Questions};

@@ -10,6 +10,10 @@ mod fold;
 mod forward;
 mod structure;
 mod unroll;
+mod worth_unrolling;
+
+pub(super) use unroll::trips;
+pub(super) use worth_unrolling::{SMALL_ARRAY_BYTES, SMALL_NEST};
 
 use zehat_ir::Kernel;
 

@@ -5,17 +5,13 @@ use std::collections::HashSet;
 use zehat_ir::*;
 
 use super::forward::Forward;
-use crate::edit::Definitions;
+use super::worth_unrolling;
 
-/// The most iterations, and the most statements before simplification, of a loop that nobody asked to unroll.
-const UNASKED: (i128, i128) = (256, 8192);
-/// The statements that one pass may add on request, and a tenth of it unasked. Later loops stay loops.
+/// The statements that one pass may end with by unrolling. Later loops stay loops.
 const BUDGET: i128 = 400_000;
-/// A guess, for the size of an inner loop whose bounds are not yet constant.
-const USUAL_TRIPS: i128 = 4;
 
 pub(super) struct Unrolling {
-    definitions: Definitions,
+    unasked: HashSet<Label>,
     spent: i128,
 }
 
@@ -23,49 +19,16 @@ impl Unrolling {
     pub fn new(source: &Kernel) -> Self {
         let mut spent = 0;
         walk(&source.body, &mut |_| spent += 1);
-        Self { definitions: Definitions::of(source), spent }
-    }
-
-    /// The statements of a block with its loops written out, roughly.
-    fn full_size(&self, block: &[Statement]) -> i128 {
-        let size = |Statement { op, .. }: &Statement| {
-            let times = match *op {
-                Op::For { start, end, step, .. } => match [start, end, step].map(|it| self.definitions.constant(it)) {
-                    [Some(start), Some(end), Some(step)] => trips(start.int(), end.int(), step.int()),
-                    _ => USUAL_TRIPS,
-                },
-                _ => 1,
-            };
-            (1 + times * op.blocks().map(|nested| self.full_size(nested)).sum::<i128>()).min(BUDGET)
-        };
-        block.iter().map(size).sum()
+        Self { unasked: worth_unrolling::loops(source), spent }
     }
 }
 
-fn trips(start: i128, end: i128, step: i128) -> i128 {
+pub(crate) fn trips(start: i128, end: i128, step: i128) -> i128 {
     match end - start {
         ..=0 => 0,
         _ if step < 1 => 1,
         span => (span - 1) / step + 1,
     }
-}
-
-/// Whether the index of an access to a private array is computed from `index`.
-fn indexes_private_array(kernel: &Kernel, index: Value, body: &[Statement]) -> bool {
-    let (mut values, mut variables) = (HashSet::from([index]), HashSet::new());
-    any_op(body, &mut |op| {
-        match *op {
-            Op::Let { result, expr: Expr::Get(variable) } if variables.contains(&variable) => _ = values.insert(result),
-            Op::Set { variable, value } if values.contains(&value) => _ = variables.insert(variable),
-            Op::Let { .. } | Op::For { .. } if op.operands().iter().any(|it| values.contains(it)) => {
-                values.extend(op.results());
-            }
-            _ => {}
-        }
-        op.access().is_some_and(|access| {
-            matches!(kernel.memories[access.memory].storage, Storage::Private { .. }) && values.contains(&access.index)
-        })
-    })
 }
 
 impl<'a> Forward<'a> {
@@ -80,13 +43,7 @@ impl<'a> Forward<'a> {
         let mut size = 1;
         walk(body, &mut |_| size += 1);
         let spent = self.unrolling.spent + (trips - 1).max(0) * size;
-        let helps = || {
-            trips <= UNASKED.0
-                && spent <= BUDGET / 10
-                && trips * self.unrolling.full_size(body) <= UNASKED.1
-                && indexes_private_array(self.source, index, body)
-        };
-        if trips > 1 && !((unroll && spent <= BUDGET) || helps()) {
+        if trips > 1 && !((unroll || self.unrolling.unasked.contains(&label)) && spent <= BUDGET) {
             return false;
         }
         self.unrolling.spent = spent;

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use zehat_compiler::{FloatAtomics, MatrixEngine, Shuffles, Target};
+use zehat_compiler::{Compilers, FloatAtomics, MatrixEngine, Shuffles, Target};
 use zehat_ir::{Verified, text};
 
 /// What starts the line that names a section.
@@ -74,7 +74,6 @@ impl Case {
     }
 }
 
-/// None has a compiler with faults, so that the files show the passes and not the workarounds.
 fn target(name: &str) -> Target {
     let plain = Target { f64: true, atomics64: true, spirv_version: (1, 2), ..Target::default() };
     match name {
@@ -91,6 +90,7 @@ fn target(name: &str) -> Target {
             spirv_version: (1, 4),
             ..plain
         },
+        "intel-gpu" => Target { compilers: Compilers { intel_gpu: true, ..Compilers::default() }, ..target("intel") },
         "nvidia" => Target { shuffles: Shuffles::Ptx, sub_group_sizes: vec![32, 16, 8], dot4: true, ..plain },
         _ => panic!("there is no target `{name}`"),
     }

@@ -110,6 +110,9 @@ impl<'a> Writer<'a> {
                     Some(step) if step.int() == 1 => format!("{name}++"),
                     _ => format!("{name} += {}", self.value(*step)),
                 };
+                if self.survey.rolled.contains(label) {
+                    self.line("#pragma unroll 1");
+                }
                 self.repeat(
                     format!("for ({ty} {name} = {start}; {more}; {advance})"),
                     *label,

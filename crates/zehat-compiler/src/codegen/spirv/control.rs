@@ -110,6 +110,10 @@ impl Writer<'_> {
         let current = self.module.op(spirv::Op::Load, ty, &[counter]);
         self.define(index, current);
         let more = self.compare(CompareOp::Lt, index, end);
+        if self.survey.rolled.contains(&label) {
+            let operands = [ids(&[after, inside]), vec![spirv::LoopControl::DONT_UNROLL.into()]].concat();
+            self.module.effect(spirv::Op::LoopMerge, operands);
+        }
         self.module.end_block(spirv::Op::BranchConditional, &[more, inside, after]);
 
         self.module.begin_block(inside);
