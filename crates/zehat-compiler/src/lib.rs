@@ -14,6 +14,7 @@ mod lowered;
 mod plan;
 mod proof;
 mod quirks;
+mod racy_loads;
 mod simplify;
 mod target;
 mod uniform;

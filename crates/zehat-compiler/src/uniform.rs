@@ -1,11 +1,12 @@
 //! Proves that all the work-items which must meet at a barrier or a collective get there together.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use zehat_ir::*;
 
 use super::Refusal;
 use super::edit::{Definitions, contains, meeting};
+use super::racy_loads::racy_loads;
 
 /// Among which work-items something may differ.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,6 +75,9 @@ pub(super) fn varying(kernel: &Kernel) -> impl Fn(Value) -> bool + use<> {
     move |value| values[value.index()] == Varies::ByItem
 }
 
+/// Most kernels settle sooner.
+const USUAL_ROUNDS: usize = 4;
+
 fn settle(kernel: &Kernel, emulated: bool) -> Analysis<'_> {
     let mut analysis = Analysis {
         kernel,
@@ -87,7 +91,12 @@ fn settle(kernel: &Kernel, emulated: bool) -> Analysis<'_> {
         changed: true,
         result: Uniformity::default(),
     };
+    let mut rounds = 0;
     while std::mem::take(&mut analysis.changed) {
+        rounds += 1;
+        if rounds % USUAL_ROUNDS == 0 {
+            analysis.follow_data();
+        }
         analysis.result = Uniformity::default();
         analysis.block(&kernel.body, Control::default());
     }
@@ -110,14 +119,47 @@ struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
+    /// Takes what varies along every chain of assignments at once. A round goes one link against the order of the text.
+    fn follow_data(&mut self) {
+        let mut users = vec![Vec::new(); self.values.len()];
+        let (mut readers, mut open) = (vec![Vec::new(); self.variables.len()], Vec::new());
+        walk(&self.kernel.body, &mut |Statement { op, .. }| {
+            op.for_each_operand(|value| users[value.index()].push(op));
+            if let Op::Let { expr: Expr::Get(variable), .. } = op {
+                readers[variable.index()].push(op);
+                open.push(op);
+            }
+        });
+        while let Some(op) = open.pop() {
+            let varies = self.result_of(op, self.of_operands(op));
+            let mut raise = |known: &mut Varies, affected: &[&'a Op]| {
+                if *known < varies {
+                    *known = varies;
+                    open.extend(affected);
+                }
+            };
+            if let Op::Set { variable, .. } = op {
+                raise(&mut self.variables[variable.index()], &readers[variable.index()]);
+            }
+            op.results().iter().for_each(|result| raise(&mut self.values[result.index()], &users[result.index()]));
+        }
+    }
+
+    fn of_operands(&self, op: &Op) -> Varies {
+        let mut operands = Varies::ByGroup;
+        op.for_each_operand(|value| operands = operands.max(self.values[value.index()]));
+        operands
+    }
+
     /// Returns the jumps that leave the block.
     fn block(&mut self, block: &'a [Statement], mut control: Control) -> Vec<(&'a Op, Control)> {
         let mut all_jumps = Vec::new();
         for statement in block {
             let jumps = self.statement(statement, control);
-            for (_, taken) in jumps.iter().filter(|(_, taken)| taken.0 > Varies::ByGroup) {
+            let taken = jumps.iter().fold(Control::default(), |all, (_, taken)| all.join(*taken));
+            if taken.0 > Varies::ByGroup {
                 self.result.ragged |= contains(statement, |op| self.tolerance(op).is_some_and(|most| taken.0 > most));
-                control = control.join(*taken);
+                control = control.join(taken);
             }
             all_jumps.extend(jumps);
         }
@@ -131,8 +173,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn statement(&mut self, Statement { op, location }: &'a Statement, control: Control) -> Vec<(&'a Op, Control)> {
-        let mut operands = Varies::ByGroup;
-        op.for_each_operand(|value| operands = operands.max(self.values[value.index()]));
+        let operands = self.of_operands(op);
         if let (Op::Tile { op: TileOp::Load(..), results, .. }, Varies::ByItem) = (op, operands) {
             self.result.scattered.insert(results[0]);
         }
@@ -226,92 +267,5 @@ impl<'a> Analysis<'a> {
             _ => false,
         };
         whole && matches!(id, Some(Expr::Builtin(Builtin::GlobalId(Axis::X) | Builtin::LocalId(Axis::X))))
-    }
-}
-
-/// The first results of the loads that may run at the same time as a write to their memory. Work-items that read one
-/// element there need not get one value.
-fn racy_loads(kernel: &Kernel) -> HashSet<Value> {
-    let mut races =
-        Races { kernel, written: HashSet::new(), carried: HashMap::new(), racy: HashSet::new(), changed: true };
-    walk(&kernel.body, &mut |Statement { op, .. }| {
-        races.written.extend(op.access().filter(|_| !matches!(op, Op::Load { .. })).map(|access| access.memory));
-    });
-    while std::mem::take(&mut races.changed) {
-        races.block(&kernel.body, &mut Interval::new());
-    }
-    races.racy
-}
-
-/// The accesses to local memory since the last barrier: a load by its first result, a write by `None`.
-type Interval = BTreeSet<(Memory, Option<Value>)>;
-
-struct Races<'a> {
-    kernel: &'a Kernel,
-    written: HashSet<Memory>,
-    /// What reaches the end of each label, and with `true` the start of its next iteration.
-    carried: HashMap<(Label, bool), Interval>,
-    racy: HashSet<Value>,
-    changed: bool,
-}
-
-impl Races<'_> {
-    fn block(&mut self, block: &[Statement], since: &mut Interval) {
-        for Statement { op, .. } in block {
-            match op {
-                Op::Barrier | Op::Return => since.clear(),
-                Op::If { then, otherwise, .. } => {
-                    let mut other = since.clone();
-                    self.block(then, since);
-                    self.block(otherwise, &mut other);
-                    since.extend(other);
-                }
-                Op::Block { label, body } => self.block_with_exit(*label, body, since),
-                Op::Loop { label, body } | Op::For { label, body, .. } => {
-                    since.extend(self.carried.get(&(*label, true)).into_iter().flatten());
-                    let mut inside = since.clone();
-                    self.block(body, &mut inside);
-                    self.carry((*label, true), &mut inside);
-                    if matches!(op, Op::Loop { .. }) {
-                        since.clear();
-                    }
-                    self.block_with_exit(*label, &[], since);
-                }
-                Op::Break(label) => self.carry((*label, false), since),
-                Op::Continue(label) => self.carry((*label, true), since),
-                _ => self.access(op, since),
-            }
-        }
-    }
-
-    fn block_with_exit(&mut self, label: Label, body: &[Statement], since: &mut Interval) {
-        self.block(body, since);
-        since.extend(self.carried.get(&(label, false)).into_iter().flatten());
-    }
-
-    fn carry(&mut self, to: (Label, bool), since: &mut Interval) {
-        let carried = self.carried.entry(to).or_default();
-        self.changed |= !since.is_subset(carried);
-        carried.append(since);
-    }
-
-    fn access(&mut self, op: &Op, since: &mut Interval) {
-        let Some(memory) = op.access().map(|access| access.memory).filter(|it| self.written.contains(it)) else {
-            return;
-        };
-        let load = matches!(op, Op::Load { .. }).then(|| op.results()[0]);
-        match self.kernel.memories[memory].storage {
-            // No barrier holds back the other groups.
-            Storage::Buffer { .. } => self.racy.extend(load),
-            Storage::Local { .. } | Storage::LaunchLocal { .. } => {
-                if load.is_none() {
-                    self.racy.extend(since.iter().filter(|(other, _)| *other == memory).filter_map(|(_, load)| *load));
-                } else if since.contains(&(memory, None)) {
-                    self.racy.extend(load);
-                }
-                since.insert((memory, load));
-            }
-            Storage::Private { .. } | Storage::Table { .. } => {}
-        }
     }
 }

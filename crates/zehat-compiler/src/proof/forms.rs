@@ -31,6 +31,8 @@ pub(super) struct Forms<'a> {
     forms: Vec<Option<Form>>,
     /// The quotient and the remainder of each dividend and divisor, so that `/` and `%` share them.
     pub divisions: HashMap<(Value, Poly), [Poly; 2]>,
+    /// Their keys, in the order in which they were made.
+    pub division_order: Vec<(Value, Poly)>,
 }
 
 pub(super) fn always(poly: Poly) -> Claim {
@@ -48,6 +50,7 @@ impl<'a> Forms<'a> {
             ranges: interval::of_values(kernel),
             forms: vec![None; kernel.values.len()],
             divisions: HashMap::new(),
+            division_order: Vec::new(),
         }
     }
 

@@ -108,6 +108,7 @@ impl Forms<'_> {
         if divisor.poly.as_constant().is_none() {
             self.relate(&quotient, &dividend.poly, when);
         }
+        self.division_order.push(key.clone());
         Some(self.divisions.entry(key).or_insert([quotient, rest]).clone())
     }
 }

@@ -1,6 +1,6 @@
 //! Walks a kernel, keeping the facts that hold at each statement, and lets an observer ask its questions there.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use zehat_ir::*;
 
@@ -30,6 +30,13 @@ impl Hypothesis {
     fn slack(&self, value: &Poly) -> Option<Poly> {
         if self.below { self.limit.poly.minus(value) } else { value.minus(&self.limit.poly) }
     }
+}
+
+/// Which ways the assignments in a loop seem to move a variable.
+#[derive(Clone, Copy, Default)]
+struct Trend {
+    rises: bool,
+    falls: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -87,10 +94,10 @@ impl<O: Observer> Survey<'_, '_, O> {
 
     fn scoped(&mut self, inside: impl FnOnce(&mut Self)) {
         // The facts of a shared division were proved under the guards of its first use.
-        let (mark, divisions) = (self.forms.solver.mark(), self.forms.divisions.clone());
+        let (mark, divisions) = (self.forms.solver.mark(), self.forms.division_order.len());
         inside(self);
         self.forms.solver.retract(mark);
-        self.forms.divisions = divisions;
+        self.forms.division_order.drain(divisions..).for_each(|key| _ = self.forms.divisions.remove(&key));
     }
 
     fn forget(&mut self, variables: &BTreeSet<Variable>) {
@@ -152,7 +159,9 @@ impl<O: Observer> Survey<'_, '_, O> {
 
     fn repeat(&mut self, op: &Op, body: &Block) {
         let variables = assigned(body);
-        let supposed: Vec<_> = variables.iter().map(|&variable| (variable, self.suppose(variable, body))).collect();
+        let trends = self.trends(body);
+        let supposed: Vec<_> =
+            trends.into_iter().map(|(variable, trend)| (variable, self.suppose(variable, trend))).collect();
         self.forget(&variables);
         self.scoped(|this| {
             if let Op::For { index, start, end, step, .. } = *op {
@@ -170,26 +179,30 @@ impl<O: Observer> Survey<'_, '_, O> {
         }
     }
 
+    fn trends(&self, body: &Block) -> BTreeMap<Variable, Trend> {
+        use BinaryOp::*;
+        let mut trends = BTreeMap::<Variable, Trend>::new();
+        walk(body, &mut |statement| {
+            let Op::Set { variable, value } = statement.op else { return };
+            let trend = trends.entry(variable).or_default();
+            match self.forms.definitions.get(value) {
+                Some(Expr::Binary(Add | Mul | Shl, _, by)) => trend.rises |= self.forms.range(by).low >= 0,
+                Some(Expr::Binary(Sub, _, by)) => trend.falls |= self.forms.range(by).low > 0,
+                Some(Expr::Binary(Div | Shr, ..)) => trend.falls = true,
+                _ => {}
+            }
+        });
+        trends
+    }
+
     /// Supposes that a loop never takes a variable above its first value, or below it. Tells how many guesses it made.
-    fn suppose(&mut self, variable: Variable, body: &Block) -> usize {
+    fn suppose(&mut self, variable: Variable, Trend { rises, falls }: Trend) -> usize {
         let ty = self.forms.kernel.variables[variable].ty;
         let limit = match self.held[variable.index()] {
             Held::Zero if ty.is_int() => always(0.into()),
             Held::Value(value) if ty.is_int() => self.forms.exact(value),
             _ => return 0,
         };
-        let (mut rises, mut falls) = (false, false);
-        walk(body, &mut |statement| match statement.op {
-            Op::Set { variable: target, value } if target == variable => match self.forms.definitions.get(value) {
-                Some(Expr::Binary(BinaryOp::Add | BinaryOp::Mul | BinaryOp::Shl, _, by)) => {
-                    rises |= self.forms.range(by).low >= 0
-                }
-                Some(Expr::Binary(BinaryOp::Sub, _, by)) => falls |= self.forms.range(by).low > 0,
-                Some(Expr::Binary(BinaryOp::Div | BinaryOp::Shr, ..)) => falls = true,
-                _ => {}
-            },
-            _ => {}
-        });
         let at_bottom = limit.poly.as_constant() == Some(ty.int_range().0);
         let sides = [(true, !rises), (false, !falls)].into_iter().filter(|(_, plausible)| *plausible && !at_bottom);
         let (all, host) = (self.hypotheses.entry(variable).or_default(), &mut self.forms.solver.host);

@@ -6,7 +6,7 @@ use zehat_ir::*;
 
 use crate::edit::{Definitions, rewrite};
 
-/// No device has registers for more, and the passes copy a table of all variables at each branch.
+/// No device has registers for more.
 const MOST_VARIABLES: usize = 8192;
 
 pub(super) fn into_variables(kernel: Kernel) -> Kernel {

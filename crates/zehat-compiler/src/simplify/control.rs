@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use zehat_ir::*;
 
-use super::forward::{Contents, Forward};
+use super::contents::Contents;
+use super::forward::Forward;
 use crate::edit::{Emit, assigned, can_speculate};
 
 /// The most statements, in both arms, of an `If` that becomes selections.
@@ -15,12 +16,12 @@ impl<'a> Forward<'a> {
         if let Some(truth) = self.integer(condition) {
             return self.block(if truth != 0 { then } else { otherwise });
         }
-        let (location, before) = (self.out.location, self.contents.clone());
+        let (location, Some(before)) = (self.out.location, self.contents.clone()) else { return };
         let mark = self.open();
         self.assume(condition, true);
         self.block(then);
         let then = self.close(mark);
-        let after_then = std::mem::replace(&mut self.contents, before.clone());
+        let after_then = self.contents.replace(before.clone());
         self.out.location = location;
         // An arm that never ends is a guard, and the other arm is simply what follows it.
         let Some(after_then) = after_then else {
@@ -32,7 +33,7 @@ impl<'a> Forward<'a> {
         self.assume(condition, false);
         self.block(otherwise);
         let otherwise = self.close(second_mark);
-        let after_otherwise = std::mem::replace(&mut self.contents, before);
+        let after_otherwise = self.contents.replace(before.clone());
         self.out.location = location;
         let Some(after_otherwise) = after_otherwise else {
             let opposite = self.expr(Expr::Unary(UnaryOp::Not, condition));
@@ -49,7 +50,7 @@ impl<'a> Forward<'a> {
         }
         self.out.push(Op::If { condition, then, otherwise });
         let short_circuits = self.short_circuits([&after_then, &after_otherwise]);
-        self.contents = self.merge(mark, [after_then, after_otherwise]);
+        self.contents = self.merge(mark, &before, &[after_then, after_otherwise]);
         for (variable, taken, truth) in short_circuits {
             let result = self.get(variable);
             let first = if taken == truth { condition } else { self.expr(Expr::Unary(UnaryOp::Not, condition)) };
@@ -61,9 +62,9 @@ impl<'a> Forward<'a> {
     /// The `Bool` variables that just one arm leaves constant: the results of `&&` and `||` whose right side stayed in
     /// its branch. A later test of one tells of the left side too. Gives the arm's condition and the constant.
     fn short_circuits(&self, arms: [&Contents; 2]) -> Vec<(Variable, bool, bool)> {
-        let flags = self.source.variables.iter().filter(|(_, info)| info.ty == Type::Bool);
+        let flags = arms[0].differences(arms[1]).into_iter().filter(|&it| self.source.variables[it].ty == Type::Bool);
         flags
-            .filter_map(|(variable, _)| match arms.map(|arm| self.integer(arm[variable.index()]?)) {
+            .filter_map(|variable| match arms.map(|arm| self.integer(arm.get(variable)?)) {
                 [Some(truth), None] => Some((variable, true, truth != 0)),
                 [None, Some(truth)] => Some((variable, false, truth != 0)),
                 _ => None,
@@ -122,7 +123,7 @@ impl<'a> Forward<'a> {
     pub fn labelled(&mut self, old: Label, jump: usize, fill: impl FnOnce(&mut Self)) {
         let (label, location) = (self.new_label(old), self.out.location);
         self.targets.entry(old).or_insert([Op::Return, Op::Return])[jump] = Op::Break(label);
-        let mark = self.open();
+        let (mark, before) = (self.open(), self.contents.clone());
         fill(self);
         self.out.location = location;
 
@@ -135,7 +136,7 @@ impl<'a> Forward<'a> {
         }
         self.forget(mark);
         ways.extend(self.contents.take());
-        self.contents = self.merge(mark, ways);
+        self.contents = before.and_then(|before| self.merge(mark, &before, &ways));
         self.out.push(Op::Block { label, body });
     }
 

@@ -8,7 +8,7 @@ use zehat_ir::*;
 pub(super) fn remove(kernel: &mut Kernel) {
     let unread = unread(kernel);
     let mut sweep = Sweep { unread, used: vec![false; kernel.values.len()], at_jump: HashMap::new() };
-    sweep.block(&mut kernel.body, &mut vec![false; kernel.variables.len()]);
+    sweep.block(&mut kernel.body, &mut Live(vec![0; kernel.variables.len().div_ceil(64)]));
     renumber_variables(kernel);
 }
 
@@ -52,11 +52,22 @@ fn unread(kernel: &Kernel) -> HashSet<Carrier> {
     writes.into_keys().collect()
 }
 
-/// Whether each variable may be read before it is set again.
-type Live = Vec<bool>;
+/// A bit for each variable that may be read before it is set again.
+#[derive(Clone)]
+struct Live(Vec<u64>);
 
-fn unite(live: &mut Live, other: &Live) {
-    live.iter_mut().zip(other).for_each(|(live, other)| *live |= other);
+impl Live {
+    /// Returns whether it was live.
+    fn replace(&mut self, variable: Variable, is_live: bool) -> bool {
+        let (word, bit) = (&mut self.0[variable.index() / 64], 1 << (variable.index() % 64));
+        let was_live = *word & bit != 0;
+        *word = if is_live { *word | bit } else { *word & !bit };
+        was_live
+    }
+
+    fn unite(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(live, other)| *live |= other);
+    }
 }
 
 /// Goes backwards through the kernel.
@@ -83,20 +94,20 @@ impl Sweep {
     fn keeps(&mut self, op: &mut Op, live: &mut Live) -> bool {
         let is_used = op.results().iter().any(|result| self.used[result.index()]);
         match op {
-            Op::Let { expr: Expr::Get(variable), .. } => {
-                live[variable.index()] |= is_used;
-                is_used
+            Op::Let { expr: Expr::Get(variable), .. } if is_used => {
+                live.replace(*variable, true);
+                true
             }
             Op::Let { .. } | Op::Load { .. } | Op::Tile { .. } => is_used,
             Op::Set { variable, .. } => {
-                take(&mut live[variable.index()]) && !self.unread.contains(&Carrier::Variable(*variable))
+                live.replace(*variable, false) && !self.unread.contains(&Carrier::Variable(*variable))
             }
             Op::Store { access, .. } => !self.unread.contains(&Carrier::Private(access.memory)),
             Op::If { then, otherwise, .. } => {
                 let mut other = live.clone();
                 self.block(then, live);
                 self.block(otherwise, &mut other);
-                unite(live, &other);
+                live.unite(&other);
                 !then.is_empty() || !otherwise.is_empty()
             }
             Op::Block { label, body } => {
@@ -118,7 +129,7 @@ impl Sweep {
                 true
             }
             Op::Return => {
-                live.fill(false);
+                live.0.fill(0);
                 true
             }
             _ => true,
@@ -128,10 +139,8 @@ impl Sweep {
     /// Between iterations, all is live that the body reads, or that is live anywhere it can lead.
     fn repeat(&mut self, label: Label, body: &mut Block, live: &mut Live) {
         walk(body, &mut |statement| match &statement.op {
-            Op::Let { expr: Expr::Get(variable), .. } => live[variable.index()] = true,
-            Op::Break(label) | Op::Continue(label) => {
-                self.at_jump.get(label).into_iter().for_each(|it| unite(live, it))
-            }
+            Op::Let { expr: Expr::Get(variable), .. } => _ = live.replace(*variable, true),
+            Op::Break(label) | Op::Continue(label) => self.at_jump.get(label).into_iter().for_each(|it| live.unite(it)),
             _ => {}
         });
         self.at_jump.insert(label, live.clone());

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use zehat_ir::*;
 
+use super::contents::Contents;
 use super::unroll::Unrolling;
 use crate::edit::{fixed_len, is_read_only};
 
@@ -18,9 +19,6 @@ pub(super) enum Known {
     Index(Value, Value),
     Range(Value, Value, Value),
 }
-
-/// The value that each variable is known to hold.
-pub(super) type Contents = Vec<Option<Value>>;
 
 /// Handles of values and labels are those of the new kernel, unless they index `values` or `targets`.
 pub(super) struct Forward<'a> {
@@ -67,7 +65,7 @@ pub(super) fn run(source: &Kernel) -> Kernel {
         out: Builder::extend(declarations),
         values: vec![Value::from_index(0); source.values.len()],
         targets: HashMap::new(),
-        contents: None,
+        contents: Some(Contents::unknown(source.variables.len())),
         arrivals: HashMap::new(),
         unrolling: Unrolling::new(source),
         depth: 0,
@@ -77,7 +75,10 @@ pub(super) fn run(source: &Kernel) -> Kernel {
         known: HashMap::new(),
         trail: Vec::new(),
     };
-    pass.contents = Some(source.variables.iter().map(|(_, info)| Some(pass.int(info.ty, 0))).collect());
+    for (variable, info) in source.variables.iter() {
+        let zero = pass.int(info.ty, 0);
+        pass.note(variable, Some(zero));
+    }
     pass.block(&source.body);
     let mut kernel = pass.out.finish();
     kernel.body.splice(..0, pass.top);
@@ -222,7 +223,7 @@ impl<'a> Forward<'a> {
     }
 
     pub fn get(&mut self, variable: Variable) -> Value {
-        let held = self.contents.as_ref().and_then(|contents| contents[variable.index()]);
+        let held = self.contents.as_ref().and_then(|contents| contents.get(variable));
         let value = held.unwrap_or_else(|| self.out.get(variable));
         self.note(variable, Some(value));
         self.settled(value)
@@ -236,7 +237,12 @@ impl<'a> Forward<'a> {
 
     /// Records what a variable holds, and returns what it held.
     pub fn note(&mut self, variable: Variable, value: Option<Value>) -> Option<Value> {
-        self.contents.as_mut().and_then(|contents| std::mem::replace(&mut contents[variable.index()], value))
+        let contents = self.contents.as_mut()?;
+        let before = contents.get(variable);
+        if before != value {
+            contents.set(variable, value);
+        }
+        before
     }
 
     fn load(&mut self, results: &[Value], access: Access) {
@@ -338,16 +344,15 @@ impl<'a> Forward<'a> {
         }
     }
 
-    /// What holds on every way out of the scope that began at `mark`.
-    pub fn merge(&self, mark: Mark, ways: impl IntoIterator<Item = Contents>) -> Option<Contents> {
-        let mut merged = ways.into_iter().reduce(|mut merged, other| {
-            merged.iter_mut().zip(other).filter(|(a, b)| **a != *b).for_each(|(a, _)| *a = None);
-            merged
-        })?;
+    /// What holds on every way out of the scope that began at `mark`, where `before` held.
+    pub fn merge(&self, mark: Mark, before: &Contents, ways: &[Contents]) -> Option<Contents> {
+        let first = ways.first()?;
         let is_leaf = |value| self.definition(value).is_some_and(|expr| self.leaves.contains_key(&expr));
-        for held in &mut merged {
-            *held = held.filter(|value| value.index() < mark.values || is_leaf(*value));
-        }
+        let is_inner = |value: Value| value.index() >= mark.values && !is_leaf(value);
+        let hidden = first.differences(before).into_iter().filter(|&it| first.get(it).is_some_and(is_inner));
+        let disputed = ways.windows(2).flat_map(|pair| pair[0].differences(&pair[1]));
+        let mut merged = first.clone();
+        hidden.chain(disputed).for_each(|variable| merged.set(variable, None));
         Some(merged)
     }
 }

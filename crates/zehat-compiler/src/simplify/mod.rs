@@ -4,6 +4,7 @@
 //! parameters, lengths and ids end up at the top, once each.
 
 mod arrays;
+mod contents;
 mod control;
 mod dead;
 mod fold;
