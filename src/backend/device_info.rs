@@ -3,8 +3,7 @@
 use zehat_compiler::{Compilers, FloatAtomics, MatrixEngine, Shuffles, Target};
 
 use super::Format;
-
-const INTEL: u32 = 0x8086;
+use super::family::INTEL;
 
 /// What sort of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -68,3 +68,27 @@ pub(crate) fn backends() -> Result<Vec<Arc<dyn Backend>>> {
     PLUGINS.get_or_init(super::plugin::load_from_environment).clone()?;
     Ok(built_in().iter().chain(&*REGISTERED.lock()).cloned().collect())
 }
+
+/// What the runtime uses a backend for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Its devices are chosen before any other's.
+    Preferred,
+    Ordinary,
+    /// It is always there, and is chosen if there is no GPU.
+    Fallback,
+    /// It is chosen last, and runs even a kernel whose barriers are not proved uniform.
+    Checker,
+}
+
+impl Role {
+    /// No other backend can be registered under a built-in one's name.
+    pub(crate) fn of(backend: &dyn Backend) -> Self {
+        match backend.name() {
+            "level-zero" => Self::Preferred,
+            "cpu" => Self::Fallback,
+            "check" => Self::Checker,
+            _ => Self::Ordinary,
+        }
+    }
+}

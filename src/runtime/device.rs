@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 use std::ops::Deref;
 use std::sync::Arc;
 
+use crate::backend::registry::Role;
 use crate::backend::{Backend, DeviceInfo, DeviceKind, Driver, Format, registry};
 use crate::{Error, ErrorKind, Result};
 
@@ -31,6 +32,10 @@ impl Device {
         format!("{}:{}", self.backend(), self.index)
     }
 
+    pub(super) fn role(&self) -> Role {
+        Role::of(&*self.backend)
+    }
+
     pub(super) fn open(&self) -> Result<Box<dyn Driver>> {
         self.backend.open(self.index)
     }
@@ -47,11 +52,11 @@ impl Device {
 
     /// The lowest is the best. Level Zero comes first, so a GPU that OpenCL also sees is not used through OpenCL.
     fn rank(&self) -> u8 {
-        match (self.backend(), self.kind) {
-            ("level-zero", DeviceKind::DiscreteGpu) => 0,
-            ("level-zero", _) => 1,
-            ("check", _) => 6,
-            ("cpu", _) => 4,
+        match (self.role(), self.kind) {
+            (Role::Preferred, DeviceKind::DiscreteGpu) => 0,
+            (Role::Preferred, _) => 1,
+            (Role::Checker, _) => 6,
+            (Role::Fallback, _) => 4,
             (_, DeviceKind::DiscreteGpu) => 2,
             (_, DeviceKind::IntegratedGpu) => 3,
             _ => 5,
@@ -148,7 +153,7 @@ pub(super) fn best(backends: &[Arc<dyn Backend>], accepts: &mut dyn FnMut(&Devic
         accepted.extend(status.found().iter().filter(|device| accepts(device)).cloned());
         seen.push(status);
         // Nothing ranks higher, and starting the other backends' drivers takes time.
-        if backend.name() == "level-zero" && !accepted.is_empty() {
+        if Role::of(&**backend) == Role::Preferred && !accepted.is_empty() {
             break;
         }
     }

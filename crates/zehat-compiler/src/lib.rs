@@ -18,9 +18,11 @@ mod racy_loads;
 mod simplify;
 mod target;
 mod uniform;
+mod workarounds;
 
 pub use argument_ranges::ArgumentRange;
 pub use lowered::{ArgumentSource, FAULT_RECORD_WORDS, Lowered};
 pub use plan::{ArgumentFact, LaunchFacts, Plan, Refusal, Variant};
 pub use quirks::{Compilers, QUIRKS, Quirk};
 pub use target::{FloatAtomics, MatrixEngine, Shuffles, Target};
+pub use workarounds::Workarounds;

@@ -3,12 +3,12 @@
 #[cfg(feature = "unstable-model")]
 pub mod direct;
 pub(super) mod executor;
-mod family;
 mod interpreter;
 mod launch;
+mod pose;
 
 use executor::Checker;
-use family::FAMILIES;
+use pose::POSES;
 
 use super::host::{self, HostDriver};
 use super::{Backend, DeviceInfo, Driver};
@@ -62,11 +62,11 @@ impl CheckBackend {
         }
         let asked = |word: &str| options.iter().any(|option| option == word);
 
-        let families: Vec<_> = FAMILIES.iter().map(|family| (family.name, family)).collect();
+        let families: Vec<_> = POSES.iter().map(|family| (family.name, family)).collect();
         let family = match &self.family {
             None => settings::choice(FAMILY, &families)?,
-            Some(name) => Some(FAMILIES.iter().find(|family| family.name == name).ok_or_else(|| {
-                let known = FAMILIES.map(|family| family.name).join(", ");
+            Some(name) => Some(POSES.iter().find(|family| family.name == name).ok_or_else(|| {
+                let known = POSES.map(|family| family.name).join(", ");
                 Error::new(ErrorKind::Config, format!("there is no GPU family {name:?}; name one of {known}"))
             })?),
         };

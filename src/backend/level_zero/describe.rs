@@ -2,7 +2,7 @@
 
 use zehat_compiler::{FloatAtomics, Shuffles, Target};
 
-use super::family::{self, Family};
+use crate::backend::family::{self, Family};
 use crate::backend::{DeviceInfo, DeviceKind, Format};
 use crate::level_zero::{self as ze, Ability, Device, Engine};
 

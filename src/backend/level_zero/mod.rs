@@ -5,7 +5,6 @@
 mod describe;
 mod driver;
 mod events;
-pub(super) mod family;
 mod hardware_queues;
 mod list;
 mod program;

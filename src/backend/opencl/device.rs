@@ -10,7 +10,7 @@ use zehat_compiler::{Compilers, FloatAtomics, Shuffles, Target};
 use super::api::{self, Api, Query};
 use super::status::{Failed, check};
 use super::{diagnosis, stack};
-use crate::backend::level_zero::family::Family;
+use crate::backend::family::Family;
 use crate::backend::{DeviceInfo, DeviceKind, Format};
 use crate::exit_gate::Step;
 use crate::level_zero::Ability;

@@ -11,6 +11,7 @@ use zehat_ir::{Op, Param, ParamKind, Storage, any_op};
 
 use super::retired::Retired;
 use super::{Compiled, Compiler, Dump, GroupRules};
+use crate::backend::registry::Role;
 use crate::backend::slots::Slots;
 use crate::backend::{Format, Parameter};
 use crate::kernel::native::NativeEntry;
@@ -166,7 +167,7 @@ impl Kernels {
             Origin::Foreign(program) => Code::Foreign(Arc::downgrade(program)),
         };
         // The checker runs such a kernel, to show where it diverges.
-        if let (Code::Model(plan, _), false) = (&code, engine.device.backend() == "check") {
+        if let (Code::Model(plan, _), false) = (&code, engine.device.role() == Role::Checker) {
             plan.require_uniform().map_err(|refusal| self.compiler(engine, false).refused(refusal))?;
         }
         let owner = origin.owner().as_ref().map(Arc::downgrade);

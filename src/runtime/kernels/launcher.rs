@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use zehat_compiler::Shuffles;
 use zehat_compiler::{ArgumentFact, ArgumentRange, LaunchFacts, Variant};
 use zehat_ir::Param;
 
@@ -136,8 +135,7 @@ impl Launcher {
                     self.variant.forget_group_size();
                 }
                 plan.argument_ranges(&facts, &mut self.argument_ranges);
-                // NVIDIA's compiler schedules loads much better from a pointer that is the parameter itself.
-                if device.target.shuffles == Shuffles::Ptx {
+                if device.target.workarounds().bare_pointers {
                     self.variant.note_offsets(&facts);
                 }
             }

@@ -1,7 +1,7 @@
 //! Builds and runs kernels on Intel's OpenCL CPU runtime.
 //!
 //! The runtime is opened directly and not through the OpenCL loader, so a test that hides or mocks OpenCL platforms
-//! leaves this driver alone.
+//! leaves this driver alone. Nor is any code shared with zehat's OpenCL backend, since this driver judges zehat.
 
 use opencl_sys::cl_function_types::*;
 use opencl_sys::*;

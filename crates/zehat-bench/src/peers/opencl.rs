@@ -1,4 +1,6 @@
 //! A queue and buffers in plain OpenCL.
+//!
+//! It opens the loader by itself on purpose: a baseline that shared zehat's code would share its costs and its faults.
 
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};

@@ -4,9 +4,9 @@
 
 mod names;
 pub mod opencl_c;
+mod overview;
 mod rolled;
 pub mod spirv;
-mod survey;
 
 use std::fmt;
 

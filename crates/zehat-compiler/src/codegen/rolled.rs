@@ -1,7 +1,4 @@
-//! The loops that a driver is told not to unroll.
-//!
-//! Intel's GPU compiler writes out loops over a private array in the hope of keeping it in registers. Where the passes
-//! have given that up, the array is too large, and the attempt takes several times as long as the rest of the build.
+//! The loops that a driver is told not to unroll: those over a private array that the passes have left in memory.
 
 use std::collections::HashSet;
 

@@ -122,8 +122,7 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     let zeroed = zeroing::needed(&kernel);
     let may_fault = any_op(&kernel.body, &mut |op| matches!(op, Op::Check { .. }));
     if may_fault {
-        // Intel's compiler does not unroll a loop whose length differs between work-items, as NVIDIA's does.
-        kernel = simplify(versioning::split_loops(drop_evident_checks(kernel), target.shuffles == Shuffles::Intel));
+        kernel = simplify(versioning::split_loops(drop_evident_checks(kernel), target.workarounds().paired_gathers));
     }
     let uniformity = uniform::analyse(&kernel, !sub_groups.native);
     if uniformity.missed.is_some() || (uniformity.ragged && may_fault) {
@@ -132,7 +131,7 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
         }
         kernel = simplify(converge::converge(kernel, false));
     }
-    let straighten = target.shuffles == Shuffles::Emulated && converge::has_conditional_meeting(&kernel, may_fault);
+    let straighten = target.workarounds().plain_barriers && converge::has_conditional_meeting(&kernel, may_fault);
     if settings.masked {
         kernel = prepend(kernel, mask);
     }

@@ -23,8 +23,8 @@ mod zero_minus;
 
 use zehat_ir::Kernel;
 
+use crate::Target;
 use crate::simplify::simplify;
-use crate::{Shuffles, Target};
 
 /// Which compilers may be the device's. Through a plugin it can be either of Intel's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,8 +72,7 @@ pub const QUIRKS: &[Quirk] = &[
     Quirk {
         name: "final-barrier",
         case: "fault/among-barriers",
-        // Intel's and NVIDIA's compilers, which are those with shuffles, are known not to need it.
-        affects: |target| target.shuffles == Shuffles::Emulated,
+        affects: |target| target.workarounds().plain_barriers,
         stage: Stage::First,
         avoid: final_barrier::close_with_barrier,
     },

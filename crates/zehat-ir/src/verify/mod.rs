@@ -1,29 +1,4 @@
-//! The verifier. It takes any [`Kernel`], however broken, and accepts one that keeps these rules.
-//!
-//! Declarations:
-//!
-//! - Counts, lengths, names and nesting are within [`limits`].
-//! - A fixed group has no side of zero. A fixed sub-group size is a power of two up to 64.
-//! - A buffer or a local memory sized at launch has exactly one parameter, and no other memory has one.
-//! - An element has a size, is not `Bool`, and holds whole scalars. A table has values, all of its type.
-//!
-//! Structure:
-//!
-//! - Every handle that is used points into its arena.
-//! - A value is defined once, and used only later in its block or in blocks nested there.
-//! - A label is defined once. `Break` is inside what it names, and `Continue` inside the loop that it names.
-//! - `Break`, `Continue` and `Return` end their block.
-//!
-//! Types:
-//!
-//! - Operands and results have the types that [`Op`](super::Op) and [`Expr`](super::Expr) state.
-//! - An access moves 1, 2, 3, 4, 8 or 16 scalars of a type that its memory holds, at a `U32` or `U64` index, with an
-//!   alignment that is a power of two. Nothing writes a table or a read-only buffer.
-//! - An atomic works on a 32- or 64-bit scalar in global or local memory.
-//! - Tiles are whole, and are used only at a fixed sub-group size of 8 or 16.
-//! - A format suits its value, and a fault's message has no more values than a device can carry back.
-//!
-//! Whether barriers are uniform and accesses in range is for the passes to prove, and for the `check` backend to test.
+//! The verifier. It takes any [`Kernel`], however broken, and accepts one that keeps the rules in the crate's documentation.
 
 /// Returns the formatted complaint unless the condition holds.
 macro_rules! require {

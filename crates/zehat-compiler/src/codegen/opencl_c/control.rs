@@ -41,7 +41,7 @@ fn as_jump(op: &Op) -> Option<Jump> {
 
 impl<'a> Writer<'a> {
     pub(super) fn kernel_body(&mut self) {
-        self.block(&self.spoken(&self.survey.kernel.body), &Flow { onward: vec![Jump::Return], ..Flow::default() });
+        self.block(&self.spoken(&self.overview.kernel.body), &Flow { onward: vec![Jump::Return], ..Flow::default() });
     }
 
     /// The statements that get lines of their own.
@@ -83,7 +83,7 @@ impl<'a> Writer<'a> {
                 let call = self.atomic(self.type_of(*result), *op, access, *value);
                 self.call_for_effect(*result, call);
             }
-            Op::Barrier if self.survey.global_fences => {
+            Op::Barrier if self.overview.global_fences => {
                 self.line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
             }
             Op::Barrier => self.line("barrier(CLK_LOCAL_MEM_FENCE);"),
@@ -110,7 +110,7 @@ impl<'a> Writer<'a> {
                     Some(step) if step.int() == 1 => format!("{name}++"),
                     _ => format!("{name} += {}", self.value(*step)),
                 };
-                if self.survey.rolled.contains(label) {
+                if self.overview.rolled.contains(label) {
                     self.line("#pragma unroll 1");
                 }
                 self.repeat(
@@ -124,7 +124,7 @@ impl<'a> Writer<'a> {
             Op::Continue(label) => self.jump(Jump::Continue(*label), flow),
             Op::Return => self.jump(Jump::Return, flow),
             Op::Check { .. } | Op::Print { .. } | Op::Collective { .. } | Op::Tile { .. } => {
-                unreachable!("the survey refuses these")
+                unreachable!("the overview refuses these")
             }
         }
     }
@@ -203,7 +203,7 @@ impl<'a> Writer<'a> {
             Jump::Break(label) => (label, "done"),
             Jump::Continue(label) => (label, "next"),
         };
-        let name = self.survey.kernel.labels[label].name.as_deref().unwrap_or("");
+        let name = self.overview.kernel.labels[label].name.as_deref().unwrap_or("");
         let target = self.gotos.entry(jump).or_insert_with(|| self.names.fresh(&format!("{name}_{ending}"), ending));
         let goto = format!("goto {target};");
         self.line(goto);

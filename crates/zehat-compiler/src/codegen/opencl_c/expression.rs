@@ -62,8 +62,7 @@ impl Writer<'_> {
 
     pub(super) fn expression(&mut self, expr: Expr, ty: Type) -> Code {
         if let Some(mut wrapped) = self.wrapping(expr, ty) {
-            // NVIDIA's assembler forgets that a 16-bit negation wraps, so its compiler must not get to make one.
-            if ty.bytes() == 2 && self.survey.target.shuffles == Shuffles::Ptx {
+            if ty.bytes() == 2 && self.overview.target.workarounds().opaque_shorts {
                 wrapped = Code::call(&self.helpers.opaque(), [wrapped]);
             }
             return if ty == wrapping_type(ty) { wrapped } else { wrapped.cast(ty) };
@@ -86,7 +85,7 @@ impl Writer<'_> {
             }
             Expr::Cast(_, value) => self.converted(value, ty),
             Expr::Bitcast(_, value) => self.value(value).reinterpret(ty),
-            Expr::Len(_) => unreachable!("the survey refuses it"),
+            Expr::Len(_) => unreachable!("the overview refuses it"),
         }
     }
 
@@ -112,7 +111,7 @@ impl Writer<'_> {
     }
 
     fn builtin(&mut self, builtin: Builtin) -> Code {
-        let warp_part = self.survey.native_sub_group().filter(|_| self.survey.target.shuffles == Shuffles::Ptx);
+        let warp_part = self.overview.native_sub_group().filter(|_| self.overview.target.shuffles == Shuffles::Ptx);
         let (function, axis) = match (builtin, warp_part) {
             (Builtin::GlobalId(axis), _) => ("get_global_id", Some(axis)),
             (Builtin::GlobalSize(axis), _) => ("get_global_size", Some(axis)),
@@ -141,7 +140,7 @@ impl Writer<'_> {
             UnaryOp::FloatToHalf => self.helpers.float_to_half(),
             UnaryOp::Exp if ty == Type::F64 => self.helpers.exp_f64(),
             UnaryOp::Ln1p => self.helpers.ln_1p(ty),
-            _ => self.survey.function(op.operator(), ty),
+            _ => self.overview.function(op.operator(), ty),
         };
         Code::call(&function, [operand])
     }
@@ -162,7 +161,7 @@ impl Writer<'_> {
             Add | Sub | Mul | Div | Rem | And | Or | Xor | Shl | Shr => {
                 return demoted(a.infix(op.operator().name, b), ty);
             }
-            _ => &self.survey.function(op.operator(), ty),
+            _ => &self.overview.function(op.operator(), ty),
         };
         Code::call(function, [a, b])
     }

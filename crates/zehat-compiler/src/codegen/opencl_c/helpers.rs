@@ -6,21 +6,21 @@ use zehat_ir::{AtomicOp, Type, any_op};
 
 use super::code::type_name;
 use crate::Shuffles;
-use crate::codegen::survey::Survey;
+use crate::codegen::overview::Overview;
 
 const BASE_ATOMICS: &str = "cl_khr_int64_base_atomics";
 const EXTENDED_ATOMICS: &str = "cl_khr_int64_extended_atomics";
 
 pub(super) struct Helpers<'a> {
-    survey: &'a Survey<'a>,
+    overview: &'a Overview<'a>,
     extensions: BTreeSet<&'static str>,
     /// Each comes after those that it uses.
     definitions: Vec<String>,
 }
 
 impl<'a> Helpers<'a> {
-    pub fn new(survey: &'a Survey<'a>) -> Self {
-        Self { survey, extensions: BTreeSet::new(), definitions: Vec::new() }
+    pub fn new(overview: &'a Overview<'a>) -> Self {
+        Self { overview, extensions: BTreeSet::new(), definitions: Vec::new() }
     }
 
     pub fn extension(&mut self, name: &'static str) {
@@ -28,7 +28,7 @@ impl<'a> Helpers<'a> {
     }
 
     fn has_ptx(&self) -> bool {
-        self.survey.target.shuffles == Shuffles::Ptx
+        self.overview.target.shuffles == Shuffles::Ptx
     }
 
     fn define(&mut self, definition: String) {
@@ -87,7 +87,7 @@ impl<'a> Helpers<'a> {
     }
 
     pub fn shuffle(&mut self) -> String {
-        let Some(size) = self.survey.native_sub_group().filter(|_| self.has_ptx()) else {
+        let Some(size) = self.overview.native_sub_group().filter(|_| self.has_ptx()) else {
             return "intel_sub_group_shuffle".to_owned();
         };
         // Only the sub-group's own part of the warp is sure to get here.
@@ -200,7 +200,7 @@ impl<'a> Helpers<'a> {
     }
 
     pub fn finish(mut self) -> String {
-        let kernel = self.survey.kernel;
+        let kernel = self.overview.kernel;
         if any_op(&kernel.body, &mut |op| op.results().iter().any(|result| kernel.type_of(*result) == Type::F64)) {
             self.extension("cl_khr_fp64");
         }

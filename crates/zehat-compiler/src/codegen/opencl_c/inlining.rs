@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use zehat_ir::{AtomicOp, Expr, Op, Statement, Value, Variable};
 
-use crate::codegen::survey::{Survey, Transfer};
+use crate::codegen::overview::{Overview, Transfer};
 
 /// Deeper expressions are hard to read, and compilers limit their nesting.
 const MAX_DEPTH: u32 = 10;
@@ -52,8 +52,8 @@ fn any_between(positions: &[usize], after: usize, before: usize) -> bool {
 }
 
 impl<'a> Inlining<'a> {
-    pub fn new(survey: &Survey<'a>) -> Self {
-        let kernel = survey.kernel;
+    pub fn new(overview: &Overview<'a>) -> Self {
+        let kernel = overview.kernel;
         let mut entries = Vec::new();
         flatten(&kernel.body, None, &mut entries);
 
@@ -117,7 +117,7 @@ impl<'a> Inlining<'a> {
                     [end, step].into_iter().for_each(|value| note(*value, each_time));
                 }
                 Op::Atomic { op: AtomicOp::Load, access, .. } => note(access.index, here),
-                Op::Load { access, .. } | Op::Store { access, .. } if takes_several_lines(survey, op) => {
+                Op::Load { access, .. } | Op::Store { access, .. } if takes_several_lines(overview, op) => {
                     note(access.index, here);
                     op.for_each_operand(|value| note(value, Uses { until: position + 1, ..here }));
                 }
@@ -146,16 +146,16 @@ impl<'a> Inlining<'a> {
 }
 
 /// `vloadn` and `vstoren` know nothing of `may_alias`, so memory that holds several types does without them.
-pub(super) fn transfer(survey: &Survey<'_>, op: &Op) -> Transfer {
+pub(super) fn transfer(overview: &Overview<'_>, op: &Op) -> Transfer {
     let (Some(access), values @ [first, ..]) = (op.access(), op.accessed()) else { return Transfer::Scalars };
-    match survey.transfer(access, survey.kernel.type_of(*first), values.len()) {
-        Transfer::Unaligned if survey.is_punned(access.memory) => Transfer::Scalars,
+    match overview.transfer(access, overview.kernel.type_of(*first), values.len()) {
+        Transfer::Unaligned if overview.is_punned(access.memory) => Transfer::Scalars,
         transfer => transfer,
     }
 }
 
-fn takes_several_lines(survey: &Survey<'_>, op: &Op) -> bool {
-    match transfer(survey, op) {
+fn takes_several_lines(overview: &Overview<'_>, op: &Op) -> bool {
+    match transfer(overview, op) {
         Transfer::Scalars => op.accessed().len() > 1,
         Transfer::Aligned(lanes) => op.accessed().len() > lanes,
         Transfer::Unaligned => false,

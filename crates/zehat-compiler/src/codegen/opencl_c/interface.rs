@@ -11,18 +11,18 @@ const TABLE_ENTRIES_PER_LINE: usize = 8;
 impl Writer<'_> {
     /// Returns the attributes and the signature.
     pub(super) fn begin_kernel(&mut self, entry: &str) -> String {
-        let survey = self.survey;
+        let overview = self.overview;
         let mut head = String::new();
-        if let Some([x, y, z]) = survey.kernel.attributes.local {
+        if let Some([x, y, z]) = overview.kernel.attributes.local {
             head += &format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n");
         }
-        if let Some(size) = survey.native_sub_group().filter(|_| survey.target.shuffles == Shuffles::Intel) {
+        if let Some(size) = overview.native_sub_group().filter(|_| overview.target.shuffles == Shuffles::Intel) {
             self.helpers.extension("cl_intel_subgroups");
             head += &format!("__attribute__((intel_reqd_sub_group_size({size})))\n");
         }
 
         let mut parameters = Vec::new();
-        for (param, info) in survey.kernel.params.iter() {
+        for (param, info) in overview.kernel.params.iter() {
             let name = self.names.fresh(&info.name, "arg");
             parameters.push(match info.kind {
                 ParamKind::Scalar { ty, .. } => format!("{} {name}", type_name(ty)),
@@ -30,11 +30,11 @@ impl Writer<'_> {
             });
             self.params.insert(param, name);
         }
-        for (memory, _) in survey.kernel.memories.iter().filter(|(memory, _)| survey.is_accessed(*memory)) {
+        for (memory, _) in overview.kernel.memories.iter().filter(|(memory, _)| overview.is_accessed(*memory)) {
             self.declare_array(memory);
         }
-        for &variable in &survey.variables {
-            let info = &survey.kernel.variables[variable];
+        for &variable in &overview.variables {
+            let info = &overview.kernel.variables[variable];
             let name = self.names.fresh(info.name.as_deref().unwrap_or(""), "v");
             self.line(format!("{} {name} = {};", type_name(info.ty), Code::literal(Constant::from_bits(info.ty, 0))));
             self.variables.insert(variable, name);
@@ -51,16 +51,16 @@ impl Writer<'_> {
     /// Returns the text of its parameters.
     fn declare_pointer(&mut self, param: Param, memory: Memory, name: &str) -> String {
         self.memories.insert(memory, name.to_owned());
-        let pointer = self.pointer_type(memory, type_name(self.survey.declared_type(memory)));
-        let restrict = if self.survey.is_unaliased(memory) { "restrict " } else { "" };
-        if !self.survey.takes_offset(memory) {
+        let pointer = self.pointer_type(memory, type_name(self.overview.declared_type(memory)));
+        let restrict = if self.overview.is_unaliased(memory) { "restrict " } else { "" };
+        if !self.overview.takes_offset(memory) {
             return format!("{pointer}{restrict}{name}");
         }
-        if param.index() < 64 && self.survey.target.zero_offsets >> param.index() & 1 == 1 {
+        if param.index() < 64 && self.overview.target.zero_offsets >> param.index() & 1 == 1 {
             return format!("{pointer}{restrict}{name}, ulong {}", self.names.fresh("", "unused"));
         }
         let [base, offset] = ["base", "offset"].map(|part| self.names.fresh(&format!("{name}_{part}"), part));
-        if self.survey.is_accessed(memory) {
+        if self.overview.is_accessed(memory) {
             let bytes = self.pointer_type(memory, "uchar");
             self.line(format!("{pointer}{name} = ({pointer})(({bytes}){base} + {offset});"));
         }
@@ -68,16 +68,16 @@ impl Writer<'_> {
     }
 
     fn declare_array(&mut self, memory: Memory) {
-        let storage = self.survey.storage(memory);
+        let storage = self.overview.storage(memory);
         if matches!(storage, Storage::Buffer { .. } | Storage::LaunchLocal { .. }) {
             return;
         }
-        let name = self.names.fresh(&self.survey.kernel.memories[memory].name, "array");
+        let name = self.names.fresh(&self.overview.kernel.memories[memory].name, "array");
         let stored = self.stored_type(memory);
         let ty = type_name(stored);
         match storage {
             Storage::Local { len, .. } => {
-                let align = self.survey.declared_alignment(memory);
+                let align = self.overview.declared_alignment(memory);
                 self.line(format!("local {ty} {name}[{}] __attribute__((aligned({align})));", len.max(&1)));
             }
             Storage::Private { len, .. } => self.line(format!("{ty} {name}[{}];", len.max(&1))),

@@ -5,11 +5,11 @@ use zehat_ir::{Access, AtomicOp, BinaryOp, Constant, Expr, Memory, Op, Storage, 
 use super::Writer;
 use super::code::{Code, type_name};
 use super::inlining::transfer;
-use crate::codegen::survey::Transfer;
+use crate::codegen::overview::Transfer;
 
 impl Writer<'_> {
     fn address_space(&self, memory: Memory) -> &'static str {
-        match self.survey.storage(memory) {
+        match self.overview.storage(memory) {
             Storage::Buffer { .. } => "global",
             Storage::Local { .. } | Storage::LaunchLocal { .. } => "local",
             Storage::Private { .. } => "private",
@@ -18,24 +18,24 @@ impl Writer<'_> {
     }
 
     pub(super) fn pointer_type(&self, memory: Memory, to: &str) -> String {
-        let constness = if self.survey.is_written(memory) { "" } else { " const" };
+        let constness = if self.overview.is_written(memory) { "" } else { " const" };
         format!("{}{constness} {to} *", self.address_space(memory))
     }
 
     /// A table with an infinity or a NaN holds bits, since no constant expression gives every NaN.
     pub(super) fn stored_type(&self, memory: Memory) -> Type {
-        match self.survey.storage(memory) {
+        match self.overview.storage(memory) {
             Storage::Table { ty, values } if ty.is_float() && values.iter().any(|value| !value.float().is_finite()) => {
                 ty.unsigned()
             }
-            _ => self.survey.declared_type(memory),
+            _ => self.overview.declared_type(memory),
         }
     }
 
     /// A pointer to the memory's first `ty`.
     fn start(&mut self, memory: Memory, ty: Type) -> Code {
         let start = Code::atom(&self.memories[&memory]);
-        if !self.survey.is_punned(memory) {
+        if !self.overview.is_punned(memory) {
             return start;
         }
         let any = self.helpers.may_alias(ty);
@@ -61,7 +61,7 @@ impl Writer<'_> {
 
     /// The scalar that is `lane` past the start of an access.
     fn scalar(&mut self, access: &Access, ty: Type, lane: usize) -> Code {
-        let int = |value: i128| Code::literal(Constant::from_int(self.survey.kernel.type_of(access.index), value));
+        let int = |value: i128| Code::literal(Constant::from_int(self.overview.kernel.type_of(access.index), value));
         let index = match self.constant(access.index) {
             Some(index) => Code::atom((index.int() + lane as i128).min(i64::MAX.into()).to_string()),
             None if lane == 0 => self.index(access),
@@ -74,7 +74,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn read_scalar(&mut self, access: &Access, ty: Type, lane: usize) -> Code {
-        let holds_bits = !self.survey.is_punned(access.memory) && self.stored_type(access.memory) != ty;
+        let holds_bits = !self.overview.is_punned(access.memory) && self.stored_type(access.memory) != ty;
         let scalar = self.scalar(access, ty, lane);
         if holds_bits { scalar.reinterpret(ty) } else { scalar }
     }
@@ -87,7 +87,7 @@ impl Writer<'_> {
 
     pub(super) fn load(&mut self, op: &Op, results: &[Value], access: &Access) {
         let ty = self.type_of(results[0]);
-        match transfer(self.survey, op) {
+        match transfer(self.overview, op) {
             Transfer::Scalars => {
                 for (lane, &result) in results.iter().enumerate().filter(|(_, result)| self.inlining.is_used(**result))
                 {
@@ -117,7 +117,7 @@ impl Writer<'_> {
 
     pub(super) fn store(&mut self, op: &Op, access: &Access, values: &[Value]) {
         let ty = self.type_of(values[0]);
-        match transfer(self.survey, op) {
+        match transfer(self.overview, op) {
             Transfer::Scalars => {
                 for (lane, value) in values.iter().enumerate() {
                     let (place, value) = (self.scalar(access, ty, lane), self.value(*value));

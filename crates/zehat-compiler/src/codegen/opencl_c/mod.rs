@@ -16,7 +16,7 @@ use self::code::Code;
 use self::helpers::Helpers;
 use self::inlining::Inlining;
 use super::names::Names;
-use super::survey::Survey;
+use super::overview::Overview;
 use super::{Error, Output};
 use crate::Target;
 
@@ -24,11 +24,11 @@ use crate::Target;
 pub fn generate(kernel: &Verified, target: &Target) -> Result<Output, Error> {
     // Only SPIR-V reaches the matrix engines.
     let target = &Target { matrix_engine: None, ..target.clone() };
-    let survey = Survey::new(kernel, target)?;
+    let overview = Overview::new(kernel, target)?;
     let mut writer = Writer {
-        survey: &survey,
-        inlining: &Inlining::new(&survey),
-        helpers: Helpers::new(&survey),
+        overview: &overview,
+        inlining: &Inlining::new(&overview),
+        helpers: Helpers::new(&overview),
         names: Names::default(),
         body: String::new(),
         depth: 1,
@@ -48,7 +48,7 @@ pub fn generate(kernel: &Verified, target: &Target) -> Result<Output, Error> {
 
 /// The text so far, and the name of each thing in the kernel.
 struct Writer<'a> {
-    survey: &'a Survey<'a>,
+    overview: &'a Overview<'a>,
     inlining: &'a Inlining<'a>,
     helpers: Helpers<'a>,
     names: Names,
@@ -68,7 +68,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn type_of(&self, value: Value) -> Type {
-        self.survey.kernel.type_of(value)
+        self.overview.kernel.type_of(value)
     }
 
     fn line(&mut self, text: impl AsRef<str>) {
@@ -76,7 +76,7 @@ impl Writer<'_> {
     }
 
     fn name_value(&mut self, value: Value, fallback: &str) -> String {
-        let name = self.names.fresh(self.survey.kernel.values[value].name.as_deref().unwrap_or(""), fallback);
+        let name = self.names.fresh(self.overview.kernel.values[value].name.as_deref().unwrap_or(""), fallback);
         self.values.insert(value, name.clone());
         name
     }

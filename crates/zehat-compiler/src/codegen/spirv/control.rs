@@ -68,13 +68,13 @@ impl Writer<'_> {
                 self.jump(next);
             }
             Op::Return => _ = self.module.end_block(spirv::Op::Return, &[]),
-            Op::Check { .. } | Op::Print { .. } | Op::Collective { .. } => unreachable!("the survey refuses these"),
+            Op::Check { .. } | Op::Print { .. } | Op::Collective { .. } => unreachable!("the overview refuses these"),
         }
     }
 
     fn barrier(&mut self) {
         let mut semantics = MemorySemantics::SEQUENTIALLY_CONSISTENT | MemorySemantics::WORKGROUP_MEMORY;
-        semantics.set(MemorySemantics::CROSS_WORKGROUP_MEMORY, self.survey.global_fences);
+        semantics.set(MemorySemantics::CROSS_WORKGROUP_MEMORY, self.overview.global_fences);
         let group = self.module.int(Type::U32, Scope::Workgroup as u64);
         let semantics = self.module.int(Type::U32, semantics.bits().into());
         self.module.effect(spirv::Op::ControlBarrier, ids(&[group, group, semantics]));
@@ -110,7 +110,7 @@ impl Writer<'_> {
         let current = self.module.op(spirv::Op::Load, ty, &[counter]);
         self.define(index, current);
         let more = self.compare(CompareOp::Lt, index, end);
-        if self.survey.rolled.contains(&label) {
+        if self.overview.rolled.contains(&label) {
             let operands = [ids(&[after, inside]), vec![spirv::LoopControl::DONT_UNROLL.into()]].concat();
             self.module.effect(spirv::Op::LoopMerge, operands);
         }

@@ -45,7 +45,7 @@ impl Writer<'_> {
             Expr::Cast(_, value) => self.convert(value, ty),
             Expr::Bitcast(_, value) if Shape::from(self.type_of(value)) == ty.into() => operands[0],
             Expr::Bitcast(..) => self.module.op(Op::Bitcast, ty, &operands),
-            Expr::Len(_) => unreachable!("the survey refuses it"),
+            Expr::Len(_) => unreachable!("the overview refuses it"),
         }
     }
 
@@ -65,7 +65,7 @@ impl Writer<'_> {
     }
 
     fn function(&self, operator: &Operator, ty: Type) -> Std {
-        let name = self.survey.function(operator, ty);
+        let name = self.overview.function(operator, ty);
         let entry = OPENCL_STD_100_INSTRUCTION_TABLE.iter().find(|entry| entry.opname == name);
         entry.and_then(|entry| Std::from_u32(entry.opcode.into())).expect("the table names functions of OpenCL.std")
     }
@@ -161,7 +161,7 @@ impl Writer<'_> {
     }
 
     fn half_to_float(&mut self, bits: Word) -> Word {
-        if self.survey.target.f16 {
+        if self.overview.target.f16 {
             self.module.capability(Capability::Float16);
             let half = self.module.op(Op::Bitcast, HALF, &[bits]);
             return self.module.op(Op::FConvert, Type::F32, &[half]);
@@ -174,7 +174,7 @@ impl Writer<'_> {
 
     fn float_to_half(&mut self, float: Word) -> Word {
         let ties_to_even = Operand::from(FPRoundingMode::RTE);
-        if self.survey.target.f16 {
+        if self.overview.target.f16 {
             self.module.capability(Capability::Float16);
             let half = self.module.op(Op::FConvert, HALF, &[float]);
             self.module.decorate(half, Decoration::FPRoundingMode, &[ties_to_even]);

@@ -23,11 +23,11 @@ impl Writer<'_> {
         self.declare_memories();
         self.declare_sums();
         // Their order becomes that of a loop's phis. Last first, as from clang, Intel's compiler needs fewer registers.
-        for &variable in self.survey.variables.iter().rev() {
+        for &variable in self.overview.variables.iter().rev() {
             if self.sums.contains_key(&variable) {
                 continue;
             }
-            let info = &self.survey.kernel.variables[variable];
+            let info = &self.overview.kernel.variables[variable];
             let pointer = self.module.variable(StorageClass::Function, info.ty, None);
             let zero = self.module.int(info.ty, 0);
             self.module.effect(Op::Store, ids(&[pointer, zero]));
@@ -38,21 +38,21 @@ impl Writer<'_> {
         }
 
         let kernel = self.module.entry_point(entry, &inputs);
-        let attributes = self.survey.kernel.attributes;
+        let attributes = self.overview.kernel.attributes;
         if !attributes.fast_math {
             self.module.execution_mode(kernel, ExecutionMode::ContractionOff, &[]);
         }
         if let Some(size) = attributes.local {
             self.module.execution_mode(kernel, ExecutionMode::LocalSize, &size);
         }
-        if let Some(size) = self.survey.native_sub_group() {
+        if let Some(size) = self.overview.native_sub_group() {
             self.module.capability(Capability::SubgroupDispatch);
             self.module.execution_mode(kernel, ExecutionMode::SubgroupSize, &[size]);
         }
     }
 
     fn declare_parameters(&mut self) {
-        for (param, info) in self.survey.kernel.params.iter() {
+        for (param, info) in self.overview.kernel.params.iter() {
             let id = match info.kind {
                 ParamKind::Scalar { ty, .. } => self.module.parameter(ty),
                 ParamKind::Memory(memory) => self.declare_pointer(memory),
@@ -64,25 +64,25 @@ impl Writer<'_> {
 
     fn declare_pointer(&mut self, memory: Memory) -> Word {
         let class = self.storage_class(memory);
-        let shape = self.module.pointer(class, self.survey.declared_type(memory));
+        let shape = self.module.pointer(class, self.overview.declared_type(memory));
         let param = self.module.parameter(shape.clone());
         let mut mark = |attribute: FunctionParameterAttribute| {
             self.module.decorate(param, Decoration::FuncParamAttr, &[attribute.into()]);
         };
-        if self.survey.is_unaliased(memory) {
+        if self.overview.is_unaliased(memory) {
             mark(FunctionParameterAttribute::NoAlias);
         }
-        if !self.survey.is_written(memory) {
+        if !self.overview.is_written(memory) {
             mark(FunctionParameterAttribute::NoWrite);
         }
 
         let mut start = param;
-        if self.survey.takes_offset(memory) {
+        if self.overview.takes_offset(memory) {
             let offset = self.module.parameter(Type::U64);
-            let bytes = self.cast_pointer(param, class, self.survey.declared_type(memory), Type::U8);
+            let bytes = self.cast_pointer(param, class, self.overview.declared_type(memory), Type::U8);
             let byte_pointer = self.module.pointer(class, Type::U8);
             let moved = self.module.op(Op::InBoundsPtrAccessChain, byte_pointer, &[bytes, offset]);
-            start = self.cast_pointer(moved, class, Type::U8, self.survey.declared_type(memory));
+            start = self.cast_pointer(moved, class, Type::U8, self.overview.declared_type(memory));
         }
         self.memories.insert(memory, start);
         param
@@ -91,7 +91,7 @@ impl Writer<'_> {
     /// Returns their variables. They are read here once, because Intel's compiler fails on a phi of their pointers.
     fn load_builtins(&mut self) -> Vec<Word> {
         let (mut inputs, mut loaded) = (Vec::new(), HashMap::new());
-        for &builtin in &self.survey.builtins {
+        for &builtin in &self.overview.builtins {
             let (source, axis) = source(builtin);
             let shape = if axis.is_some() { Shape::Vector(self.module.ty(Type::U64), 3) } else { Type::U32.into() };
             let whole = *loaded.entry(source).or_insert_with(|| {
@@ -109,9 +109,9 @@ impl Writer<'_> {
     }
 
     fn declare_memories(&mut self) {
-        let survey = self.survey;
-        for (memory, info) in survey.kernel.memories.iter().filter(|(memory, _)| survey.is_accessed(*memory)) {
-            let (class, ty) = (self.storage_class(memory), survey.declared_type(memory));
+        let overview = self.overview;
+        for (memory, info) in overview.kernel.memories.iter().filter(|(memory, _)| overview.is_accessed(*memory)) {
+            let (class, ty) = (self.storage_class(memory), overview.declared_type(memory));
             let (shape, initial, dimensions) = match &info.storage {
                 Storage::Buffer { .. } | Storage::LaunchLocal { .. } => continue,
                 Storage::Local { len, .. } | Storage::Private { len, .. } => {
@@ -123,7 +123,7 @@ impl Writer<'_> {
                 }
             };
             let array = self.module.variable(class, shape, initial);
-            let alignment = Operand::LiteralBit32(survey.declared_alignment(memory));
+            let alignment = Operand::LiteralBit32(overview.declared_alignment(memory));
             self.module.decorate(array, Decoration::Alignment, &[alignment]);
             if initial.is_some() {
                 self.module.decorate(array, Decoration::Constant, &[]);

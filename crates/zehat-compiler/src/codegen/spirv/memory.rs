@@ -6,11 +6,11 @@ use zehat_ir::{Access, AtomicOp, Memory, Storage, Type, Value};
 
 use super::Writer;
 use super::module::{Shape, ids};
-use crate::codegen::survey::Transfer;
+use crate::codegen::overview::Transfer;
 
 impl Writer<'_> {
     pub(super) fn storage_class(&self, memory: Memory) -> StorageClass {
-        match self.survey.storage(memory) {
+        match self.overview.storage(memory) {
             Storage::Buffer { .. } => StorageClass::CrossWorkgroup,
             Storage::Local { .. } | Storage::LaunchLocal { .. } => StorageClass::Workgroup,
             Storage::Private { .. } => StorageClass::Function,
@@ -39,7 +39,7 @@ impl Writer<'_> {
 
     /// A pointer to the first scalar of an access.
     pub(super) fn address(&mut self, access: &Access, ty: Type) -> Word {
-        let (class, declared) = (self.storage_class(access.memory), self.survey.declared_type(access.memory));
+        let (class, declared) = (self.storage_class(access.memory), self.overview.declared_type(access.memory));
         let start = self.cast_pointer(self.memories[&access.memory], class, declared, ty);
         // An access chain would take a `U32` as signed.
         let index = self.convert(access.index, Type::U64);
@@ -67,7 +67,7 @@ impl Writer<'_> {
 
     pub(super) fn load(&mut self, results: &[Value], access: &Access) {
         let (ty, count) = (self.type_of(results[0]), results.len());
-        let lanes = match self.survey.transfer(access, ty, count) {
+        let lanes = match self.overview.transfer(access, ty, count) {
             Transfer::Scalars => 1,
             Transfer::Aligned(lanes) => lanes,
             Transfer::Unaligned => {
@@ -87,7 +87,7 @@ impl Writer<'_> {
 
     pub(super) fn store(&mut self, access: &Access, values: &[Value]) {
         let (ty, count) = (self.type_of(values[0]), values.len());
-        let lanes = match self.survey.transfer(access, ty, count) {
+        let lanes = match self.overview.transfer(access, ty, count) {
             Transfer::Scalars => 1,
             Transfer::Aligned(lanes) => lanes,
             Transfer::Unaligned => {
@@ -130,7 +130,7 @@ impl Writer<'_> {
 
     pub(super) fn atomic(&mut self, result: Value, op: AtomicOp, access: &Access, value: Value) {
         let ty = self.type_of(result);
-        let scope = if self.survey.is_global(access.memory) { Scope::Device } else { Scope::Workgroup };
+        let scope = if self.overview.is_global(access.memory) { Scope::Device } else { Scope::Workgroup };
         let relaxed = self.module.int(Type::U32, 0);
         let mut operands = vec![self.address(access, ty), self.module.int(Type::U32, scope as u64), relaxed];
         match op {

@@ -17,18 +17,18 @@ use zehat_ir::{Builtin, Label, Memory, Param, Type, Value, Variable, Verified};
 
 use self::module::Module;
 use super::names::Names;
-use super::survey::Survey;
+use super::overview::Overview;
 use super::{Error, Output};
 use crate::{Shuffles, Target};
 
 /// Translates a kernel that was lowered for `target`.
 pub fn generate(kernel: &Verified, target: &Target) -> Result<Output, Error> {
-    let survey = Survey::new(kernel, target)?;
-    if target.shuffles == Shuffles::Ptx && survey.native_sub_group().is_some() {
+    let overview = Overview::new(kernel, target)?;
+    if target.shuffles == Shuffles::Ptx && overview.native_sub_group().is_some() {
         return Err(Error("SPIR-V cannot hold PTX shuffles; lower the kernel for emulated ones".to_owned()));
     }
     let mut writer = Writer {
-        survey: &survey,
+        overview: &overview,
         module: Module::default(),
         names: Names::default(),
         values: vec![0; kernel.values.len()],
@@ -48,7 +48,7 @@ pub fn generate(kernel: &Verified, target: &Target) -> Result<Output, Error> {
 
 /// The id of each thing in the kernel.
 struct Writer<'a> {
-    survey: &'a Survey<'a>,
+    overview: &'a Overview<'a>,
     module: Module,
     names: Names,
     values: Vec<Word>,
@@ -70,12 +70,12 @@ impl Writer<'_> {
     }
 
     fn type_of(&self, value: Value) -> Type {
-        self.survey.kernel.type_of(value)
+        self.overview.kernel.type_of(value)
     }
 
     fn define(&mut self, value: Value, id: Word) {
         self.values[value.index()] = id;
-        if let Some(name) = &self.survey.kernel.values[value].name {
+        if let Some(name) = &self.overview.kernel.values[value].name {
             self.name(id, name);
         }
     }

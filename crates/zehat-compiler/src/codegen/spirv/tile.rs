@@ -13,7 +13,7 @@ impl Writer<'_> {
     /// Keeps the variables that a product adds to in one vector. With a scalar for each, Intel's compiler copies them all
     /// in each turn of a loop.
     pub(super) fn declare_sums(&mut self) {
-        let (kernel, mut read_from) = (self.survey.kernel, HashMap::new());
+        let (kernel, mut read_from) = (self.overview.kernel, HashMap::new());
         walk(&kernel.body, &mut |statement| match statement.op {
             ModelOp::Let { result, expr: Expr::Get(variable) } => _ = read_from.insert(result, variable),
             ModelOp::Tile { op: TileOp::MulAdd(factor), ref operands, .. } => {
@@ -56,7 +56,7 @@ impl Writer<'_> {
     fn tile_mul_add(&mut self, results: &[Value], factor: Factor, operands: &[Value]) {
         const EXTENSION: &str = "SPV_INTEL_subgroup_matrix_multiply_accumulate";
         self.module.extension(EXTENSION, Capability::SubgroupMatrixMultiplyAccumulateINTEL);
-        let share = if self.survey.native_sub_group() == Some(8) { Type::U32 } else { Type::U16 };
+        let share = if self.overview.native_sub_group() == Some(8) { Type::U32 } else { Type::U16 };
         let mut arguments = vec![self.module.int(Type::U32, TILE_DEPTH_BYTES as u64 / u64::from(factor.bytes()))];
         for (tile, ty) in operands.chunks(TILE_VALUES).zip([share, Type::U32, factor.sum_type()]) {
             let lanes: Vec<Word> = tile.iter().map(|&value| self.convert(value, ty)).collect();
@@ -88,7 +88,7 @@ impl Writer<'_> {
         self.module.extension("SPV_INTEL_2d_block_io", Capability::Subgroup2DBlockIOINTEL);
         self.module.capability(capability);
         let (taken, words) = (results[0], &results[1..]);
-        let scalar = self.survey.kernel.memories[memory].storage.scalar_type().expect("tiles come from scalars");
+        let scalar = self.overview.kernel.memories[memory].storage.scalar_type().expect("tiles come from scalars");
         let block = layout.block(scalar, words.len() / TILE_VALUES);
 
         let base = self.address(&Access { memory, index: place.start, checked: false, align: 1 }, scalar);

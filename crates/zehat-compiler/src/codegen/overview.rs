@@ -15,7 +15,7 @@ const MAX_PARAMETERS: usize = 255;
 const LOCAL_ALIGNMENT: u32 = 16;
 
 /// A kernel that is known to be lowered for a target.
-pub(super) struct Survey<'a> {
+pub(super) struct Overview<'a> {
     pub kernel: &'a Kernel,
     pub target: &'a Target,
     /// In the order of their first use.
@@ -48,11 +48,11 @@ pub(super) enum Transfer {
     Unaligned,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Overview<'a> {
     pub fn new(kernel: &'a Verified, target: &'a Target) -> Result<Self, Error> {
         let uses = vec![MemoryUse::default(); kernel.memories.len()];
-        let rolled = if target.compilers.intel_gpu { rolled::loops(kernel) } else { HashSet::new() };
-        let mut survey = Self {
+        let rolled = if target.workarounds().rolled_loops { rolled::loops(kernel) } else { HashSet::new() };
+        let mut overview = Self {
             kernel,
             target,
             builtins: Vec::new(),
@@ -61,17 +61,17 @@ impl<'a> Survey<'a> {
             rolled,
             uses,
         };
-        survey.require_lowered_parameters()?;
+        overview.require_lowered_parameters()?;
         let mut barriers = None;
-        survey.visit(&kernel.body, None, &mut 0, &mut barriers)?;
+        overview.visit(&kernel.body, None, &mut 0, &mut barriers)?;
 
-        let written_buffers = survey.uses.iter().zip(kernel.memories.iter()).filter_map(|(used, (_, memory))| {
+        let written_buffers = overview.uses.iter().zip(kernel.memories.iter()).filter_map(|(used, (_, memory))| {
             used.span.clone().filter(|_| used.written && matches!(memory.storage, Storage::Buffer { .. }))
         });
         if let (Some(accesses), Some(barriers)) = (written_buffers.reduce(hull), barriers) {
-            survey.global_fences = accesses.start < barriers.end && barriers.start < accesses.end;
+            overview.global_fences = accesses.start < barriers.end && barriers.start < accesses.end;
         }
-        Ok(survey)
+        Ok(overview)
     }
 
     /// `outer_loop` is the span of the outermost loop around `block`.

@@ -1,8 +1,10 @@
-//! What each family of Intel GPUs has that Level Zero does not report.
+//! What each family of Intel GPUs has that its drivers do not report.
+
+use std::ops::RangeInclusive;
 
 use zehat_compiler::MatrixEngine;
 
-const INTEL: u32 = 0x8086;
+pub(super) const INTEL: u32 = 0x8086;
 
 /// No query lists the SPIR-V extensions that a driver knows, and one that it does not know can end the process. Intel's
 /// Triton backend draws its line within build 35096 (release 25.35), so the recent ones are used only after that.
@@ -18,33 +20,43 @@ pub(crate) struct Family {
 const XMX_8: Option<MatrixEngine> = Some(MatrixEngine { width: 8, block_io: false });
 const XMX_16: Option<MatrixEngine> = Some(MatrixEngine { width: 16, block_io: true });
 
+const fn family(name: &'static str, large_registers: bool, matrix_engine: Option<MatrixEngine>) -> Family {
+    Family { name, large_registers, matrix_engine }
+}
+
+/// By architecture and release. The first row that fits counts.
+const FAMILIES: [(RangeInclusive<u32>, RangeInclusive<u32>, Family); 14] = [
+    (12..=12, 0..=10, family("tgllp", false, None)),
+    (12..=12, 55..=57, family("dg2", true, XMX_8)),
+    (12..=12, 60..=60, family("pvc", true, XMX_16)),
+    // The variant without matrix engines.
+    (12..=12, 61..=61, family("pvc", true, None)),
+    // Arrow Lake (74) has matrix engines, but its compiler does not take their SPIR-V.
+    (12..=12, 70..=74, family("mtl", true, None)),
+    (20..=20, 1..=2, family("bmg", true, XMX_16)),
+    (20..=20, 4..=4, family("lnl", true, XMX_16)),
+    (30..=30, 0..=1, family("ptl", true, XMX_16)),
+    (30..=30, 3..=3, family("wcl", true, XMX_16)),
+    (30..=30, 4..=4, family("nvl-s", true, XMX_16)),
+    (30..=30, 5..=5, family("nvl-u", true, XMX_16)),
+    (35..=35, 10..=10, family("nvl-p", true, XMX_16)),
+    (35..=35, 11..=11, family("cri", true, XMX_16)),
+    // All since Xe2 are alike in this, and matrix engines are tested before their first use.
+    (20..=u32::MAX, 0..=u32::MAX, family("newer", true, XMX_16)),
+];
+
 impl Family {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        FAMILIES.iter().map(|(.., family)| *family).find(|family| family.name == name)
+    }
+
     /// `None` for older hardware that is not listed, which then gets only what its driver reports.
     pub(crate) fn identify(vendor_id: u32, device_id: u32, ip_version: Option<u32>) -> Option<Self> {
         // An old OpenCL driver packs the number otherwise, and leaves the top bits empty.
         let reported = ip_version.map(|ip| (ip >> 22, ip >> 14 & 0xff)).filter(|&(architecture, _)| architecture > 0);
         let version = reported.or_else(|| version_of_old_device(device_id));
-        let (name, large_registers, matrix_engine) = match version.filter(|_| vendor_id == INTEL)? {
-            (12, 0..=10) => ("tgllp", false, None),
-            (12, 55..=57) => ("dg2", true, XMX_8),
-            (12, 60) => ("pvc", true, XMX_16),
-            // The variant without matrix engines.
-            (12, 61) => ("pvc", true, None),
-            // Arrow Lake (74) has matrix engines, but its compiler does not take their SPIR-V.
-            (12, 70..=74) => ("mtl", true, None),
-            (20, 1..=2) => ("bmg", true, XMX_16),
-            (20, 4) => ("lnl", true, XMX_16),
-            (30, 0..=1) => ("ptl", true, XMX_16),
-            (30, 3) => ("wcl", true, XMX_16),
-            (30, 4) => ("nvl-s", true, XMX_16),
-            (30, 5) => ("nvl-u", true, XMX_16),
-            (35, 10) => ("nvl-p", true, XMX_16),
-            (35, 11) => ("cri", true, XMX_16),
-            // All since Xe2 are alike in this, and matrix engines are tested before their first use.
-            (20.., _) => ("newer", true, XMX_16),
-            _ => return None,
-        };
-        Some(Self { name, large_registers, matrix_engine })
+        let (architecture, release) = version.filter(|_| vendor_id == INTEL)?;
+        FAMILIES.iter().find(|row| row.0.contains(&architecture) && row.1.contains(&release)).map(|row| row.2)
     }
 }
 
