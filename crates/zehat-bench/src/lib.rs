@@ -12,6 +12,7 @@
 
 mod bandwidth;
 mod data;
+mod first_dispatch;
 mod matmul;
 mod peers;
 mod race;
@@ -50,6 +51,7 @@ pub fn benchmarks() -> &'static [Benchmark] {
         Benchmark { name: "transpose", run: bandwidth::transpose },
         Benchmark { name: "prefix-sum", run: bandwidth::prefix_sum },
         Benchmark { name: "sort", run: bandwidth::sort },
+        Benchmark { name: "first-dispatch", run: first_dispatch::cube },
     ]
 }
 

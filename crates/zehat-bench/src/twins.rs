@@ -113,3 +113,28 @@ pub fn spmv(kc: &KernelContext, starts: &[u32], columns: &[u32], values: &[f32],
     }
     y[row] = sum;
 }
+
+pub type Matrix<const N: usize> = [[f32; N]; N];
+
+#[device]
+pub fn product<const N: usize>(a: &Matrix<N>, b: &Matrix<N>) -> Matrix<N> {
+    let mut c = [[0.0; N]; N];
+    for i in 0..N {
+        for j in 0..N {
+            for k in 0..N {
+                c[i][j] += a[i][k] * b[k][j];
+            }
+        }
+    }
+    c
+}
+
+/// `never` is no work-item's id. A new one makes new code, which no driver has in its cache.
+#[kernel]
+pub fn cube<const N: usize>(kc: &KernelContext, from: &[Matrix<N>], to: &mut [Matrix<N>], #[specialize] never: usize) {
+    let i = kc.global_id().x;
+    if i != never {
+        let m = from[i];
+        to[i] = product(&product(&m, &m), &m);
+    }
+}

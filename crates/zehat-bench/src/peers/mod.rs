@@ -10,6 +10,7 @@ pub use cublas::CuBlas;
 pub use launch::Launch;
 pub use opencl::{Memory, OpenCl};
 
+pub const CUBE: &str = include_str!("../../baselines/cube.cl");
 pub const SGEMM: &str = include_str!("../../baselines/sgemm.cl");
 pub const STREAMS: &str = include_str!("../../baselines/streams.cl");
 

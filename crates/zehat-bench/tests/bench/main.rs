@@ -26,7 +26,7 @@ fn everything_runs_without_opencl() {
 fn rig_cpu_level_zero_is_compared_with_the_c_kernels() {
     let rows = quick_rows("level-zero");
     let names: Vec<_> = rows.iter().filter_map(|row| Some(row.baseline.as_ref()?.name.as_str())).collect();
-    for wanted in ["sgemm.cl blocked, padded", "sgemm.cl naive", "streams.cl stencil", "streams.cl spmv"] {
+    for wanted in ["sgemm.cl blocked, padded", "sgemm.cl naive", "streams.cl stencil", "streams.cl spmv", "cube.cl"] {
         assert!(names.contains(&wanted), "{wanted} is not among {names:?}");
     }
 }
