@@ -30,11 +30,7 @@ extern crate self as zehat;
 
 pub mod backend;
 mod error;
-mod exit_gate;
-mod fork;
 mod kernel;
-pub mod level_zero;
-mod load_failure;
 #[cfg(doctest)]
 mod manual;
 #[cfg(feature = "unstable-model")]
@@ -43,6 +39,8 @@ pub mod ops;
 mod runtime;
 mod settings;
 mod tuning;
+
+use zehat_level_zero::__private::{exit_gate, fork, load_failure};
 
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::tile;
@@ -58,6 +56,8 @@ pub use runtime::{Profile, ProfileEntry, Statistics};
 pub use zehat_compiler::codegen;
 #[doc(inline)]
 pub use zehat_ir::{Fault, FaultKind};
+#[doc(inline)]
+pub use zehat_level_zero as level_zero;
 pub use zehat_macros::{Argument, DeviceType, Element, device, kernel};
 pub use {bytemuck::Pod, half::bf16, half::f16};
 

@@ -6,6 +6,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use zehat_level_zero::__private::path_setting;
+pub(crate) use zehat_level_zero::__private::path_setting::read as path;
+
 use crate::{Error, ErrorKind, Result};
 
 /// The value in lower case.
@@ -30,13 +33,9 @@ pub(crate) fn list(name: &str) -> Vec<String> {
     value.split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(str::to_owned).collect()
 }
 
-pub(crate) fn path(name: &str) -> Option<PathBuf> {
-    trim_path(std::env::var_os(name)?.into())
-}
-
 /// The entries of a list that is separated as `PATH` is.
 pub(crate) fn paths(name: &str) -> Vec<PathBuf> {
-    std::env::split_paths(&std::env::var_os(name).unwrap_or_default()).filter_map(trim_path).collect()
+    std::env::split_paths(&std::env::var_os(name).unwrap_or_default()).filter_map(path_setting::trimmed).collect()
 }
 
 pub(crate) fn duration(name: &str) -> Result<Option<Duration>> {
@@ -52,11 +51,6 @@ pub(crate) fn bytes(name: &str) -> Result<Option<u64>> {
 /// `good` completes "set it to ...".
 pub(crate) fn bad_value(name: &str, value: &str, good: &str) -> Error {
     Error::new(ErrorKind::Config, format!("{name} is {value:?}; set it to {good}, or unset it"))
-}
-
-fn trim_path(path: PathBuf) -> Option<PathBuf> {
-    let path = path.to_str().map(|text| PathBuf::from(text.trim())).unwrap_or(path);
-    (!path.as_os_str().is_empty()).then_some(path)
 }
 
 /// The number times the factor of the unit that follows it.

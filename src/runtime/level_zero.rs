@@ -64,9 +64,9 @@ impl Accelerator {
         let memory = unsafe { Memory::from_raw(driver.context(), pointer.cast(), bytes) };
         let memory = self.engine().watch(memory.map_err(Error::from))?;
         let kind = match memory.kind() {
-            ze::MemoryKind::Device => MemoryKind::Device,
             ze::MemoryKind::Host => MemoryKind::Host,
             ze::MemoryKind::Shared => MemoryKind::Shared,
+            _ => MemoryKind::Device,
         };
         let block = self.pool().adopt(driver.adopt(memory), bytes, kind);
         Ok(Buffer::from_storage(Storage::adopt(block, bytes, align), len))

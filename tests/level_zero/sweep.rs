@@ -55,6 +55,6 @@ pub fn functions_in_source() -> BTreeSet<String> {
             .collect()
     };
     let api = words(&root.join("crates/level-zero-sys/src/generated/functions.rs"));
-    let files = std::fs::read_dir(root.join("src/level_zero")).unwrap();
-    files.flat_map(|file| words(&file.unwrap().path())).filter(|word| api.contains(word)).collect()
+    let files = std::fs::read_dir(root.join("crates/zehat-level-zero/src")).unwrap().map(|file| file.unwrap().path());
+    files.filter(|path| path.is_file()).flat_map(|path| words(&path)).filter(|word| api.contains(word)).collect()
 }

@@ -4,7 +4,8 @@ use zehat_compiler::{FloatAtomics, Shuffles, Target};
 
 use crate::backend::family::{self, Family};
 use crate::backend::{DeviceInfo, DeviceKind, Format};
-use crate::level_zero::{self as ze, Ability, Device, Engine};
+use crate::level_zero::__private::Ability;
+use crate::level_zero::{self as ze, Device, Engine};
 
 pub(super) fn describe(device: &Device) -> DeviceInfo {
     let (gpu, driver) = (device.properties(), device.driver());

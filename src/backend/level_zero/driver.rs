@@ -20,7 +20,8 @@ use crate::backend::{
     Allocation, Command, CompiledKernel, Driver, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind,
     Program, Queue, QueueOptions,
 };
-use crate::level_zero::{self as ze, Context, Encoder, Engine, Memory};
+use crate::level_zero::__private::Encoder;
+use crate::level_zero::{self as ze, Context, Engine, Memory};
 
 pub(crate) struct LevelZeroDriver {
     context: Context,
@@ -69,7 +70,8 @@ unsafe impl Driver for LevelZeroDriver {
         Ok(self.adopt(match Slabs::takes(kind, bytes) {
             // SAFETY: `free` releases it, and a handle is not used after its driver is dropped.
             true => unsafe { self.slabs.lock().allocate(&self.context, bytes) }?,
-            false => Memory::uninitialised(&self.context, kind, bytes)?,
+            // SAFETY: the backend hands out its address, and never takes a slice of it.
+            false => unsafe { Memory::uninitialised(&self.context, kind, bytes) }?,
         }))
     }
 

@@ -112,7 +112,7 @@ mod tests {
             let at = |second: u64, queued_for: u64| {
                 let start = (second * FREQUENCY) & (u64::MAX >> (64 - bits));
                 let submitted = base + Duration::from_secs(second - queued_for);
-                (Timestamps { start, end: start, bits, frequency: FREQUENCY }, submitted)
+                (Timestamps::moment(start, bits, FREQUENCY), submitted)
             };
             let origin = at(200, 1);
             let zero = unwrapped_start(origin, origin) as i64;

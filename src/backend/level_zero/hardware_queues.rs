@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::backend::QueueKind;
-use crate::level_zero::{Context, Device, Encoder, Engine, QueueGroup};
+use crate::level_zero::__private::Encoder;
+use crate::level_zero::{Context, Device, Engine, QueueGroup};
 
 /// Each user holds a reference.
 pub(super) struct HardwareQueue {

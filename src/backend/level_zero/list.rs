@@ -5,7 +5,8 @@ use super::program::Compiled;
 use super::wide::{Source, WideTransfers};
 use crate::Result;
 use crate::backend::{Argument, Command, Dispatch, KernelHandle, Span};
-use crate::level_zero::{Encoder, Event, Kernel, Memory};
+use crate::level_zero::__private::Encoder;
+use crate::level_zero::{Event, Kernel, Memory};
 
 /// An immediate or recorded list, with its own handle for each kernel that it has launched.
 pub(super) struct List {
@@ -79,15 +80,17 @@ impl List {
         kernel.set_group_size(dispatch.group_size())?;
         let inside = self.encoder.context().enter()?;
         for (index, (argument, &size)) in dispatch.arguments().iter().zip(&compiled.scalar_sizes).enumerate() {
-            match argument {
-                Argument::Buffer(span) => {
-                    // An empty span may lie at the very end, where the driver would not know the address.
-                    let offset = if span.bytes() == 0 { 0 } else { span.offset() };
-                    // SAFETY: as above.
-                    kernel.bind_memory(&inside, index, unsafe { memory(span) }, offset)?;
+            // SAFETY: as above, and the arguments are those of the kernel's parameters.
+            unsafe {
+                match argument {
+                    Argument::Buffer(span) => {
+                        // An empty span may lie at the very end, where the driver would not know the address.
+                        let offset = if span.bytes() == 0 { 0 } else { span.offset() };
+                        kernel.bind_memory(&inside, index, memory(span), offset)?;
+                    }
+                    Argument::Scalar(bits) => kernel.bind_scalar(&inside, index, *bits, size.into())?,
+                    Argument::Local(bytes) => kernel.bind_local(&inside, index, *bytes)?,
                 }
-                Argument::Scalar(bits) => kernel.bind_scalar(&inside, index, *bits, size.into())?,
-                Argument::Local(bytes) => kernel.bind_local(&inside, index, *bytes)?,
             }
         }
         // SAFETY: the kernel is set up, and is leaked if the list does not finish. The caller vouches for the rest.

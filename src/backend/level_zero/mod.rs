@@ -70,7 +70,7 @@ impl From<ze::Error> for Error {
             ze::ErrorKind::InvalidArgument | ze::ErrorKind::InUse => ErrorKind::InvalidArgument,
             ze::ErrorKind::Unsupported => ErrorKind::Unsupported,
             ze::ErrorKind::Timeout => ErrorKind::Timeout,
-            ze::ErrorKind::Driver => ErrorKind::Driver,
+            _ => ErrorKind::Driver,
         };
         Self::wrap(kind, error)
     }

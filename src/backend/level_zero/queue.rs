@@ -9,7 +9,8 @@ use super::hardware_queues::HardwareQueue;
 use super::list::{List, shortest};
 use super::{from_handle, into_handle};
 use crate::backend::{Command, EventHandle, KernelHandle, ListHandle, Queue, Span};
-use crate::level_zero::{Context, Encoder, Event, LARGEST_FILL};
+use crate::level_zero::__private::{Encoder, LARGEST_FILL};
+use crate::level_zero::{Context, Event};
 use crate::{Error, ErrorKind, Result};
 
 /// Intel's driver keeps a copy of each fill pattern, up to 64 KiB, until the list is synchronised or destroyed. A queue

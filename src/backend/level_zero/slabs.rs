@@ -47,7 +47,7 @@ impl Slabs {
             open => open,
         };
         let Some((id, slab)) = slab.and_then(|id| Some((id, self.slabs.get_mut(&id)?))) else {
-            let memory = Memory::uninitialised(context, MemoryKind::Device, bytes)?;
+            let memory = Memory::new(context, MemoryKind::Device, bytes)?;
             self.small.insert(memory.id(), None);
             self.alone += 1;
             return Ok(memory);
@@ -65,7 +65,7 @@ impl Slabs {
     /// `None` if the device has no room for one, though it may have for a piece alone.
     fn add_slab(&mut self, context: &Context, piece_bytes: usize) -> Result<Option<u64>> {
         let pieces = MOST_PIECES.min(LARGEST_SLAB / piece_bytes);
-        let memory = match Memory::uninitialised(context, MemoryKind::Device, pieces * piece_bytes) {
+        let memory = match Memory::new(context, MemoryKind::Device, pieces * piece_bytes) {
             Err(error) if error.kind() == ErrorKind::OutOfMemory => return Ok(None),
             memory => memory?,
         };

@@ -4,7 +4,8 @@ use zehat_compiler::codegen;
 use zehat_ir::{Verified, text};
 
 use super::describe::describe;
-use crate::level_zero::{Arg, BuildOptions, Context, Encoder, Event, Kernel, Memory, Module};
+use crate::level_zero::__private::Encoder;
+use crate::level_zero::{Arg, BuildOptions, Context, Event, Kernel, Memory, Module};
 use crate::{Error, ErrorKind, Result};
 
 /// With groups of 256, as many work-items as the step of the loops.

@@ -13,7 +13,7 @@ use super::{diagnosis, stack};
 use crate::backend::family::Family;
 use crate::backend::{DeviceInfo, DeviceKind, Format};
 use crate::exit_gate::Step;
-use crate::level_zero::Ability;
+use crate::level_zero::__private::Ability;
 use crate::{Error, ErrorKind, Result};
 
 // Of `cl_ext_float_atomics`, which `opencl_sys` lacks.

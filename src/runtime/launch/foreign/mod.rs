@@ -12,7 +12,7 @@ use zehat_ir::limits;
 
 use self::types::Types;
 use crate::backend::{DeviceInfo, Parameter};
-use crate::level_zero::Interface;
+use crate::level_zero::__private::Interface;
 use crate::runtime::invalid;
 use crate::{Error, ErrorKind, Result};
 

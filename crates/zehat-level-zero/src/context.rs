@@ -2,7 +2,7 @@
 
 use super::call::{Handle, if_implemented};
 use super::{Ability, Device, Driver, Error, ErrorKind, Result};
-use crate::exit_gate::{self, Inside};
+use crate::process::exit_gate::{self, Inside};
 use level_zero_sys::*;
 use std::fmt;
 use std::ptr::null_mut;
@@ -94,7 +94,8 @@ impl Context {
     }
 
     #[inline]
-    pub(crate) fn enter(&self) -> Result<Inside> {
+    #[doc(hidden)]
+    pub fn enter(&self) -> Result<Inside> {
         match self.shared.lost.get() {
             None => super::call::enter(),
             Some(error) => Err(error.clone()),

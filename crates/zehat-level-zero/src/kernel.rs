@@ -3,7 +3,7 @@
 use super::call::Handle;
 use super::spirv_interface::Parameter;
 use super::{Context, Error, KernelProperties, Memory, Module, Result};
-use crate::exit_gate::Inside;
+use crate::process::exit_gate::Inside;
 use bytemuck::NoUninit;
 use level_zero_sys::*;
 use std::ffi::{CString, c_void};
@@ -167,7 +167,8 @@ impl Kernel {
     }
 
     /// Refuses a signature that is not the kernel's, for callers that bind its arguments themselves.
-    pub(crate) fn require_parameters(&self, given: impl ExactSizeIterator<Item = Parameter>) -> Result<()> {
+    #[doc(hidden)]
+    pub fn require_parameters(&self, given: impl ExactSizeIterator<Item = Parameter>) -> Result<()> {
         let refuse = |why: String| Err(Error::invalid(format!("kernel {} takes {why}", self.name)));
         if given.len() != self.parameters.len() {
             return refuse(format!("{} arguments, not {}", self.parameters.len(), given.len()));
@@ -181,7 +182,8 @@ impl Kernel {
     }
 
     /// Checks all that can be checked about a launch, and sets it up.
-    pub(crate) fn prepare(&mut self, groups: [u32; 3], arguments: &[Arg<'_>]) -> Result<()> {
+    #[doc(hidden)]
+    pub fn prepare(&mut self, groups: [u32; 3], arguments: &[Arg<'_>]) -> Result<()> {
         self.require_parameters(arguments.iter().map(|argument| match argument.0 {
             Given::Memory(..) => Parameter::Memory,
             Given::Value(bytes) => Parameter::Value(bytes.len()),
@@ -193,18 +195,20 @@ impl Kernel {
         }
         let inside = self.context().enter()?;
         for (index, argument) in arguments.iter().enumerate() {
-            match argument.0 {
-                Given::Memory(memory, offset) => self.bind_memory(&inside, index, memory, offset)?,
-                Given::Local(bytes) => self.bind_local(&inside, index, bytes)?,
-                Given::Value(bytes) if bytes.len() <= 8 && self.parameters[index] != Parameter::Unchecked => {
-                    let mut bits = [0; 8];
-                    bits[..bytes.len()].copy_from_slice(bytes);
-                    self.bind_scalar(&inside, index, u64::from_le_bytes(bits), bytes.len())?;
+            // SAFETY: each argument is of its parameter's kind and size, and the size of a value is its own.
+            unsafe {
+                match argument.0 {
+                    Given::Memory(memory, offset) => self.bind_memory(&inside, index, memory, offset)?,
+                    Given::Local(bytes) => self.bind_local(&inside, index, bytes)?,
+                    Given::Value(bytes) if bytes.len() <= 8 && self.parameters[index] != Parameter::Unchecked => {
+                        let mut bits = [0; 8];
+                        bits[..bytes.len()].copy_from_slice(bytes);
+                        self.bind_scalar(&inside, index, u64::from_le_bytes(bits), bytes.len())?;
+                    }
+                    Given::Value(bytes) => {
+                        self.bind(&inside, index, Bound::Unknown, bytes.len(), bytes.as_ptr().cast())?
+                    }
                 }
-                // SAFETY: the size is that of the value.
-                Given::Value(bytes) => unsafe {
-                    self.bind(&inside, index, Bound::Unknown, bytes.len(), bytes.as_ptr().cast())?;
-                },
             }
         }
         Ok(())
@@ -247,8 +251,11 @@ impl Kernel {
         }
     }
 
+    /// # Safety
+    /// The parameter takes memory.
     #[inline]
-    pub(crate) fn bind_memory(&mut self, inside: &Inside, index: usize, memory: &Memory, offset: usize) -> Result<()> {
+    #[doc(hidden)]
+    pub unsafe fn bind_memory(&mut self, inside: &Inside, index: usize, memory: &Memory, offset: usize) -> Result<()> {
         let (bound, address) = (Bound::Memory { id: memory.id(), offset }, memory.as_raw().wrapping_byte_add(offset));
         if self.bound[index] == bound {
             return Ok(());
@@ -257,9 +264,11 @@ impl Kernel {
         unsafe { self.bind(inside, index, bound, size_of_val(&address), (&raw const address).cast()) }
     }
 
-    /// `size` is the parameter's, and the same at each call.
+    /// # Safety
+    /// The parameter takes a value of `size` bytes.
     #[inline]
-    pub(crate) fn bind_scalar(&mut self, inside: &Inside, index: usize, bits: u64, size: usize) -> Result<()> {
+    #[doc(hidden)]
+    pub unsafe fn bind_scalar(&mut self, inside: &Inside, index: usize, bits: u64, size: usize) -> Result<()> {
         if self.bound[index] == Bound::Scalar(bits) {
             return Ok(());
         }
@@ -268,8 +277,11 @@ impl Kernel {
         unsafe { self.bind(inside, index, Bound::Scalar(bits), size.min(bytes.len()), bytes.as_ptr().cast()) }
     }
 
+    /// # Safety
+    /// The parameter takes local memory.
     #[inline]
-    pub(crate) fn bind_local(&mut self, inside: &Inside, index: usize, bytes: usize) -> Result<()> {
+    #[doc(hidden)]
+    pub unsafe fn bind_local(&mut self, inside: &Inside, index: usize, bytes: usize) -> Result<()> {
         if self.bound[index] == Bound::Local(bytes) {
             return Ok(());
         }
@@ -298,7 +310,7 @@ impl Kernel {
 }
 
 /// The local memory that Intel's driver takes for arguments of these sizes: it aligns each, and rounds the sum up to KiB.
-pub(crate) fn launch_local_bytes(sizes: impl Iterator<Item = u64>) -> u64 {
+pub fn launch_local_bytes(sizes: impl Iterator<Item = u64>) -> u64 {
     let round = |bytes: u64, unit| bytes.checked_next_multiple_of(unit).unwrap_or(u64::MAX);
     round(sizes.map(|bytes| round(bytes.max(1), 16)).fold(0, u64::saturating_add), 1024)
 }

@@ -3,7 +3,7 @@
 
 /// Each has the number of the first build that zehat trusts with it.
 #[derive(Clone, Copy)]
-pub(crate) enum Ability {
+pub enum Ability {
     /// 23.30: the device's status tells of a hang. Before, only a wait of half a second does.
     HangInStatus = 26918,
     /// 24.09: its compiler has every group walked row by row.
@@ -17,7 +17,7 @@ pub(crate) enum Ability {
 }
 
 impl Ability {
-    pub(crate) fn is_in(self, build: u32) -> bool {
+    pub fn is_in(self, build: u32) -> bool {
         build >= self as u32
     }
 }

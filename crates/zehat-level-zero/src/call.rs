@@ -1,7 +1,7 @@
 //! What every call into the driver shares.
 
 use super::{Error, ErrorKind, Result};
-use crate::exit_gate::{self, Inside};
+use crate::process::exit_gate::{self, Inside};
 use level_zero_sys::ze_result_t;
 use std::ffi::c_char;
 use std::ptr::null_mut;
@@ -13,7 +13,7 @@ macro_rules! call {
     };
     // For several calls under one `enter`.
     (in $inside:expr, $owner:expr, $function:ident($($argument:expr),* $(,)?)) => {{
-        let _: &$crate::exit_gate::Inside = &$inside;
+        let _: &$crate::process::exit_gate::Inside = &$inside;
         $owner.check(stringify!($function), ($owner.api().$function)($($argument),*))
     }};
 }
@@ -21,7 +21,7 @@ macro_rules! call {
 /// Destroys an object from `drop`: even on a lost device, never during exit, and with a failure only logged.
 macro_rules! destroy {
     ($driver:expr, $function:ident($($argument:expr),*)) => {
-        if let Some(inside) = $crate::exit_gate::try_enter()
+        if let Some(inside) = $crate::process::exit_gate::try_enter()
             && let Err(error) = call!(in inside, $driver, $function($($argument),*))
         {
             log::warn!("{error}");

@@ -3,7 +3,7 @@
 use super::call::{Handle, enumerate, text};
 use super::spirv_interface::Interface;
 use super::{BuildOptions, Context, Error, ErrorKind, FloatAtomics, Kernel, Result};
-use crate::exit_gate;
+use crate::process::exit_gate;
 use level_zero_sys::*;
 use rspirv::spirv::Capability;
 use std::ffi::{CStr, CString, c_void};

@@ -1,6 +1,7 @@
 //! Safe wrappers over Level Zero, for those who bring their own SPIR-V.
 //!
 //! ```no_run
+//! # mod zehat { pub use zehat_level_zero as level_zero; }
 //! use zehat::level_zero::{Arg, BuildOptions, CommandList, Context, Device, Engine, Memory, MemoryKind, Module};
 //! # let spirv: Vec<u32> = Vec::new();
 //!
@@ -39,6 +40,7 @@ mod context;
 mod device;
 mod diagnosis;
 mod driver;
+#[allow(missing_docs)]
 mod encoder;
 mod error;
 mod event;
@@ -47,12 +49,23 @@ mod fill;
 mod kernel;
 mod memory;
 mod module;
+#[allow(missing_docs)]
+mod process;
 mod properties;
+#[allow(missing_docs)]
 mod release;
+#[allow(missing_docs)]
 mod spirv_interface;
 
-pub(crate) use {encoder::Encoder, fill::LARGEST_FILL, kernel::launch_local_bytes, release::Ability};
-pub(crate) use {spirv_interface::Interface, spirv_interface::Parameter};
+use release::Ability;
+
+/// What zehat's runtime is built on. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::process::*;
+    pub use crate::spirv_interface::{Interface, Parameter};
+    pub use crate::{encoder::Encoder, fill::LARGEST_FILL, kernel::launch_local_bytes, release::Ability};
+}
 
 pub use build_options::BuildOptions;
 pub use closed_list::ClosedList;

@@ -3,22 +3,22 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(crate) const REFUSAL: &str = "this process was forked after the device's backend had started, and a backend does not \
+pub const REFUSAL: &str = "this process was forked after the device's backend had started, and a backend does not \
     survive a fork; fork before the first use of zehat, or start the child as a new program";
 
 static FORKS: AtomicU32 = AtomicU32::new(0);
 
 /// The process in which something was made.
 #[derive(Clone, Copy)]
-pub(crate) struct Process(u32);
+pub struct Process(u32);
 
 impl Process {
-    pub(crate) fn current() -> Self {
+    pub fn current() -> Self {
         #[cfg(unix)]
         {
             extern "C" fn in_child() {
                 FORKS.fetch_add(1, Relaxed);
-                crate::exit_gate::close_in_child();
+                super::exit_gate::close_in_child();
             }
             static WATCH: std::sync::Once = std::sync::Once::new();
             // SAFETY: the handler only uses atomics, which a child may do.
@@ -28,7 +28,7 @@ impl Process {
     }
 
     #[inline]
-    pub(crate) fn is_current(self) -> bool {
+    pub fn is_current(self) -> bool {
         self.0 == FORKS.load(Relaxed)
     }
 }

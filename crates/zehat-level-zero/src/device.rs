@@ -88,13 +88,15 @@ impl Device {
     }
 
     /// Intel's driver adds its build number to a constant.
-    pub(crate) fn intel_build(&self) -> Option<u32> {
+    #[doc(hidden)]
+    pub fn intel_build(&self) -> Option<u32> {
         let is_intel = self.properties().vendor_id() == 0x8086;
         self.driver().version().checked_sub(0x0103_0000).filter(|&build| is_intel && build < 1 << 20)
     }
 
     /// `None` if the driver is not Intel's.
-    pub(crate) fn is_able(&self, ability: Ability) -> Option<bool> {
+    #[doc(hidden)]
+    pub fn is_able(&self, ability: Ability) -> Option<bool> {
         self.intel_build().map(|build| ability.is_in(build))
     }
 

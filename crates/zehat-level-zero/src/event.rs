@@ -50,7 +50,8 @@ impl Event {
         Ok(self.queued && self.happens_within(Duration::ZERO)?)
     }
 
-    pub(crate) fn happens_within(&self, limit: Duration) -> Result<bool> {
+    #[doc(hidden)]
+    pub fn happens_within(&self, limit: Duration) -> Result<bool> {
         let context = self.context();
         let happened =
             context.wait_within("zeEventHostSynchronize", limit, |nanoseconds| self.wait_once(nanoseconds))?;
@@ -156,6 +157,12 @@ pub struct Timestamps {
 }
 
 impl Timestamps {
+    /// The moment `tick` of a counter of `bits` bits.
+    #[doc(hidden)]
+    pub fn moment(tick: u64, bits: u32, frequency: u64) -> Self {
+        Self { start: tick, end: tick, bits, frequency }
+    }
+
     /// How long the command ran, provided that was less than one turn of the counter.
     pub fn duration(&self) -> Duration {
         self.to_duration(self.end.wrapping_sub(self.start) & self.mask())
@@ -167,7 +174,8 @@ impl Timestamps {
     }
 
     /// One turn of the counter.
-    pub(crate) fn period(&self) -> Duration {
+    #[doc(hidden)]
+    pub fn period(&self) -> Duration {
         self.to_duration(self.mask()).saturating_add(self.to_duration(1))
     }
 

@@ -10,7 +10,7 @@ use std::fmt;
 
 /// What a kernel's parameter must be given.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Parameter {
+pub enum Parameter {
     Memory,
     Local,
     Value(usize),
@@ -30,7 +30,7 @@ impl fmt::Display for Parameter {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Interface {
+pub struct Interface {
     pub version: (u16, u16),
     capabilities: Vec<u32>,
     pub kernels: HashMap<String, Vec<Parameter>>,

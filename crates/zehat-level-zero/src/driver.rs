@@ -3,7 +3,7 @@
 use super::call::{Handle, enumerate, text};
 use super::diagnosis::System;
 use super::{Error, ErrorKind, Result};
-use crate::exit_gate::{self, Inside};
+use crate::process::exit_gate::{self, Inside};
 use level_zero_sys::*;
 use parking_lot::Mutex;
 use std::ffi::CStr;
@@ -33,12 +33,15 @@ impl Loader {
     fn open() -> Result<Self> {
         static API: OnceLock<Result<Api>> = OnceLock::new();
         let api = API.get_or_init(|| {
-            let path = crate::settings::path("ZEHAT_LEVEL_ZERO_LOADER").unwrap_or(LOADER_NAME.into());
+            let path = crate::process::path_setting::read("ZEHAT_LEVEL_ZERO_LOADER").unwrap_or(LOADER_NAME.into());
             // SAFETY: whoever set up this machine or its environment vouches that the library is the loader.
             unsafe { Api::load_from(&path) }.map_err(|error| {
                 let cause = match error {
                     LoadError::Open(error) => {
-                        format!("cannot open the Level Zero loader: {}", crate::load_failure::describe(&path, &error))
+                        format!(
+                            "cannot open the Level Zero loader: {}",
+                            crate::process::load_failure::describe(&path, &error)
+                        )
                     }
                     other => other.to_string(),
                 };
@@ -153,7 +156,8 @@ impl Driver {
         self.0.handle.0
     }
 
-    pub(crate) fn has_relaxed_allocation_limits(&self) -> bool {
+    #[doc(hidden)]
+    pub fn has_relaxed_allocation_limits(&self) -> bool {
         self.has_extension("ZE_experimental_relaxed_allocation_limits")
     }
 

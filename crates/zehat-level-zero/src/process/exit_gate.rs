@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::fork::{self, Process};
+use super::fork::{self, Process};
 
 /// Calls in progress. Threads are spread over cache lines so that they do not contend.
 #[repr(align(128))]
@@ -26,7 +26,7 @@ thread_local! {
 }
 
 /// Proof that the driver stays up until this is dropped.
-pub(crate) struct Inside(&'static Counter);
+pub struct Inside(&'static Counter);
 
 impl Drop for Inside {
     #[inline]
@@ -36,7 +36,7 @@ impl Drop for Inside {
 }
 
 #[inline]
-pub(crate) fn try_enter() -> Option<Inside> {
+pub fn try_enter() -> Option<Inside> {
     let counter = COUNTER.get().unwrap_or_else(assign_counter);
     // Sequential consistency: either the handler sees this count, or this thread sees the flag.
     counter.0.fetch_add(1, Ordering::SeqCst);
@@ -46,11 +46,11 @@ pub(crate) fn try_enter() -> Option<Inside> {
 
 /// For callers that report a refusal, with [`refusal`].
 #[inline]
-pub(crate) fn enter() -> Option<Inside> {
+pub fn enter() -> Option<Inside> {
     try_enter().or_else(pause)
 }
 
-pub(crate) fn refusal() -> &'static str {
+pub fn refusal() -> &'static str {
     if is_in_child() { fork::REFUSAL } else { "the process is exiting, and the device's driver has shut down" }
 }
 
@@ -59,7 +59,7 @@ fn is_in_child() -> bool {
 }
 
 #[cfg(unix)]
-pub(crate) fn close_in_child() {
+pub(super) fn close_in_child() {
     CLOSED.fetch_or(is_in_child(), Ordering::SeqCst);
 }
 
@@ -82,15 +82,16 @@ fn pause() -> Option<Inside> {
 }
 
 /// A kind of step in which a driver may load libraries, and so register exit handlers.
-pub(crate) struct Step(AtomicUsize);
+pub struct Step(AtomicUsize);
 
 impl Step {
-    pub(crate) const fn new() -> Self {
+    #[allow(clippy::new_without_default, reason = "it is only ever a static")]
+    pub const fn new() -> Self {
         Self(AtomicUsize::new(0))
     }
 
     /// Puts our handler ahead of all that are registered now.
-    pub(crate) fn done(&self) {
+    pub fn done(&self) {
         unsafe extern "C" {
             safe fn atexit(handler: extern "C" fn()) -> c_int;
         }

@@ -2,17 +2,18 @@
 //!
 //! Every `unsafe` method here asks one thing of its caller: whatever the command names is of this list's context,
 //! outlives the command's execution, and is not used by the host meanwhile.
+#![allow(clippy::missing_safety_doc, reason = "it is stated once, above")]
 
 use super::call::Handle;
 use super::{Ability, Context, Engine, Error, ErrorKind, Event, EventPool, Kernel, Memory, QueueGroup, Result, fill};
-use crate::exit_gate::{self, Inside};
+use crate::process::exit_gate::{self, Inside};
 use level_zero_sys::*;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(crate) struct Encoder {
+pub struct Encoder {
     context: Context,
     object: Arc<ListObject>,
     group: QueueGroup,
@@ -60,7 +61,7 @@ fn has_in_order_lists(context: &Context) -> bool {
 
 impl Encoder {
     /// A list on queue `index` of one of the device's groups.
-    pub(crate) fn immediate(context: &Context, group: &QueueGroup, index: u32) -> Result<Self> {
+    pub fn immediate(context: &Context, group: &QueueGroup, index: u32) -> Result<Self> {
         let (device, in_order, group) = (context.device(), has_in_order_lists(context), group.clone());
         let state = match context.driver().since(6, context.api().zeCommandListHostSynchronize) {
             Some(_) => State::Immediate { busy: false },
@@ -75,7 +76,7 @@ impl Encoder {
         Ok(Self::wrap(context, handle, group, state))
     }
 
-    pub(crate) fn recording(context: &Context, engine: Engine) -> Result<Self> {
+    pub fn recording(context: &Context, engine: Engine) -> Result<Self> {
         let (device, in_order) = (context.device(), has_in_order_lists(context));
         let group = device.queue_group(engine)?.clone();
         let description = tagged!(ze_command_list_desc_t, ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
@@ -94,21 +95,21 @@ impl Encoder {
     }
 
     #[inline]
-    pub(crate) fn context(&self) -> &Context {
+    pub fn context(&self) -> &Context {
         &self.context
     }
 
-    pub(crate) fn group(&self) -> &QueueGroup {
+    pub fn group(&self) -> &QueueGroup {
         &self.group
     }
 
     #[inline]
-    pub(crate) fn handle(&self) -> ze_command_list_handle_t {
+    pub fn handle(&self) -> ze_command_list_handle_t {
         self.object.handle.0
     }
 
     /// Whether the driver would silently do only a part of a copy or a fill in `memory`.
-    pub(crate) fn cuts_transfers_short(&self, memory: &Memory) -> bool {
+    pub fn cuts_transfers_short(&self, memory: &Memory) -> bool {
         memory.is_wide()
             && self.group.computes()
             && self.context.device().is_able(Ability::WideTransfers) == Some(false)
@@ -153,7 +154,7 @@ impl Encoder {
 
     /// The kernel has its group size and all its arguments, and no count is zero.
     #[inline]
-    pub(crate) unsafe fn launch(
+    pub unsafe fn launch(
         &mut self,
         inside: &Inside,
         kernel: &mut Kernel,
@@ -186,7 +187,7 @@ impl Encoder {
     }
 
     /// The ranges are inside allocations, do not overlap and are not empty.
-    pub(crate) unsafe fn copy(
+    pub unsafe fn copy(
         &mut self,
         to: *mut c_void,
         from: *const c_void,
@@ -202,7 +203,7 @@ impl Encoder {
     }
 
     /// The range is inside an allocation and is not empty.
-    pub(crate) unsafe fn fill(
+    pub unsafe fn fill(
         &mut self,
         to: *mut c_void,
         len: usize,
@@ -232,7 +233,7 @@ impl Encoder {
     }
 
     /// Signals `event` once all earlier commands have run.
-    pub(crate) unsafe fn signal(&mut self, event: &mut Event) -> Result<()> {
+    pub unsafe fn signal(&mut self, event: &mut Event) -> Result<()> {
         self.mark_busy();
         let signalled = event.entrust(&self.object);
         // SAFETY: the caller's promise. With no wait events, a barrier waits for all earlier work.
@@ -242,7 +243,7 @@ impl Encoder {
     }
 
     /// Holds back later commands until `event` has happened.
-    pub(crate) unsafe fn wait_for(&mut self, event: &Event) -> Result<()> {
+    pub unsafe fn wait_for(&mut self, event: &Event) -> Result<()> {
         event.require_queued()?;
         self.mark_busy();
         // SAFETY: the caller's promise, and one event is given.
@@ -250,13 +251,13 @@ impl Encoder {
     }
 
     /// Whether immediate lists of this context can run closed ones in order.
-    pub(crate) fn can_append_lists(context: &Context) -> bool {
+    pub fn can_append_lists(context: &Context) -> bool {
         context.api().zeCommandListImmediateAppendCommandListsExp.is_some()
             && context.device().is_able(Ability::OrderedReplay).unwrap_or(context.driver().api_version() >= (1, 9))
     }
 
     /// `closed` is a closed list of the same engine that is not running.
-    pub(crate) unsafe fn append_list(&mut self, closed: &Encoder) -> Result<()> {
+    pub unsafe fn append_list(&mut self, closed: &Encoder) -> Result<()> {
         let Some(append) = self.context.api().zeCommandListImmediateAppendCommandListsExp else {
             return Err(Error::new(ErrorKind::Unsupported, "the loader cannot replay lists in order. Update it"));
         };
@@ -269,7 +270,7 @@ impl Encoder {
     }
 
     /// Ends a recording. Nothing may be appended afterwards.
-    pub(crate) fn close(&mut self) -> Result<()> {
+    pub fn close(&mut self) -> Result<()> {
         let inside = self.context.enter()?;
         self.begin(&inside)?;
         // SAFETY: `&mut self` keeps other threads off the list.
@@ -277,7 +278,7 @@ impl Encoder {
     }
 
     /// Blocks until an immediate list is idle.
-    pub(crate) fn synchronize(&mut self, limit: Option<Duration>) -> Result<()> {
+    pub fn synchronize(&mut self, limit: Option<Duration>) -> Result<()> {
         drop(self.context.enter()?);
         let (context, list, start) = (&self.context, self.object.handle.0, Instant::now());
         match &mut self.state {
@@ -305,7 +306,7 @@ impl Encoder {
     }
 
     /// For `drop`: waits for the list, and tells whether what its commands used may be freed.
-    pub(crate) fn finish(&mut self) -> bool {
+    pub fn finish(&mut self) -> bool {
         let (context, list) = (&self.context, self.object.handle.0);
         let idle = match &mut self.state {
             State::Recording | State::Immediate { busy: false } => return true,

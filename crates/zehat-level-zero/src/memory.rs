@@ -57,7 +57,8 @@ impl Memory {
     /// `len` may pass the device's [`max_allocation`](super::DeviceProperties::max_allocation) where the driver allows
     /// it. From about 4 GiB, kernels need [`BuildOptions::large_buffers`](super::BuildOptions::large_buffers).
     pub fn new(context: &Context, kind: MemoryKind, len: usize) -> Result<Self> {
-        let memory = Self::uninitialised(context, kind, len)?;
+        // SAFETY: what the host can read is zeroed below.
+        let memory = unsafe { Self::uninitialised(context, kind, len) }?;
         if kind != MemoryKind::Device {
             // SAFETY: the host can write these `len` bytes, and nothing else knows of them yet.
             unsafe { memory.as_raw().cast::<u8>().write_bytes(0, len) };
@@ -65,8 +66,10 @@ impl Memory {
         Ok(memory)
     }
 
-    /// For callers that write before they call `as_mut_slice`.
-    pub(crate) fn uninitialised(context: &Context, kind: MemoryKind, len: usize) -> Result<Self> {
+    /// # Safety
+    /// Host and shared memory is written before [`as_mut_slice`](Self::as_mut_slice) is called.
+    #[doc(hidden)]
+    pub unsafe fn uninitialised(context: &Context, kind: MemoryKind, len: usize) -> Result<Self> {
         if len == 0 {
             return Err(Error::invalid("an allocation cannot be empty. Ask for at least one byte"));
         }
@@ -146,7 +149,8 @@ impl Memory {
     ///
     /// # Safety
     /// They lie within it, it outlives the result, and meanwhile they are used through the result alone.
-    pub(crate) unsafe fn part(&self, offset: usize, len: usize) -> Self {
+    #[doc(hidden)]
+    pub unsafe fn part(&self, offset: usize, len: usize) -> Self {
         Self::wrap(self.context(), self.as_raw().wrapping_byte_add(offset), len, self.kind(), Some(self.size()))
     }
 
@@ -204,26 +208,30 @@ impl Memory {
     }
 
     #[inline]
-    pub(crate) fn id(&self) -> u64 {
+    #[doc(hidden)]
+    pub fn id(&self) -> u64 {
         self.1.id
     }
 
     /// Whether kernels need 64-bit addressing for it. Intel's driver sizes a buffer argument by its whole allocation, so
     /// a small part of a large one does too.
     #[inline]
-    pub(crate) fn is_wide(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_wide(&self) -> bool {
         self.0.wide
     }
 
     /// Whether the process has ever had memory that [is wide](Self::is_wide).
     #[inline]
-    pub(crate) fn any_is_wide() -> bool {
+    #[doc(hidden)]
+    pub fn any_is_wide() -> bool {
         ANY_IS_WIDE.load(Ordering::Relaxed)
     }
 
     /// The address of `len` bytes at `offset`, if they are all inside.
     #[inline]
-    pub(crate) fn address(&self, offset: usize, len: usize) -> Result<*mut c_void> {
+    #[doc(hidden)]
+    pub fn address(&self, offset: usize, len: usize) -> Result<*mut c_void> {
         if offset.checked_add(len).is_some_and(|end| end <= self.size()) {
             return Ok(self.as_raw().wrapping_byte_add(offset));
         }

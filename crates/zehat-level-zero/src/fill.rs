@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// The driver keeps only 32 bits of a tail's offset (since 26.01) and of a longer pattern's count of words.
-pub(crate) const LARGEST_FILL: usize = 1 << 30;
+pub const LARGEST_FILL: usize = 1 << 30;
 
 /// Unless the pattern is one byte or the size a multiple of this, the driver needs a group size that divides the count
 /// of words, which for a prime count is 1.

@@ -38,7 +38,8 @@ impl EventPool {
         Self::create(context, capacity, true)
     }
 
-    pub(crate) fn create(context: &Context, capacity: u32, timestamps: bool) -> Result<Self> {
+    #[doc(hidden)]
+    pub fn create(context: &Context, capacity: u32, timestamps: bool) -> Result<Self> {
         use ze_event_pool_flag_t as Flag;
         if capacity == 0 {
             return Err(Error::invalid("an event pool cannot be empty. Ask for at least one event"));
