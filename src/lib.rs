@@ -31,6 +31,7 @@ extern crate self as zehat;
 pub mod backend;
 mod error;
 mod kernel;
+pub mod level_zero;
 #[cfg(doctest)]
 mod manual;
 #[cfg(feature = "unstable-model")]
@@ -56,8 +57,6 @@ pub use runtime::{Profile, ProfileEntry, Statistics};
 pub use zehat_compiler::codegen;
 #[doc(inline)]
 pub use zehat_ir::{Fault, FaultKind};
-#[doc(inline)]
-pub use zehat_level_zero as level_zero;
 pub use zehat_macros::{Argument, DeviceType, Element, device, kernel};
 pub use {bytemuck::Pod, half::bf16, half::f16};
 

@@ -119,7 +119,7 @@ impl DeviceInfo {
     #[doc(hidden)]
     pub fn launch_local_bytes(&self, sizes: impl Iterator<Item = u64>) -> u64 {
         match self.is_intel_gpu() {
-            true => crate::level_zero::__private::launch_local_bytes(sizes),
+            true => zehat_level_zero::__private::launch_local_bytes(sizes),
             false => sizes.fold(0, u64::saturating_add),
         }
     }

@@ -171,27 +171,25 @@ table!(UnaryOp(a) -> Constant {
 /// The first value on floats, and on integers the low bits of the second, whose operands are `i128`s.
 macro_rules! on_numbers {
     ($a:ident, $b:ident => $floats:expr, $integers:expr) => {
-        Ok(if $a.ty().is_float() { on_floats!($a, $b => $floats) } else { on_integers!($a, $b => $integers) })
+        if $a.ty().is_float() {
+            on_floats!($a, $b => $floats)
+        } else {
+            let (ty, $a, $b) = ($a.ty(), $a.int(), $b.int());
+            Constant::from_bits(ty, $integers as u64)
+        }
     };
-}
-
-macro_rules! on_integers {
-    ($a:ident, $b:ident => $value:expr) => {{
-        let (ty, $a, $b) = ($a.ty(), $a.int(), $b.int());
-        Constant::from_bits(ty, $value as u64)
-    }};
 }
 
 table!(BinaryOp(a, b) -> Result<Constant, DivisionFault> {
     /// Integers wrap, here and in `Sub` and `Mul`.
-    Add: exact("+", Number).cheap().commutes() => on_numbers!(a, b => a + b, a + b);
-    Sub: exact("-", Number).cheap() => on_numbers!(a, b => a - b, a - b);
-    Mul: exact("*", Number).cheap().commutes() => on_numbers!(a, b => a * b, a.wrapping_mul(b));
-    Div: exact("/", Number).divides() => divisible(a, b).and_then(|()| on_numbers!(a, b => a / b, a / b));
-    Rem: exact("%", Number).divides() => divisible(a, b).and_then(|()| on_numbers!(a, b => a % b, a % b));
+    Add: exact("+", Number).cheap().commutes() => Ok(on_numbers!(a, b => a + b, a + b));
+    Sub: exact("-", Number).cheap() => Ok(on_numbers!(a, b => a - b, a - b));
+    Mul: exact("*", Number).cheap().commutes() => Ok(on_numbers!(a, b => a * b, a.wrapping_mul(b)));
+    Div: exact("/", Number).divides() => divisible(a, b).map(|()| on_numbers!(a, b => a / b, a / b));
+    Rem: exact("%", Number).divides() => divisible(a, b).map(|()| on_numbers!(a, b => a % b, a % b));
     /// On floats, ignores one NaN; which zero wins a tie is unspecified. So does `Max`.
-    Min: exact("min", Number).cheap().commutes() => on_numbers!(a, b => a.min(b), a.min(b));
-    Max: exact("max", Number).cheap().commutes() => on_numbers!(a, b => a.max(b), a.max(b));
+    Min: exact("min", Number).cheap().commutes() => Ok(on_numbers!(a, b => a.min(b), a.min(b)));
+    Max: exact("max", Number).cheap().commutes() => Ok(on_numbers!(a, b => a.max(b), a.max(b)));
     And: exact("&", Bits).cheap().commutes() => Ok(like(a, a.bits() & b.bits()));
     Or: exact("|", Bits).cheap().commutes() => Ok(like(a, a.bits() | b.bits()));
     Xor: exact("^", Bits).cheap().commutes() => Ok(like(a, a.bits() ^ b.bits()));

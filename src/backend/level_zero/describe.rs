@@ -1,10 +1,10 @@
 //! A Level Zero device, as the runtime and the compiler see it.
 
 use zehat_compiler::{FloatAtomics, Shuffles, Target};
+use zehat_level_zero::__private::Ability;
 
 use crate::backend::family::{self, Family};
 use crate::backend::{DeviceInfo, DeviceKind, Format};
-use crate::level_zero::__private::Ability;
 use crate::level_zero::{self as ze, Device, Engine};
 
 pub(super) fn describe(device: &Device) -> DeviceInfo {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use zehat_level_zero::__private::Encoder;
 
 use super::events::{Events, Slot};
 use super::hardware_queues::HardwareQueues;
@@ -20,7 +21,6 @@ use crate::backend::{
     Allocation, Command, CompiledKernel, Driver, EventHandle, KernelHandle, ListHandle, MemoryHandle, MemoryKind,
     Program, Queue, QueueOptions,
 };
-use crate::level_zero::__private::Encoder;
 use crate::level_zero::{self as ze, Context, Engine, Memory};
 
 pub(crate) struct LevelZeroDriver {

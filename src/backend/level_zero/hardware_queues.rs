@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use zehat_level_zero::__private::Encoder;
+
 use crate::Result;
 use crate::backend::QueueKind;
-use crate::level_zero::__private::Encoder;
 use crate::level_zero::{Context, Device, Engine, QueueGroup};
 
 /// Each user holds a reference.

@@ -1,11 +1,12 @@
 //! Turning commands into appends.
 
+use zehat_level_zero::__private::Encoder;
+
 use super::from_handle;
 use super::program::Compiled;
 use super::wide::{Source, WideTransfers};
 use crate::Result;
 use crate::backend::{Argument, Command, Dispatch, KernelHandle, Span};
-use crate::level_zero::__private::Encoder;
 use crate::level_zero::{Event, Kernel, Memory};
 
 /// An immediate or recorded list, with its own handle for each kernel that it has launched.

@@ -53,9 +53,9 @@ impl Compiled {
         }
         let kernel = module.kernel(program.entry())?;
         kernel.require_parameters(program.parameters().iter().map(|parameter| match *parameter {
-            Parameter::Buffer => crate::level_zero::__private::Parameter::Memory,
-            Parameter::Scalar(size) => crate::level_zero::__private::Parameter::Value(size.into()),
-            Parameter::Local => crate::level_zero::__private::Parameter::Local,
+            Parameter::Buffer => zehat_level_zero::__private::Parameter::Memory,
+            Parameter::Scalar(size) => zehat_level_zero::__private::Parameter::Value(size.into()),
+            Parameter::Local => zehat_level_zero::__private::Parameter::Local,
         }))?;
 
         let properties = kernel.properties();

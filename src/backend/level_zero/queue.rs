@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
 
+use zehat_level_zero::__private::{Encoder, LARGEST_FILL};
+
 use super::events::{Events, Slot};
 use super::hardware_queues::HardwareQueue;
 use super::list::{List, shortest};
 use super::{from_handle, into_handle};
 use crate::backend::{Command, EventHandle, KernelHandle, ListHandle, Queue, Span};
-use crate::level_zero::__private::{Encoder, LARGEST_FILL};
 use crate::level_zero::{Context, Event};
 use crate::{Error, ErrorKind, Result};
 

@@ -2,9 +2,9 @@
 
 use zehat_compiler::codegen;
 use zehat_ir::{Verified, text};
+use zehat_level_zero::__private::Encoder;
 
 use super::describe::describe;
-use crate::level_zero::__private::Encoder;
 use crate::level_zero::{Arg, BuildOptions, Context, Event, Kernel, Memory, Module};
 use crate::{Error, ErrorKind, Result};
 

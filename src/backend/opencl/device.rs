@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use opencl_sys::*;
 use zehat_compiler::{Compilers, FloatAtomics, Shuffles, Target};
+use zehat_level_zero::__private::Ability;
 
 use super::api::{self, Api, Query};
 use super::status::{Failed, check};
@@ -13,7 +14,6 @@ use super::{diagnosis, stack};
 use crate::backend::family::Family;
 use crate::backend::{DeviceInfo, DeviceKind, Format};
 use crate::exit_gate::Step;
-use crate::level_zero::__private::Ability;
 use crate::{Error, ErrorKind, Result};
 
 // Of `cl_ext_float_atomics`, which `opencl_sys` lacks.

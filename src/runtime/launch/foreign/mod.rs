@@ -9,10 +9,10 @@ use std::iter::repeat_n;
 use rspirv::spirv::{Capability, Op};
 use zehat_compiler::FloatAtomics;
 use zehat_ir::limits;
+use zehat_level_zero::__private::Interface;
 
 use self::types::Types;
 use crate::backend::{DeviceInfo, Parameter};
-use crate::level_zero::__private::Interface;
 use crate::runtime::invalid;
 use crate::{Error, ErrorKind, Result};
 
