@@ -30,11 +30,8 @@ extern crate self as zehat;
 
 pub mod backend;
 mod error;
-mod exit_gate;
-mod fork;
 mod kernel;
 pub mod level_zero;
-mod load_failure;
 #[cfg(doctest)]
 mod manual;
 #[cfg(feature = "unstable-model")]
@@ -43,6 +40,8 @@ pub mod ops;
 mod runtime;
 mod settings;
 mod tuning;
+
+use zehat_level_zero::__private::{exit_gate, fork, load_failure};
 
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::tile;

@@ -3,8 +3,7 @@
 use zehat_compiler::{Compilers, FloatAtomics, MatrixEngine, Shuffles, Target};
 
 use super::Format;
-
-const INTEL: u32 = 0x8086;
+use super::family::INTEL;
 
 /// What sort of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,7 +119,7 @@ impl DeviceInfo {
     #[doc(hidden)]
     pub fn launch_local_bytes(&self, sizes: impl Iterator<Item = u64>) -> u64 {
         match self.is_intel_gpu() {
-            true => crate::level_zero::launch_local_bytes(sizes),
+            true => zehat_level_zero::__private::launch_local_bytes(sizes),
             false => sizes.fold(0, u64::saturating_add),
         }
     }

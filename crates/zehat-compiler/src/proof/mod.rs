@@ -19,7 +19,7 @@ mod shortcut;
 mod solver;
 mod survey;
 
-pub(super) use interval::of_values as ranges;
+pub(super) use interval::{Interval, of_values as ranges};
 
 use zehat_ir::*;
 
@@ -28,7 +28,6 @@ use super::edit::rewrite;
 use super::lower::count_iterations;
 use compiler::{Compiler, Proof};
 use forms::Forms;
-use interval::Interval;
 use narrow::Small;
 use program::{Number, Program, Slot};
 use questions::{Answers, Questions};

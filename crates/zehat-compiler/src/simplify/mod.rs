@@ -4,12 +4,17 @@
 //! parameters, lengths and ids end up at the top, once each.
 
 mod arrays;
+mod contents;
 mod control;
 mod dead;
 mod fold;
 mod forward;
 mod structure;
 mod unroll;
+mod worth_unrolling;
+
+pub(super) use unroll::trips;
+pub(super) use worth_unrolling::{SMALL_ARRAY_BYTES, SMALL_NEST};
 
 use zehat_ir::Kernel;
 

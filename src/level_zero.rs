@@ -29,43 +29,12 @@
 //!
 //! `ZEHAT_LEVEL_ZERO_LOADER` names the loader's file, if it is not where the system looks.
 
-#[macro_use]
-mod call;
-
-mod build_options;
-mod closed_list;
-mod command_list;
-mod context;
-mod device;
-mod diagnosis;
-mod driver;
-mod encoder;
-mod error;
-mod event;
-mod event_pool;
-mod fill;
-mod kernel;
-mod memory;
-mod module;
-mod properties;
-mod release;
-mod spirv_interface;
-
-pub(crate) use {encoder::Encoder, fill::LARGEST_FILL, kernel::launch_local_bytes, release::Ability};
-pub(crate) use {spirv_interface::Interface, spirv_interface::Parameter};
-
-pub use build_options::BuildOptions;
-pub use closed_list::ClosedList;
-pub use command_list::{CommandList, Immediate, Recording};
-pub use context::Context;
-pub use device::{Device, Engine};
-pub use driver::Driver;
-pub use error::{Error, ErrorKind, Result};
-pub use event::{Event, Timestamps};
-pub use event_pool::EventPool;
-pub use kernel::{Arg, Kernel};
 /// The raw bindings, for the handles that `as_raw` returns.
-pub use level_zero_sys as sys;
-pub use memory::{Memory, MemoryKind};
-pub use module::Module;
-pub use properties::{DeviceProperties, FloatAtomics, KernelProperties, QueueGroup};
+#[doc(no_inline)]
+pub use zehat_level_zero::sys;
+#[doc(inline)]
+pub use zehat_level_zero::{
+    Arg, BuildOptions, ClosedList, CommandList, Context, Device, DeviceProperties, Driver, Engine, Error, ErrorKind,
+    Event, EventPool, FloatAtomics, Immediate, Kernel, KernelProperties, Memory, MemoryKind, Module, QueueGroup,
+    Recording, Result, Timestamps,
+};

@@ -1,11 +1,11 @@
 //! What both generators need to know of a whole kernel before they write its first line.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use zehat_ir::*;
 
-use super::Error;
+use super::{Error, rolled};
 use crate::{Shuffles, Target};
 
 /// SPIR-V's limit, and more than most devices have room for.
@@ -15,7 +15,7 @@ const MAX_PARAMETERS: usize = 255;
 const LOCAL_ALIGNMENT: u32 = 16;
 
 /// A kernel that is known to be lowered for a target.
-pub(super) struct Survey<'a> {
+pub(super) struct Overview<'a> {
     pub kernel: &'a Kernel,
     pub target: &'a Target,
     /// In the order of their first use.
@@ -24,6 +24,8 @@ pub(super) struct Survey<'a> {
     /// Whether barriers must order global memory too, which costs time on a GPU. They need not if all the accesses to
     /// the buffers that the kernel writes come before every barrier, or all after.
     pub global_fences: bool,
+    /// The loops that the driver is to leave as they are.
+    pub rolled: HashSet<Label>,
     uses: Vec<MemoryUse>,
 }
 
@@ -46,22 +48,30 @@ pub(super) enum Transfer {
     Unaligned,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Overview<'a> {
     pub fn new(kernel: &'a Verified, target: &'a Target) -> Result<Self, Error> {
         let uses = vec![MemoryUse::default(); kernel.memories.len()];
-        let mut survey =
-            Self { kernel, target, builtins: Vec::new(), variables: BTreeSet::new(), global_fences: false, uses };
-        survey.require_lowered_parameters()?;
+        let rolled = if target.workarounds().rolled_loops { rolled::loops(kernel) } else { HashSet::new() };
+        let mut overview = Self {
+            kernel,
+            target,
+            builtins: Vec::new(),
+            variables: BTreeSet::new(),
+            global_fences: false,
+            rolled,
+            uses,
+        };
+        overview.require_lowered_parameters()?;
         let mut barriers = None;
-        survey.visit(&kernel.body, None, &mut 0, &mut barriers)?;
+        overview.visit(&kernel.body, None, &mut 0, &mut barriers)?;
 
-        let written_buffers = survey.uses.iter().zip(kernel.memories.iter()).filter_map(|(used, (_, memory))| {
+        let written_buffers = overview.uses.iter().zip(kernel.memories.iter()).filter_map(|(used, (_, memory))| {
             used.span.clone().filter(|_| used.written && matches!(memory.storage, Storage::Buffer { .. }))
         });
         if let (Some(accesses), Some(barriers)) = (written_buffers.reduce(hull), barriers) {
-            survey.global_fences = accesses.start < barriers.end && barriers.start < accesses.end;
+            overview.global_fences = accesses.start < barriers.end && barriers.start < accesses.end;
         }
-        Ok(survey)
+        Ok(overview)
     }
 
     /// `outer_loop` is the span of the outermost loop around `block`.
