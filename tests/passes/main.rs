@@ -4,6 +4,7 @@ mod devices;
 mod generator;
 mod lowering;
 mod proofs;
+mod quirks;
 mod random;
 mod simplification;
 mod uniformity;

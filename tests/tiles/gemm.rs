@@ -95,8 +95,8 @@ fn rig_sim_the_engines_multiply_every_type_and_layout() {
     let cases = [
         Case { sizes: [38, 72, 48], transposed: [false; 2], batches: 2, gap: 0 },
         Case { sizes: [130, 131, 80], transposed: [false, true], batches: 1, gap: 0 },
-        Case { sizes: [33, 35, 17], transposed: [true, false], batches: 2, gap: 1 },
-        Case { sizes: [130, 35, 17], transposed: [true; 2], batches: 1, gap: 3 },
+        Case { sizes: [33, 35, 37], transposed: [true, false], batches: 2, gap: 1 },
+        Case { sizes: [130, 35, 33], transposed: [true; 2], batches: 1, gap: 3 },
     ];
     let types = [multiplies_on::<f16>, multiplies_on::<bf16>, multiplies_on::<i8>];
     // Each type with two layouts and each layout at least once, since every pair is a large kernel to build.

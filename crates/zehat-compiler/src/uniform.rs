@@ -65,20 +65,27 @@ pub(super) fn analyse(kernel: &Kernel, emulated: bool) -> Uniformity {
     if !any_op(&kernel.body, &mut |op| meeting(op).is_some()) {
         return Uniformity::default();
     }
-    settle(kernel, emulated).result
+    settle(kernel, emulated, true).result
 }
 
 /// Tells the values that may differ within a sub-group.
 pub(super) fn varying(kernel: &Kernel) -> impl Fn(Value) -> bool + use<> {
-    let values = settle(kernel, false).values;
+    let values = settle(kernel, false, true).values;
     move |value| values[value.index()] == Varies::ByItem
 }
 
-fn settle(kernel: &Kernel, emulated: bool) -> Analysis<'_> {
+/// Tells the values that a driver's compiler may keep once for a sub-group: those that only branches or races make differ.
+pub(super) fn shareable(kernel: &Kernel) -> impl Fn(Value) -> bool + use<> {
+    let values = settle(kernel, false, false).values;
+    move |value| values[value.index()] != Varies::ByItem
+}
+
+fn settle(kernel: &Kernel, emulated: bool, proves: bool) -> Analysis<'_> {
     let mut analysis = Analysis {
         kernel,
         emulated,
-        racy: racy_loads(kernel),
+        proves,
+        racy: if proves { racy_loads(kernel) } else { HashSet::new() },
         definitions: Definitions::of(kernel),
         values: vec![Varies::ByGroup; kernel.values.len()],
         variables: vec![Varies::ByGroup; kernel.variables.len()],
@@ -97,6 +104,8 @@ fn settle(kernel: &Kernel, emulated: bool) -> Analysis<'_> {
 struct Analysis<'a> {
     kernel: &'a Kernel,
     emulated: bool,
+    /// Otherwise it follows only what values are computed from.
+    proves: bool,
     racy: HashSet<Value>,
     definitions: Definitions,
     values: Vec<Varies>,
@@ -154,8 +163,9 @@ impl<'a> Analysis<'a> {
             }
             _ => None,
         };
-        if let Some(known) = assigned.filter(|known| **known < inside.0) {
-            (*known, self.changed) = (inside.0, true);
+        let assignment = if self.proves { inside.0 } else { operands };
+        if let Some(known) = assigned.filter(|known| **known < assignment) {
+            (*known, self.changed) = (assignment, true);
         }
 
         match op {

@@ -13,13 +13,13 @@ use crate::edit::{is_read_only, rewrite};
 use crate::uniform;
 
 pub(super) fn separate(kernel: Kernel) -> Kernel {
-    let (flow, varies) = (Flow::of(&kernel), uniform::varying(&kernel));
+    let (flow, may_be_shared) = (Flow::of(&kernel), uniform::shareable(&kernel));
     let mut indices = HashSet::new();
     walk(&kernel.body, &mut |statement| {
         if let Op::Load { access, .. } = statement.op
             && let storage @ Storage::Buffer { .. } = &kernel.memories[access.memory].storage
             && is_read_only(storage)
-            && !varies(access.index)
+            && may_be_shared(access.index)
             && counts_down(&flow, access.index, 8)
         {
             indices.insert(access.index);

@@ -3,18 +3,22 @@
 //! A workaround leaves a kernel that lacks its pattern as it is. `docs/compiler-faults.md` describes them for users.
 
 mod barrier_method;
+mod byte_product;
 mod complement;
 mod constant_lane;
 mod early_load;
 mod final_barrier;
 mod first_values;
 mod flow;
+mod known_minus;
 mod lost_minus_zero;
 mod negation;
 mod odd_register;
+mod own_lane;
 mod private_indices;
 mod serial_loops;
 mod shared_conversion;
+mod shared_start;
 mod short_scratch;
 mod source_minus;
 mod unknown;
@@ -62,9 +66,9 @@ const fn intel_cpu(name: &'static str, case: &'static str, avoid: fn(Kernel) -> 
     Quirk { name, case, affects: |target| target.compilers.intel_cpu, stage: Stage::Last, avoid }
 }
 
-/// Up to Arc A and Meteor Lake.
+/// Intel's GPUs up to Arc A and Meteor Lake.
 fn has_narrow_registers(target: &Target) -> bool {
-    target.sub_group_sizes.contains(&8)
+    target.compilers.intel_gpu && target.sub_group_sizes.contains(&8)
 }
 
 /// In the order in which they are applied.
@@ -82,15 +86,16 @@ pub const QUIRKS: &[Quirk] = &[
     intel_gpu("constant-lane", "quirk/constant-lane", constant_lane::hide),
     intel_gpu("zero-minus", "quirk/zero-minus", zero_minus::hide),
     intel_gpu("lost-minus-zero", "float/f32-functions", lost_minus_zero::restore),
-    intel_gpu("shared-conversion", "quirk/shared-conversion", shared_conversion::separate),
+    intel_gpu("shared-conversion", "quirk/shared-conversion-of-f64", shared_conversion::separate),
     intel_gpu("short-scratch", "quirk/short-scratch", short_scratch::pad),
-    Quirk {
-        affects: |target| target.compilers.intel_gpu && has_narrow_registers(target),
-        ..intel_gpu("early-load", "random seed 1710", early_load::separate)
-    },
+    intel_gpu("byte-product", "quirk/byte-product", byte_product::hide),
+    intel_gpu("shared-start", "quirk/shared-start", shared_start::copy),
+    Quirk { affects: has_narrow_registers, ..intel_gpu("known-minus", "quirk/known-minus", known_minus::hide) },
+    Quirk { affects: has_narrow_registers, ..intel_gpu("own-lane", "quirk/own-lane-of-32", own_lane::hide) },
+    Quirk { affects: has_narrow_registers, ..intel_gpu("early-load", "random seed 1710", early_load::separate) },
     Quirk {
         affects: |target| target.compilers.intel_gpu && !has_narrow_registers(target),
-        ..intel_gpu("odd-register", "random seeds 1221 and 1330", odd_register::narrow)
+        ..intel_gpu("odd-register", "random seed 1221", odd_register::narrow)
     },
     Quirk { stage: Stage::HugeRange, ..intel_cpu("wide-ids", "rig_cpu_ids_pass_31_and_32_bits", wide_ids::compute) },
     intel_cpu("complement", "rig_cpu_a_complement_among_many_floats_runs", complement::hide),

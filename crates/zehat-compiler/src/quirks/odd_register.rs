@@ -17,9 +17,11 @@ pub(super) fn narrow(mut kernel: Kernel) -> Kernel {
             Expr::Binary(BinaryOp::Div | BinaryOp::Rem, _, by) => {
                 !flow.constant(by).is_some_and(|it| it.bits().is_power_of_two())
             }
-            Expr::Binary(BinaryOp::Min | BinaryOp::Max | BinaryOp::MulHigh, ..)
-            | Expr::Select { .. }
-            | Expr::Get(_) => true,
+            Expr::Binary(BinaryOp::Min | BinaryOp::Max | BinaryOp::MulHigh, ..) | Expr::Select { .. } => true,
+            // A choice between zero and an unknown value, such as what a fault reports, is no widened `bool`.
+            Expr::Get(_) => flow
+                .sources(result)
+                .any(|source| flow.is_foldable(source) && flow.constant(source).is_none_or(|it| it.bits() != 0)),
             _ => false,
         },
         _ => false,

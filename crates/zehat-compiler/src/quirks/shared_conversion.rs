@@ -19,17 +19,17 @@ pub(super) fn separate(kernel: Kernel) -> Kernel {
     rewrite(kernel, |b, op| {
         let Op::Let { result, expr: Expr::Cast(to, from) } = op else { return b.push(op) };
         // A byte is converted by way of an `i16`, so it and a `u16` need copies that differ from each other too.
-        let (rivals, copies): (&[Type], _) = match to {
-            Type::U8 => (&[Type::I8], 2),
-            Type::U16 => (&[Type::I8, Type::U8, Type::I16], 1),
-            Type::U32 => (&[Type::I32], 1),
-            Type::U64 => (&[Type::I64], 1),
+        let (rivals, nth): (&[Type], _) = match to {
+            Type::U8 => (&[Type::I8], 1),
+            Type::U16 => (&[Type::I8, Type::U8, Type::I16], 0),
+            Type::U32 => (&[Type::I32], 0),
+            Type::U64 => (&[Type::I64], 0),
             _ => return b.push(op),
         };
         if !rivals.iter().any(|&rival| conversions.contains(&(b.type_of(from), rival))) {
             return b.push(op);
         }
-        let copy = (0..copies).fold(from, |value, _| unknown::copy(b, value));
+        let copy = unknown::copy(b, from, nth);
         b.push(Op::Let { result, expr: Expr::Cast(to, copy) });
     })
 }

@@ -11,15 +11,26 @@ use super::unknown;
 pub(super) fn hide(kernel: Kernel) -> Kernel {
     let flow = Flow::of(&kernel);
     let upstream = |ends: fn(&Flow, Expr) -> Vec<Value>| {
-        flow.upstream(flow.expressions.values().flat_map(|&expr| ends(&flow, expr)), |expr| flow.kept_operands(expr))
+        flow.upstream(flow.expressions.values().flat_map(|&expr| ends(&flow, expr)), |expr| carriers(&flow, expr))
     };
     let is_negation = |value| flow.type_of(value).is_int() && may_be_negation(&flow, value);
     let mut hidden = upstream(sensitive_operands);
     hidden.retain(|&value| is_negation(value));
-    hidden.extend(
-        upstream(rotation_operands).into_iter().filter(|&value| is_negation(value) || may_be_flag(&flow, value)),
-    );
+    let may_have_sign = |&value: &Value| is_negation(value) || may_be_flag(&flow, value) || is_divided(&flow, value);
+    hidden.extend(upstream(rotation_operands).into_iter().filter(may_have_sign));
     unknown::disguise(kernel, |value| hidden.contains(&value))
+}
+
+/// The operands whose minus sign the compiler may move to the result.
+fn carriers(flow: &Flow, expr: Expr) -> Vec<Value> {
+    match expr {
+        Expr::Binary(BinaryOp::Mul, a, b) if flow.type_of(a).is_int() => vec![a, b],
+        Expr::Binary(BinaryOp::Add, a, b) if may_be_negation(flow, a) && may_be_negation(flow, b) => vec![a, b],
+        Expr::Binary(BinaryOp::Sub | BinaryOp::Shl, a, _) if may_be_negation(flow, a) => {
+            [flow.kept_operands(expr), vec![a]].concat()
+        }
+        _ => flow.kept_operands(expr),
+    }
 }
 
 /// The compiler makes 1 of `true` by negating a mask.
@@ -33,6 +44,12 @@ fn may_be_flag(flow: &Flow, value: Value) -> bool {
             Some(Expr::Get(_)) => flow.sources(value).any(is_one),
             _ => false,
         }
+}
+
+/// A signed quotient or remainder is made from sizes, and then negated if the compiler knows the signs.
+fn is_divided(flow: &Flow, value: Value) -> bool {
+    flow.type_of(value).is_signed()
+        && matches!(flow.expression(value), Some(Expr::Binary(BinaryOp::Div | BinaryOp::Rem, ..)))
 }
 
 fn may_be_negation(flow: &Flow, value: Value) -> bool {

@@ -5,8 +5,13 @@ use zehat_ir::*;
 use crate::edit::{Emit, rewrite};
 
 pub(super) fn zero(b: &mut Builder, ty: Type) -> Value {
+    nth_zero(b, ty, 0)
+}
+
+/// The compiler cannot know that any eight in a row are equal.
+fn nth_zero(b: &mut Builder, ty: Type, n: usize) -> Value {
     let size = b.builtin(Builtin::GlobalSize(Axis::Z));
-    let zero = b.with(BinaryOp::Shr, size, 48);
+    let zero = b.with(BinaryOp::Shr, size, 48 + n as i128 % 8);
     b.cast(ty, zero)
 }
 
@@ -18,16 +23,17 @@ pub(super) fn ones(b: &mut Builder, ty: Type) -> Value {
     b.cast(ty, ones)
 }
 
-/// The same value, by a sum with such a zero, so that the compiler cannot see what made it.
-pub(super) fn copy(b: &mut Builder, value: Value) -> Value {
+/// The same value, by a sum with the `n`th such zero, so that the compiler cannot see what made it.
+pub(super) fn copy(b: &mut Builder, value: Value, n: usize) -> Value {
     let ty = b.type_of(value);
-    let (bits, zero) = (b.reinterpret(ty.unsigned(), value), zero(b, ty.unsigned()));
+    let (bits, zero) = (b.reinterpret(ty.unsigned(), value), nth_zero(b, ty.unsigned(), n));
     let sum = b.binary(BinaryOp::Add, bits, zero);
     b.reinterpret(ty, sum)
 }
 
-/// Makes each chosen value such a copy of itself.
+/// Makes each chosen value such a copy of itself. Their zeros differ, or those in `-(x + zero) + zero` would cancel.
 pub(super) fn disguise(kernel: Kernel, chosen: impl Fn(Value) -> bool) -> Kernel {
+    let mut count = 0;
     rewrite(kernel, |b, mut op| {
         let renamed = op.results_mut().iter_mut().filter(|result| chosen(**result)).map(|result| {
             let plain = b.value(b.type_of(*result));
@@ -36,7 +42,8 @@ pub(super) fn disguise(kernel: Kernel, chosen: impl Fn(Value) -> bool) -> Kernel
         let renamed: Vec<_> = renamed.collect();
         b.push(op);
         for (result, plain) in renamed {
-            let disguised = copy(b, plain);
+            let disguised = copy(b, plain, count);
+            count += 1;
             b.alias(result, disguised);
         }
     })

@@ -50,9 +50,10 @@ fn may_be_negation(flow: &Flow, value: Value) -> bool {
             Some(Expr::Binary(BinaryOp::Mul | BinaryOp::Div, a, b)) if is_negative(flow, a) || is_negative(flow, b) => {
                 return true;
             }
-            Some(Expr::Binary(BinaryOp::Mul | BinaryOp::Div, a, b) | Expr::Select { then: a, otherwise: b, .. }) => {
-                open.extend([a, b])
-            }
+            Some(
+                Expr::Binary(BinaryOp::Mul | BinaryOp::Div | BinaryOp::Min | BinaryOp::Max, a, b)
+                | Expr::Select { then: a, otherwise: b, .. },
+            ) => open.extend([a, b]),
             Some(Expr::Binary(BinaryOp::Sub, zero, _)) if flow.is_foldable(zero) => return true,
             Some(Expr::Cast(_, from)) => open.push(from),
             _ => {}

@@ -40,20 +40,84 @@ fn check_broadcast_bytes(harness: &Harness<'_>) -> Checked {
     })
 }
 
-#[kernel(local = [32], sub_group = 32)]
-fn wide_broadcast(kc: &KernelContext, words: &mut [u64]) {
+#[kernel(local = [16], sub_group = 16)]
+fn widened_broadcast(kc: &KernelContext, words: &[u32], out: &mut [u64]) {
     let word = words[kc.global_id().x];
-    words[kc.global_id().x] = word.wrapping_mul(31) ^ kc.sub_group_broadcast(word, 6);
+    out[kc.global_id().x] = u64::from(kc.sub_group_broadcast(word, 6)).wrapping_mul(0x1_0000_0003);
+}
+
+fn check_widened_broadcast(harness: &Harness<'_>) -> Checked {
+    let (words, mut out) = (Vec::from_iter((0..16).map(|item| noise(item) as u32)), harness.words(16)?);
+    harness.run(NdRange::d1(16), widened_broadcast(&harness.buffer(&words)?, &mut out))?;
+    expect_all("the product", &out.to_vec()?, &[u64::from(words[6]).wrapping_mul(0x1_0000_0003); 16])
+}
+
+#[device]
+fn mixed_with(word: u64, other: u64) -> u64 {
+    (word.wrapping_mul(31) ^ other).rotate_left(9)
+}
+
+#[kernel(local = [32], sub_group = 32)]
+fn wide_broadcast(kc: &KernelContext, halves: &[[u32; 2]], out: &mut [u64]) {
+    let [low, high] = halves[kc.global_id().x];
+    let word = u64::from(low) | u64::from(high) << 32;
+    out[kc.global_id().x] = mixed_with(word, kc.sub_group_broadcast(word, 6));
 }
 
 fn check_wide_broadcast(harness: &Harness<'_>) -> Checked {
-    let mut words = harness.buffer(&Vec::from_iter((0..32).map(noise)))?;
-    harness.run(NdRange::d1(32), wide_broadcast(&mut words))?;
-    expect_all(
-        "the word",
-        &words.to_vec()?,
-        &Vec::from_iter((0..32).map(|item| noise(item).wrapping_mul(31) ^ noise(6))),
-    )
+    let halves = Vec::from_iter((0..32).map(|item| [noise(item) as u32, (noise(item) >> 32) as u32]));
+    let mut out = harness.words(32)?;
+    harness.run(NdRange::d1(32), wide_broadcast(&harness.buffer(&halves)?, &mut out))?;
+    expect_all("the word", &out.to_vec()?, &Vec::from_iter((0..32).map(|item| mixed_with(noise(item), noise(6)))))
+}
+
+#[kernel(local = [32], sub_group = 32)]
+fn own_lane(kc: &KernelContext, words: &mut [u32]) {
+    let mut word = words[kc.global_id().x];
+    #[unroll]
+    for term in 1..9 {
+        word = word.rotate_left(3) ^ kc.sub_group_shuffle(term, kc.lane());
+    }
+    words[kc.global_id().x] = word;
+}
+
+fn check_own_lane(harness: &Harness<'_>) -> Checked {
+    let mut words = harness.buffer(&Vec::from_iter(0..32))?;
+    harness.run(NdRange::d1(32), own_lane(&mut words))?;
+    let expected = (0..32).map(|word| (1..9).fold(word, |word: u32, term| word.rotate_left(3) ^ term));
+    expect_all("the word", &words.to_vec()?, &Vec::from_iter(expected))
+}
+
+#[device]
+fn count_or_keep(item: u32, start: u32, end: u32, words: &mut [u32; 3]) {
+    if item > end {
+        words[1] = start;
+    }
+    if item % 2 == 1 {
+        for factor in start..end {
+            words[0] = words[0].wrapping_mul(factor).wrapping_add(1);
+        }
+    } else {
+        if item % 3 == 1 {
+            words[2] = 1;
+        }
+        words[0] = start;
+    }
+}
+
+#[kernel]
+fn shared_start(kc: &KernelContext, start: u32, end: u32, words: &mut [[u32; 3]]) {
+    count_or_keep(kc.global_id().x as u32, start, end, &mut words[kc.global_id().x]);
+}
+
+fn check_shared_start(harness: &Harness<'_>) -> Checked {
+    let mut words = harness.buffer(&[[2; 3]; 32])?;
+    harness.run(NdRange::d1(32), shared_start(5, 9, &mut words))?;
+    expect_columns(["the product or the start", "the start", "the mark"], &words.to_vec()?, |item| {
+        let mut words = [2; 3];
+        count_or_keep(item as u32, 5, 9, &mut words);
+        words
+    })
 }
 
 #[device]
@@ -91,17 +155,29 @@ pub(super) const CASES: &[Case] = &[
             a.wrapping_neg() < b, b.wrapping_neg() == c, c.wrapping_neg().max(a), a.wrapping_mul(-4) >> 3,
             (!b).wrapping_add(1) as u32 >> 1, short.wrapping_neg() as u16, c.wrapping_neg() / 3, least_difference(a),
             u32::from(a < c).rotate_left(count), a.rotate_left(u32::from(b < c)),
+            (-2 % (a & 127 | 1)).rotate_right(count), i32::from((b as i8).wrapping_neg().wrapping_mul(c as i8)),
         ]
         floats [a.wrapping_neg() as f32, (b as u32).wrapping_neg() as f32]
     }),
     table!("quirk/zero-minus", edges::floats::<f32>(), fn zero_minus(a, b, c: f32) {
         words []
-        floats [0.0 - a, -b + 0.0, -c - -0.0, 0.0 + c * -1.0, a.mul_add(-1.0, 0.0), subtracted([a, b, c], 1 + usize::from(b > c))]
+        floats [0.0 - a, -b + 0.0, -c - -0.0, 0.0 + c * -1.0, a.mul_add(-1.0, 0.0), b.min(-b) + 0.0, subtracted([a, b, c], 1 + usize::from(b > c))]
     }),
     Case::new("quirk/constant-lane", check_broadcast_bytes),
+    Case::new("quirk/constant-lane-widened", check_widened_broadcast),
     Case::new("quirk/constant-lane-of-32", check_wide_broadcast).needing(&[Feature::SubGroup(32)]),
-    table!("quirk/shared-conversion", edges::floats::<f32>(), fn shared_conversion(a, b, c: f32) {
-        words [i32::from(a as i16) ^ i32::from(a as u16) << 16, b as i32 as u32 ^ b as u32, i32::from(c as u8) - i32::from(c as u16)]
+    Case::new("quirk/own-lane-of-32", check_own_lane).needing(&[Feature::SubGroup(32)]),
+    Case::new("quirk/shared-start", check_shared_start),
+    table!("quirk/byte-product", edges::ints::<i8>(), fn byte_product(a, b, c: i8) {
+        words [if a.wrapping_mul(b) < 0 { c } else { a }, c.wrapping_mul(c) % 8, (i32::from(b) * i32::from(c)) as u8 == 0]
     }),
+    table!("quirk/known-minus", edges::ints::<i32>(), fn known_minus(a, b, c: i32) {
+        words []
+        floats [(i64::from(a as u32) | -8) as f32]
+    }),
+    table!("quirk/shared-conversion-of-f64", edges::floats::<f64>(), fn shared_conversion(a, b, c: f64) {
+        words [i32::from(a as i16) ^ i32::from(a as u16) << 16, b as i32 as u32 ^ b as u32, i32::from(c as u8) - i32::from(c as u16)]
+    })
+    .needing(&[Feature::F64]),
     table!("quirk/short-scratch", edges::ints::<u32>(), fn short_scratch(a, b, c: u32) { words [two_flags(a)] }),
 ];

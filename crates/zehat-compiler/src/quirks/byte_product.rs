@@ -1,0 +1,25 @@
+//! Intel's GPU compiler lets a product of bytes test itself against zero, and then gives that product 16 bits.
+
+use zehat_ir::*;
+
+use super::flow::Flow;
+use super::unknown;
+
+pub(super) fn hide(kernel: Kernel) -> Kernel {
+    use BinaryOp::*;
+    let flow = Flow::of(&kernel);
+    let tested = flow.expressions.values().flat_map(|&expr| match expr {
+        Expr::Compare(_, a, b) | Expr::Binary(Div | Rem | Min | Max, a, b) => vec![a, b],
+        Expr::Unary(UnaryOp::Abs, value) => vec![value],
+        _ => Vec::new(),
+    });
+    // A wider product that is cut to a byte is made as one of bytes.
+    let is_product = |value| {
+        let made = flow.upstream([value], |expr| if let Expr::Cast(_, from) = expr { vec![from] } else { Vec::new() });
+        made.into_iter()
+            .any(|it| matches!(flow.expression(it), Some(Expr::Binary(Mul, ..))) && flow.type_of(it).is_int())
+    };
+    let mut hidden = flow.upstream(tested, |expr| flow.kept_operands(expr));
+    hidden.retain(|&value| flow.type_of(value).bits() == 8 && !flow.is_copy(value) && is_product(value));
+    unknown::disguise(kernel, |value| hidden.contains(&value))
+}
