@@ -75,6 +75,18 @@ fn pocl_takes_it_through_its_translator() {
 
 #[test]
 #[ignore = "needs the rig"]
+fn pocl_with_no_translator_says_what_to_install() {
+    rig::isolate(&[("POCL_PATH_LLVM_SPIRV", "no-such-translator"), ("POCL_KERNEL_CACHE", "0")], || {
+        let acc = Accelerator::builder().device("opencl").build().unwrap();
+        let (bytes, mut small) = (kernel(&module("PLAIN"), "bytes").unwrap(), acc.buffer::<u8>(2).unwrap());
+        // SAFETY: it is only compiled.
+        let launch = unsafe { bytes.launch() }.buffer_mut(&mut small).scalar(9u64);
+        assert_fails(acc.prepare(launch), zehat::ErrorKind::Compile, "needs the program llvm-spirv");
+    });
+}
+
+#[test]
+#[ignore = "needs the rig"]
 fn rig_cpu_vectors_and_structs_pass_by_value_through_both_apis() {
     for (device, route) in [("level-zero", "auto"), ("opencl", "auto"), ("opencl", "c")] {
         rig::isolate(&[("ZEHAT_OPENCL_ROUTE", route)], || {

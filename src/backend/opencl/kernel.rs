@@ -50,7 +50,13 @@ impl Kernel {
         let refuse = |reason: &dyn std::fmt::Display, log: &str| {
             let log =
                 if log.is_empty() { "The compiler left no log".into() } else { format!("The compiler's log:\n{log}") };
-            let remedy = "Set ZEHAT_DUMP to a folder to see the code";
+            let remedy = match (device.vendor, source.format) {
+                // Its log does not say that the translator is missing.
+                (Vendor::Pocl, Format::SpirV) => {
+                    "PoCL needs the program llvm-spirv for SPIR-V; install it, or name it in POCL_PATH_LLVM_SPIRV"
+                }
+                _ => "Set ZEHAT_DUMP to a folder to see the code",
+            };
             Error::new(
                 ErrorKind::Compile,
                 format!("{} cannot build the kernel `{}` ({reason}). {remedy}. {log}", device.name(), source.entry),
