@@ -47,6 +47,15 @@ fn rig_cpu_large_arrays_run() {
 
 #[test]
 #[ignore = "needs the rig"]
+fn rig_cpu_a_group_that_its_arrays_do_not_allow_names_them() {
+    rig::isolate(&[], || {
+        let result = run::<65536, false>(&on("opencl"), NdRange::d1(512).local([256]));
+        refused(result, zehat::ErrorKind::InvalidArgument, &[&names_the_array(256 << 10), "or smaller arrays"]);
+    });
+}
+
+#[test]
+#[ignore = "needs the rig"]
 #[cfg(unix)]
 fn pocl_groups_are_fitted_to_the_stack() {
     // A child takes the size of its threads' stacks from this limit.

@@ -10,7 +10,8 @@ use zehat_ir::{Op, ParamKind, Storage, any_op, text};
 
 use super::private_memory::PrivateArrays;
 use super::{Dump, Groups};
-use crate::backend::{Argument, CompiledKernel, DeviceInfo, Driver, Format, HostProgram, Parameter, Program, Span};
+use crate::backend::{Argument, CompiledKernel, DeviceInfo, DeviceKind, Driver, Format};
+use crate::backend::{HostProgram, Parameter, Program, Span};
 use crate::kernel::native::NativeEntry;
 use crate::runtime::invalid;
 use crate::runtime::launch::ForeignProgram;
@@ -201,9 +202,12 @@ impl Compiler<'_> {
         let room = (left - left % unit).checked_div(local_bytes_per_item);
         let compiled = Compiled::new(kernel, lowered.may_fault);
         let most = [room, stack_room].into_iter().flatten().fold(kernel.max_group_size.into(), u64::min);
+        // A CPU has no registers to run out of: Intel's runtime lowers a kernel's limit to fit its own stack.
+        let is_held_by_stack = stack_room == Some(most)
+            || (self.device.kind == DeviceKind::Cpu && room != Some(most) && most < self.device.max_group_size.into());
         Ok(Compiled {
             max_group_size: most as u32,
-            limiting_arrays: arrays.filter(|_| stack_room == Some(most)),
+            limiting_arrays: arrays.filter(|_| is_held_by_stack),
             sub_group_size: lowered.sub_group_size.unwrap_or(1),
             local_bytes: lowered.local_bytes,
             local_bytes_per_item,
