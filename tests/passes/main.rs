@@ -2,6 +2,7 @@
 
 mod devices;
 mod generator;
+mod idioms;
 mod lowering;
 mod proofs;
 mod quirks;

@@ -37,6 +37,10 @@ fn a_kernel_changes_only_if_it_has_a_pattern() {
             ["out[i] = b & 255", "floats[i] = f * (b as f32)"],
         ),
         ("zero-minus", 2, "", "floats[i] = @ - f;", ["0.0", "1.0"]),
+        ("zero-sum", 2, "", "out[i] = (a + n == @) as u32;", ["0", "5"]),
+        ("saturation", 2, "", "floats[i] = max(min(f, @), 0.0);", ["1.0", "2.0"]),
+        ("chosen-size", 2, "", "floats[i] = select(f < @, -f, f);", ["0.0", "1.0"]),
+        ("chosen-minus-zero", 2, "", "floats[i] = select(f > 1.0, f * f, 0.0) * @;", ["-2.0", "2.0"]),
         ("lost-minus-zero", 2, "", "floats[i] = @(f);", ["sin", "cos"]),
         ("shared-conversion", 2, "", "out[i] = (f as u32) ^ (f as @ as u32);", ["i32", "u8"]),
         (

@@ -70,6 +70,9 @@ impl<'a> Flow<'a> {
                 _ => {}
             }
         });
+        let cancelled =
+            flow.expressions.keys().filter(|&&value| flow.type_of(value).is_int() && flow.cancels_wholly(value));
+        constants.extend(cancelled.copied().map(Holder::Value));
         while let Some(holder) = constants.pop() {
             if flow.foldable.insert(holder) {
                 constants.extend(users.get(&holder).into_iter().flatten().filter(|&&user| flow.folds(user)));
@@ -122,6 +125,23 @@ impl<'a> Flow<'a> {
         self.constant(value).map_or(self.is_foldable(value), |constant| constant.bits() == 0)
     }
 
+    pub fn may_be_float(&self, value: Value, wanted: f64) -> bool {
+        self.type_of(value).is_float()
+            && self.constant(value).map_or(self.is_foldable(value), |it| it.float() == wanted)
+    }
+
+    /// The float of which the expression may be the negation.
+    pub fn negated_float(&self, expr: Expr) -> Option<Value> {
+        match expr {
+            Expr::Unary(UnaryOp::Neg, x) if self.type_of(x).is_float() => Some(x),
+            Expr::Binary(BinaryOp::Sub, zero, x) if self.may_be_float(zero, 0.0) => Some(x),
+            Expr::Binary(BinaryOp::Mul | BinaryOp::Div, a, b) => {
+                [(a, b), (b, a)].into_iter().find(|&(_, factor)| self.may_be_float(factor, -1.0)).map(|(x, _)| x)
+            }
+            _ => None,
+        }
+    }
+
     /// The operands of an integer expression that it may be replaced by, or be rewritten around.
     pub fn kept_operands(&self, expr: Expr) -> Vec<Value> {
         use BinaryOp::*;
@@ -137,19 +157,46 @@ impl<'a> Flow<'a> {
         }
     }
 
+    /// For the result of each expression, the operand that `pick` names.
+    pub fn operands_where(&self, pick: impl Fn(Expr) -> Option<Value>) -> HashMap<Value, Value> {
+        self.expressions.iter().filter_map(|(&result, &expr)| Some((result, pick(expr)?))).collect()
+    }
+
+    /// `starts`, and the values that they may arrive at by copies and through the operands that `through` names.
+    pub fn downstream(
+        &self,
+        starts: impl IntoIterator<Item = Value>,
+        through: impl Fn(Expr) -> Vec<Value>,
+    ) -> HashSet<Value> {
+        let mut next = HashMap::<Holder, Vec<Holder>>::new();
+        let computed =
+            self.expressions.iter().flat_map(|(&to, &expr)| through(expr).into_iter().map(move |from| (from, to)));
+        let copied = self.copies.iter().flat_map(|(&to, sources)| sources.iter().map(move |&from| (from, to)));
+        for (from, to) in computed.map(|(from, to)| (Holder::Value(from), Holder::Value(to))).chain(copied) {
+            next.entry(from).or_default().push(to);
+        }
+        reach(starts, |holder| next.get(&holder).cloned().unwrap_or_default())
+    }
+
     /// `ends`, and the values that may arrive at them by copies and through the operands that `through` names.
     pub fn upstream(
         &self,
         ends: impl IntoIterator<Item = Value>,
         through: impl Fn(Expr) -> Vec<Value>,
     ) -> HashSet<Value> {
-        let (mut open, mut seen) = (Vec::from_iter(ends.into_iter().map(Holder::Value)), HashSet::new());
-        while let Some(holder) = open.pop() {
-            if seen.insert(holder) {
-                open.extend(self.copies.get(&holder).into_iter().flatten());
-                open.extend(self.computation(holder).map(&through).into_iter().flatten().map(Holder::Value));
-            }
-        }
-        seen.into_iter().filter_map(Holder::value).collect()
+        reach(ends, |holder| {
+            let operands = self.computation(holder).map(&through).into_iter().flatten().map(Holder::Value);
+            self.copies.get(&holder).into_iter().flatten().copied().chain(operands).collect()
+        })
     }
+}
+
+fn reach(starts: impl IntoIterator<Item = Value>, next: impl Fn(Holder) -> Vec<Holder>) -> HashSet<Value> {
+    let (mut open, mut seen) = (Vec::from_iter(starts.into_iter().map(Holder::Value)), HashSet::new());
+    while let Some(holder) = open.pop() {
+        if seen.insert(holder) {
+            open.extend(next(holder));
+        }
+    }
+    seen.into_iter().filter_map(Holder::value).collect()
 }

@@ -10,7 +10,7 @@ pub(super) fn restore(kernel: Kernel) -> Kernel {
         let Op::Let { result, expr: Expr::Unary(function, x) } = op else { return b.push(op) };
         let restored = match (function, b.type_of(x)) {
             // Each result has the sign of its argument.
-            (UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::ExpM1, Type::F64) => {
+            (UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::ExpM1, Type::F64) | (UnaryOp::Round, _) => {
                 let size = b.unary(function, x);
                 b.binary(BinaryOp::CopySign, size, x)
             }

@@ -4,16 +4,20 @@
 
 mod barrier_method;
 mod byte_product;
+mod cancellation;
+mod chosen_minus_zero;
 mod complement;
 mod constant_lane;
 mod early_load;
 mod final_barrier;
 mod first_values;
+mod float_choices;
 mod flow;
 mod known_minus;
 mod lost_minus_zero;
 mod negation;
 mod odd_register;
+mod old_compiler;
 mod own_lane;
 mod private_indices;
 mod serial_loops;
@@ -24,6 +28,7 @@ mod source_minus;
 mod unknown;
 mod wide_ids;
 mod zero_minus;
+mod zero_sum;
 
 use zehat_ir::Kernel;
 
@@ -71,6 +76,8 @@ fn has_narrow_registers(target: &Target) -> bool {
     target.compilers.intel_gpu && target.sub_group_sizes.contains(&8)
 }
 
+const IDIOMS: &str = "rig_sim_idioms_keep_their_meaning";
+
 /// In the order in which they are applied.
 pub const QUIRKS: &[Quirk] = &[
     Quirk {
@@ -85,6 +92,12 @@ pub const QUIRKS: &[Quirk] = &[
     intel_gpu("source-minus", "quirk/source-minus", source_minus::hide),
     intel_gpu("constant-lane", "quirk/constant-lane", constant_lane::hide),
     intel_gpu("zero-minus", "quirk/zero-minus", zero_minus::hide),
+    intel_gpu("zero-sum", IDIOMS, zero_sum::hide),
+    intel_gpu("saturation", IDIOMS, float_choices::hide_saturation),
+    intel_gpu("chosen-size", IDIOMS, float_choices::hide_size),
+    intel_gpu("chosen-minus-zero", IDIOMS, chosen_minus_zero::hide),
+    intel_gpu("chosen-least", IDIOMS, old_compiler::hide_least),
+    intel_gpu("short-trailing-zeros", IDIOMS, old_compiler::hide_trailing_zeros),
     intel_gpu("lost-minus-zero", "float/f32-functions", lost_minus_zero::restore),
     intel_gpu("shared-conversion", "quirk/shared-conversion-of-f64", shared_conversion::separate),
     intel_gpu("short-scratch", "quirk/short-scratch", short_scratch::pad),

@@ -63,6 +63,7 @@ fn may_be_negation(flow: &Flow, value: Value) -> bool {
     let is_flag =
         |value| matches!(flow.expression(value), Some(Expr::Cast(_, from)) if flow.type_of(from) == Type::Bool);
     match flow.expression(value) {
+        _ if flow.may_cancel(value) => true,
         Some(Expr::Unary(UnaryOp::Neg, x)) => !is_flag(x),
         Some(Expr::Binary(Sub, zero, x)) => flow.may_fold_to_zero(zero) && !is_flag(x) && flow.constant(x).is_none(),
         Some(Expr::Binary(Mul | Div, a, b)) => is_minus_power(a) || is_minus_power(b),

@@ -1,5 +1,7 @@
 //! Constants that a driver's compiler cannot know. A size of the range becomes a parameter, and none reaches 2⁴⁸.
 
+use std::collections::HashMap;
+
 use zehat_ir::*;
 
 use crate::edit::{Emit, rewrite};
@@ -29,6 +31,18 @@ pub(super) fn copy(b: &mut Builder, value: Value, n: usize) -> Value {
     let (bits, zero) = (b.reinterpret(ty.unsigned(), value), nth_zero(b, ty.unsigned(), n));
     let sum = b.binary(BinaryOp::Add, bits, zero);
     b.reinterpret(ty, sum)
+}
+
+/// In the expression of each result, makes that operand such a copy of itself.
+pub(super) fn disguise_operands(kernel: Kernel, places: &HashMap<Value, Value>) -> Kernel {
+    rewrite(kernel, |b, mut op| {
+        if let Some(&plain) = op.results().first().and_then(|result| places.get(result)) {
+            // The last zero, since the operand beside it is likeliest to have the first.
+            let disguised = copy(b, plain, 7);
+            op.map_operands(|operand| if operand == plain { disguised } else { operand });
+        }
+        b.push(op);
+    })
 }
 
 /// Makes each chosen value such a copy of itself. Their zeros differ, or those in `-(x + zero) + zero` would cancel.

@@ -52,8 +52,13 @@ impl Thread {
                     choose(condition.test(third, &[0.0; 32]), first, second);
                     |a, _, _| a.into()
                 }
-                (Sel, Some(Condition::Less | Condition::LessOrEqual)) => |a, b, _| least(a, b).into(),
-                (Sel, Some(Condition::Greater | Condition::GreaterOrEqual)) => |a, b, _| (-least(-a, -b)).into(),
+                // Only these two prefer a number to a NaN, as vISA's `foldCmpSel` explains.
+                (Sel, Some(Condition::Less)) => |a, b, _| least(a, b).into(),
+                (Sel, Some(Condition::GreaterOrEqual)) => |a, b, _| (-least(-a, -b)).into(),
+                (Sel, Some(condition)) => {
+                    choose(condition.test(first, second), first, second);
+                    |a, _, _| a.into()
+                }
                 (Mov, _) => |a, _, _| a.into(),
                 (Add, _) => |a, b, _| Exact::sum(a, b),
                 (Mul, _) => |a, b, _| Exact::product(a, b),

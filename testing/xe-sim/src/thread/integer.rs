@@ -63,7 +63,8 @@ impl Thread {
             values.iter_mut().for_each(|value| *value = W::new(value.low()));
         }
         if source.is_modified() {
-            let wraps = self.negation == Negation::Wrapping;
+            // The compiler relies on the negation of an unsigned source being negative.
+            let wraps = self.negation == Negation::Wrapping && source.ty.is_signed();
             for value in values {
                 let magnitude = if source.absolute { (*value).max(-*value) } else { *value };
                 let signed = if source.negated { -magnitude } else { magnitude };
