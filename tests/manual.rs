@@ -1,4 +1,4 @@
-//! No Rust block of the manual escapes the doctests.
+//! No Rust block of the manual escapes the doctests, and its links lead somewhere.
 
 use std::fs;
 use std::path::Path;
@@ -18,13 +18,36 @@ fn rust_blocks_are_told_from_others() {
     assert_eq!(rust_blocks(page), ["rust,no_run", ""]);
 }
 
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The path and the text of each.
+fn pages() -> impl Iterator<Item = (String, String)> {
+    let names = fs::read_dir(root().join("docs")).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    let pages = names.filter(|name| name.ends_with(".md")).map(|name| format!("docs/{name}"));
+    pages.chain(["README.md".to_owned()]).map(|page| (page.clone(), fs::read_to_string(root().join(page)).unwrap()))
+}
+
+#[test]
+fn every_link_to_a_heading_finds_it() {
+    let anchor = |heading: &str| {
+        heading.trim().to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    for (page, text) in pages() {
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split_once(')')?.0.split_once('#'));
+        for (file, wanted) in links.filter(|(file, _)| !file.contains("://")) {
+            let path = if file.is_empty() { root().join(&page) } else { root().join(&page).with_file_name(file) };
+            let target = fs::read_to_string(path).unwrap();
+            let mut headings = target.lines().filter_map(|line| Some(line.strip_prefix('#')?.trim_start_matches('#')));
+            assert!(headings.any(|heading| anchor(heading) == wanted), "{page} links to {file}#{wanted}");
+        }
+    }
+}
+
 #[test]
 fn every_rust_block_is_a_doctest() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let names = fs::read_dir(root.join("docs")).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
-    let pages = names.filter(|name| name.ends_with(".md")).map(|name| format!("docs/{name}"));
-    for page in pages.chain(["README.md".to_owned()]) {
-        let text = fs::read_to_string(root.join(&page)).unwrap();
+    for (page, text) in pages() {
         let blocks = rust_blocks(&text);
         let attribute = format!(r#"#[doc = include_str!("../{page}")]"#);
         assert!(
