@@ -4,8 +4,10 @@ mod compiled;
 mod devices;
 mod files;
 mod generator;
+mod idioms;
 mod lowering;
 mod proofs;
+mod quirks;
 mod random;
 mod uniformity;
 
