@@ -27,6 +27,16 @@ fn no_loader_is_an_error_with_a_remedy() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_loader_that_is_cut_short_is_an_error() {
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/libshort-loader.so");
+    rig::isolate(&[("ZEHAT_LEVEL_ZERO_LOADER", path)], || {
+        std::fs::write(path, &std::fs::read(std::env::current_exe().unwrap()).unwrap()[..5000]).unwrap();
+        assert_refused(Device::all(), ErrorKind::NoLoader, "cut short, at 5000 bytes");
+    });
+}
+
+#[test]
 #[ignore = "needs the rig"]
 fn rig_cpu_no_driver_is_an_error_with_a_remedy() {
     rig::isolate(&[("ZE_ENABLE_ALT_DRIVERS", "no-such-driver.so")], || {

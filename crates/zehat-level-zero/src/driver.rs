@@ -34,6 +34,10 @@ impl Loader {
         static API: OnceLock<Result<Api>> = OnceLock::new();
         let api = API.get_or_init(|| {
             let path = crate::process::path_setting::read("ZEHAT_LEVEL_ZERO_LOADER").unwrap_or(LOADER_NAME.into());
+            if let Some(bytes) = crate::process::load_failure::cut_short_at(&path) {
+                let message = format!("the Level Zero loader {} is cut short, at {bytes} bytes; install it again", path.display());
+                return Err(Error::new(ErrorKind::NoLoader, message));
+            }
             // SAFETY: whoever set up this machine or its environment vouches that the library is the loader.
             unsafe { Api::load_from(&path) }.map_err(|error| {
                 let cause = match error {

@@ -2,11 +2,7 @@
 
 use std::ffi::CStr;
 use std::fmt::Display;
-use std::fs::File;
 use std::path::{Path, PathBuf};
-
-use elf::endian::AnyEndian;
-use elf::{ElfStream, ParseError};
 
 use super::abi::*;
 use crate::{Error, ErrorKind, Result};
@@ -49,8 +45,8 @@ impl Library {
         // With an absolute path, the system searches no folder of its own.
         let path = std::path::absolute(path).map_err(|error| refusal(path, error))?;
         let refuse = |cause: String| refusal(&path, cause);
-        let bytes = std::fs::metadata(&path).map_err(|error| refuse(format!("{error}; check the path")))?.len();
-        if is_cut_short(&path, bytes) {
+        std::fs::metadata(&path).map_err(|error| refuse(format!("{error}; check the path")))?;
+        if let Some(bytes) = crate::load_failure::cut_short_at(&path) {
             return Err(refuse(format!("it is cut short, at {bytes} bytes; copy or build it again")));
         }
         // SAFETY: the caller vouches for the library, and so for the type of the symbol and for the table.
@@ -96,16 +92,6 @@ impl Library {
     /// `what` completes "the plugin ...".
     pub(super) fn breach(&self, what: impl Display) -> Error {
         Error::new(ErrorKind::Plugin, format!("the plugin {} {what}; tell its author", self.path.display()))
-    }
-}
-
-/// Whether an ELF file lacks a part that its header names. The system would map that part, and end the process on the
-/// first access.
-fn is_cut_short(path: &Path, bytes: u64) -> bool {
-    match File::open(path).map(ElfStream::<AnyEndian, _>::open_stream) {
-        Ok(Ok(elf)) => elf.segments().iter().any(|part| part.p_offset.saturating_add(part.p_filesz) > bytes),
-        Ok(Err(error)) => matches!(error, ParseError::BadOffset(_)),
-        Err(_) => false,
     }
 }
 
