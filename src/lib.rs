@@ -32,7 +32,8 @@ pub mod backend;
 mod error;
 mod exit_gate;
 mod fork;
-mod kernel;
+mod front;
+mod lang;
 pub mod level_zero;
 mod load_failure;
 #[cfg(doctest)]
@@ -45,9 +46,10 @@ mod settings;
 mod tuning;
 
 pub use error::{Error, ErrorKind, Result};
-pub use kernel::tile;
-pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
-pub use kernel::{DeviceType, Element, Float, Int, Scalar, Vector};
+pub use front::resolve::{DeviceType, Element};
+pub use lang::tile;
+pub use lang::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
+pub use lang::{Float, Int, Scalar, Vector};
 #[cfg(feature = "unstable-model")]
 pub use runtime::kernels::hosted;
 pub use runtime::{Accelerator, BackendStatus, Builder, ComputeContext, Device, NdRange, backends, devices};
@@ -75,7 +77,7 @@ pub mod prelude {
 pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
-    pub use crate::kernel::resolve::*;
+    pub use crate::front::resolve::*;
     pub use crate::runtime::launch::{Arguments, bind_scalars, launch, refused_launch};
     pub use crate::runtime::launch::{BindNumber, BindSlice, BindSliceMut, BindValue};
 }

@@ -13,7 +13,7 @@ use super::retired::Retired;
 use super::{Compiled, Compiler, Dump, GroupRules};
 use crate::backend::slots::Slots;
 use crate::backend::{Format, Parameter};
-use crate::kernel::resolve::Definition;
+use crate::front::resolve::Definition;
 use crate::runtime::Device;
 use crate::runtime::launch::{ForeignProgram, Origin};
 use crate::runtime::queue::Engine;
@@ -247,5 +247,5 @@ fn plan_of(definition: Definition) -> Result<Arc<Plan>> {
     type Slot = Arc<OnceLock<Result<Arc<Plan>>>>;
     static PLANS: Mutex<BTreeMap<TypeId, Slot>> = Mutex::new(BTreeMap::new());
     let slot = PLANS.lock().entry(definition.id()).or_default().clone();
-    slot.get_or_init(|| Ok(Arc::new(Plan::new(definition.record()?)))).clone()
+    slot.get_or_init(|| Ok(Arc::new(Plan::new(definition.model()?)))).clone()
 }

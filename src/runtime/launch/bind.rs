@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{Arguments, Variable};
-use crate::kernel::resolve::{ByValue, Element};
+use crate::front::resolve::{ByValue, Element};
 use crate::runtime::memory::Access;
 use crate::runtime::{AsView, AsViewMut, View, ViewMut};
 use crate::{LocalSlice, Scalar};

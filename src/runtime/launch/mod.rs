@@ -21,7 +21,7 @@ pub use text::TextKernel;
 pub(super) use text::TextModel;
 pub use variable::Variable;
 
-use crate::kernel::resolve::Definition;
+use crate::front::resolve::Definition;
 use crate::{Error, ErrorKind, Result};
 
 /// A kernel with its arguments, for [`ComputeContext::dispatch`](crate::ComputeContext::dispatch) or

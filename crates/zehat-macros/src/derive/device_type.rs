@@ -51,7 +51,7 @@ fn of_struct(input: &DeriveInput, generics: &syn::Generics, fields: &Fields) -> 
             type Base = Self;
             const SCALARS: ::core::primitive::usize = 0 #(+ #counts)*;
             fn describe() -> __z::Type {
-                __z::Type::record(#label, ::core::mem::size_of::<Self>(), &[#(#described),*])
+                __z::Type::compound(#label, ::core::mem::size_of::<Self>(), &[#(#described),*])
             }
             fn scalars(&self, sink: &mut impl ::core::ops::FnMut(::core::primitive::u64)) {
                 #(__z::DeviceType::scalars(&self.#members, sink);)*

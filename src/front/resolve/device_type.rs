@@ -1,0 +1,174 @@
+//! The types that kernels can work with.
+
+use std::rc::Rc;
+
+use half::{bf16, f16};
+
+use super::ty::discriminant_type;
+use super::{Compound, CompoundKind, Number, Pointing, Type};
+use crate::lang::number::Primitive;
+use crate::lang::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
+
+/// A type that a kernel can hold in a variable. `#[derive(DeviceType)]` implements it.
+///
+/// The numbers and `bool` are such types, and so are tuples, arrays, slices, references, `Option`s and `Result`s of
+/// them.
+///
+/// # Safety
+///
+/// Only the derives may implement it: its items are hidden, and may change in any release.
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot use the type `{Self}`",
+    label = "not a type of the kernel language",
+    note = "kernels have numbers of up to 64 bits, `bool`, tuples, arrays, slices, references and `Option`",
+    note = "for a struct or a fieldless enum of yours, add `#[derive(DeviceType)]`"
+)]
+pub unsafe trait DeviceType {
+    /// What is left once references are looked through: where methods and indexing are looked up.
+    #[doc(hidden)]
+    type Base: ?Sized;
+
+    /// How many words [`Self::scalars`] gives, taking slices as empty.
+    #[doc(hidden)]
+    const SCALARS: usize;
+
+    #[doc(hidden)]
+    fn describe() -> Type;
+
+    /// Gives the bits of each number, zero-extended, in the order of the description. A slice gives its length first.
+    #[doc(hidden)]
+    fn scalars(&self, sink: &mut impl FnMut(u64));
+}
+
+/// Holds no reference, so a launch can take it by value.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take `{Self}` by value",
+    note = "a parameter is a number, a slice, a `LocalSlice`, or a type with `#[derive(DeviceType)]` and no references",
+    note = "for a struct that holds slices, add `#[derive(Argument)]` and launch with its `Args` twin"
+)]
+pub trait ByValue: DeviceType {}
+
+/// Compares as its parts do.
+pub trait Comparable {}
+
+pub fn discriminant_bits(discriminants: &[i128], value: i128) -> u64 {
+    value as u64 & discriminant_type(discriminants).mask()
+}
+
+fn scalars_or_zeros<T: DeviceType>(value: Option<&T>, sink: &mut impl FnMut(u64)) {
+    match value {
+        Some(value) => value.scalars(sink),
+        None => (0..T::SCALARS).for_each(|_| sink(0)),
+    }
+}
+
+/// Implements the trait. Each description and its words agree, which is all that its safety asks.
+macro_rules! device_types {
+    ($([$($generics:tt)*] $ty:ty => $base:ty, $count:expr, $description:expr, |$this:pat_param, $sink:pat_param| $scalars:expr;)*) => {$(
+        // SAFETY: see the macro's description.
+        unsafe impl<$($generics)*> DeviceType for $ty {
+            type Base = $base;
+            const SCALARS: usize = $count;
+
+            fn describe() -> Type {
+                $description
+            }
+
+            #[inline]
+            fn scalars(&self, $sink: &mut impl FnMut(u64)) {
+                let $this = self;
+                $scalars
+            }
+        }
+    )*};
+}
+
+macro_rules! numbers {
+    ($($ty:ty: $number:expr),*) => {$(
+        device_types!([] $ty => Self, 1, Type::Number($number), |value, sink| sink(value.__to_word()););
+        impl ByValue for $ty {}
+        impl Comparable for $ty {}
+    )*};
+}
+
+macro_rules! plain_numbers {
+    ($($ty:ty: $name:ident),*) => { numbers!($($ty: Number::Plain(zehat_ir::Type::$name)),*); };
+}
+
+plain_numbers!(i8: I8, i16: I16, i32: I32, i64: I64, isize: I64, u8: U8, u16: U16, u32: U32, u64: U64, usize: U64);
+plain_numbers!(f32: F32, f64: F64);
+numbers!(f16: Number::F16, bf16: Number::BF16);
+
+fn positional<const N: usize>(kind: CompoundKind, types: [Type; N]) -> Type {
+    Type::Compound(Compound::positional(kind, types))
+}
+
+fn atomic(of: Type) -> Type {
+    if let Type::Number(number) = of { Type::Atomic(number) } else { of }
+}
+
+device_types! {
+    [] bool => Self, 1, Type::BOOL, |value, sink| sink(u64::from(*value));
+    [] KernelContext => Self, 0, positional(CompoundKind::Context, []), |_, _| ();
+    [T: AtomicElement] Atomic<T> => Self, 1, atomic(T::describe()), |cell, sink| cell.load().scalars(sink);
+    [T: DeviceType + ?Sized] &T => T::Base, T::SCALARS, Type::pointer(T::describe(), Pointing::Shared),
+        |to, sink| T::scalars(to, sink);
+    [T: DeviceType + ?Sized] &mut T => T::Base, T::SCALARS, Type::pointer(T::describe(), Pointing::Mutable),
+        |to, sink| T::scalars(to, sink);
+    [T: DeviceType, const N: usize] Local<T, N> => [T; N], 0, Type::pointer(<[T; N]>::describe(), Pointing::Local),
+        |_, _| ();
+    [T: DeviceType] LocalSlice<T> => [T], 0, Type::pointer(<[T]>::describe(), Pointing::Local), |_, _| ();
+    [T: DeviceType, const N: usize] [T; N] => Self, T::SCALARS * N, Type::Array(Rc::new(T::describe()), N),
+        |items, sink| items.iter().for_each(|item| item.scalars(sink));
+    [T: DeviceType] [T] => Self, 1, Type::Slice(Rc::new(T::describe())), |items, sink| {
+        sink(items.len() as u64);
+        items.iter().for_each(|item| item.scalars(sink));
+    };
+    [T: DeviceType] Option<T> => Self, 1 + T::SCALARS, positional(CompoundKind::Option, [Type::BOOL, T::describe()]),
+        |option, sink| {
+            sink(option.is_some().into());
+            scalars_or_zeros(option.as_ref(), sink);
+        };
+    [T: DeviceType, E: DeviceType] Result<T, E> => Self, 1 + T::SCALARS + E::SCALARS,
+        positional(CompoundKind::Result, [Type::BOOL, T::describe(), E::describe()]), |result, sink| {
+            sink(result.is_ok().into());
+            scalars_or_zeros(result.as_ref().ok(), sink);
+            scalars_or_zeros(result.as_ref().err(), sink);
+        };
+}
+
+impl ByValue for bool {}
+impl<T: ByValue, const N: usize> ByValue for [T; N] {}
+impl<T: ByValue> ByValue for Option<T> {}
+
+impl Comparable for bool {}
+impl<T: Comparable + ?Sized> Comparable for &T {}
+impl<T: Comparable, const N: usize> Comparable for [T; N] {}
+impl<T: Comparable> Comparable for Option<T> {}
+impl<T: Comparable, E: Comparable> Comparable for Result<T, E> {}
+
+macro_rules! tuples {
+    ($(($($name:ident $position:tt)*))*) => {$(
+        device_types! {
+            [$($name: DeviceType),*] ($($name,)*) => Self, 0 $(+ $name::SCALARS)*,
+                positional(CompoundKind::Tuple, [$($name::describe()),*]),
+                |_items, _sink| { $(_items.$position.scalars(_sink);)* };
+        }
+        impl<$($name: ByValue),*> ByValue for ($($name,)*) {}
+        impl<$($name: Comparable),*> Comparable for ($($name,)*) {}
+    )*};
+}
+
+/// Calls a macro with the names and positions of each size of tuple.
+macro_rules! each_tuple {
+    ($apply:ident) => {
+        $apply! {
+            () (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) (A 0 B 1 C 2 D 3 E 4) (A 0 B 1 C 2 D 3 E 4 F 5)
+            (A 0 B 1 C 2 D 3 E 4 F 5 G 6) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8)
+            (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10)
+            (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11)
+        }
+    };
+}
+
+each_tuple!(tuples);

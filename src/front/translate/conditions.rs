@@ -1,0 +1,102 @@
+//! `if`, `match`, and the chains of conditions in them.
+
+use super::place::Place;
+use super::term::Term;
+use super::value::Val;
+use super::{Flow, Frame, Stop};
+use crate::front::resolve::tree::{Child, Expr, Pattern};
+
+/// The most arms that become a chain of `else`s. More would nest too deeply, so each jumps to the end instead.
+const NESTED_ARMS: usize = 12;
+
+type Arm = (Pattern, Option<Child>, Expr);
+type Branch<'a, 'e> = &'a dyn Fn() -> Flow<Val<'e>>;
+
+/// One link of a chain of `&&`.
+#[derive(Clone)]
+pub(super) enum Link<'e> {
+    Condition(Child),
+    Matches(&'static Pattern, Place<'e>),
+}
+
+/// The names that a link binds once it is known to hold.
+pub(super) type Bindings<'e> = Option<(&'static Pattern, Place<'e>)>;
+
+pub(super) fn links<'e>(condition: Child) -> Vec<Link<'e>> {
+    match condition {
+        Expr::And(left, right) => [links(left), links(right)].concat(),
+        _ => vec![Link::Condition(condition)],
+    }
+}
+
+impl<'e> Frame<'e> {
+    pub(super) fn test_link(&self, link: &Link<'e>) -> Flow<(Term<'e>, Bindings<'e>)> {
+        match link {
+            Link::Condition(Expr::Let(pattern, value)) => self.test_link(&Link::Matches(pattern, self.place(value)?)),
+            Link::Condition(condition) => Ok((self.term(condition)?, None)),
+            Link::Matches(pattern, place) => Ok((self.test(pattern, place)?, Some((pattern, place.clone())))),
+        }
+    }
+
+    pub(super) fn bind_link(&self, bindings: &Bindings<'e>) -> Flow<()> {
+        bindings.as_ref().map_or(Ok(()), |(pattern, place)| self.bind(pattern, place, false))
+    }
+
+    pub(super) fn if_else(&self, condition: Child, then: Child, otherwise: Option<Child>) -> Flow<Val<'e>> {
+        let otherwise = otherwise.map(|otherwise| move || self.value(otherwise));
+        self.chain(&links(condition), &|| self.value(then), otherwise.as_ref().map(|branch| branch as Branch<'_, 'e>))
+    }
+
+    /// Links with no effects are tested together. Any other opens an `if` of its own, so that the proofs see that
+    /// each link guards what follows it.
+    fn chain(&self, links: &[Link<'e>], then: Branch<'_, 'e>, otherwise: Option<Branch<'_, 'e>>) -> Flow<Val<'e>> {
+        let e = self.e;
+        let (mut holds, mut bindings) = self.test_link(&links[0])?;
+        for position in 1..links.len() {
+            let next = || self.bind_link(&bindings).and_then(|()| self.test_link(&links[position]));
+            let (next_holds, next_bindings) = match holds.as_flag() {
+                Some(false) => break,
+                Some(true) => next()?,
+                None => match e.capture(next)? {
+                    (block, Some(next)) if e.is_pure(&block) => {
+                        e.splice(block);
+                        next
+                    }
+                    _ => {
+                        let rest = |then: Branch<'_, 'e>| {
+                            e.when(holds, || {
+                                self.bind_link(&bindings).and_then(|()| self.chain(&links[position..], then, None))
+                            })
+                        };
+                        let Some(otherwise) = otherwise else { return rest(then).map(|()| Val::unit()) };
+                        return e.labelled(|exit| rest(&|| exit.jump(e, then()?)).and_then(|()| otherwise()));
+                    }
+                },
+            };
+            (holds, bindings) = (holds & next_holds, next_bindings);
+        }
+        let otherwise = || otherwise.map_or_else(|| Ok(Val::unit()), |otherwise| otherwise());
+        e.branch(holds, || self.bind_link(&bindings).and_then(|()| then()), otherwise)
+    }
+
+    pub(super) fn match_arms(&self, scrutinee: &Place<'e>, arms: &'static [Arm]) -> Flow<Val<'e>> {
+        let arm_links = |(pattern, guard, _): &'static Arm| {
+            [vec![Link::Matches(pattern, scrutinee.clone())], guard.map_or_else(Vec::new, links)].concat()
+        };
+        match arms {
+            [] => Err(Stop::Diverged),
+            // rustc has made sure that it matches whatever is left.
+            [(pattern, None, value)] => self.bind(pattern, scrutinee, false).and_then(|()| self.value(value)),
+            [first, rest @ ..] if rest.len() < NESTED_ARMS => {
+                self.chain(&arm_links(first), &|| self.value(&first.2), Some(&|| self.match_arms(scrutinee, rest)))
+            }
+            _ => self.e.labelled(|exit| {
+                let (most, last) = arms.split_at(arms.len() - 1);
+                for arm in most {
+                    self.chain(&arm_links(arm), &|| exit.jump(self.e, self.value(&arm.2)?), None)?;
+                }
+                self.match_arms(scrutinee, last)
+            }),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Assertions and printing.
+
+use zehat_ir::format::Spec;
+use zehat_ir::{Message, Op, Piece};
+
+use super::methods::half::widen;
+use super::term::Term;
+use super::value::Val;
+use super::{Emitter, Flow, Frame, Stop};
+use crate::front::resolve::tree::{self, Child, Format};
+use crate::front::resolve::{CompoundKind, Type};
+
+/// The most `Option`s and `Result`s that a message branches on. Each doubles the number of its forms.
+const VARIANTS: usize = 3;
+
+/// What is still to be put into a message.
+#[derive(Clone)]
+enum Part<'e> {
+    Text(String),
+    Value(Val<'e>, &'static str),
+}
+
+fn text<'e>(text: impl Into<String>) -> Part<'e> {
+    Part::Text(text.into())
+}
+
+/// The items between brackets, as `Debug` lists them.
+fn listed<'e>(open: String, items: Vec<Vec<Part<'e>>>, close: &str) -> Vec<Part<'e>> {
+    [vec![text(open)], items.join(&text(", ")), vec![text(close)]].concat()
+}
+
+impl<'e> Frame<'e> {
+    fn parts(&self, Format(pieces, arguments): &Format) -> Flow<Vec<Part<'e>>> {
+        let shown = |node| match self.base(node)? {
+            place if matches!(place.ty(), Type::Slice(_) | Type::Atomic(_)) => Ok(None),
+            place => place.read(self.e).map(Some),
+        };
+        let values = arguments.iter().map(shown).collect::<Flow<Vec<_>>>()?;
+        let part = |piece: &tree::Piece| match *piece {
+            tree::Piece::Text(plain) => text(plain),
+            tree::Piece::Value(at, format) => values[at].clone().map_or(text(".."), |value| Part::Value(value, format)),
+        };
+        Ok(pieces.iter().map(part).collect())
+    }
+
+    pub(super) fn print(&self, format: &Format, stderr: bool) -> Flow<()> {
+        let print = |message| {
+            self.e.push(Op::Print { message, stderr });
+            Ok(())
+        };
+        Composer { e: self.e, most_values: usize::MAX, finish: &print }.compose(
+            self.parts(format)?,
+            Vec::new(),
+            VARIANTS,
+        )
+    }
+
+    pub(super) fn assert(&self, condition: Option<Child>, format: &Format) -> Flow<()> {
+        let e = self.e;
+        let holds = self.optional_term(condition)?.unwrap_or(e.flag(false));
+        let check = |holds: Term<'e>| {
+            let require = |message| e.require(holds, message);
+            let composer = Composer { e, most_values: Message::MAX_FAULT_VALUES, finish: &require };
+            composer.compose(self.parts(format)?, Vec::new(), VARIANTS)
+        };
+        // The proofs follow a plain check best, but a message with effects may be worked out only on failure.
+        if holds.constant().is_none() {
+            let (mut block, _) = e.capture(|| check(holds))?;
+            let last = block.pop().filter(|last| matches!(last.op, Op::Check { .. }));
+            if let Some(last) = last.filter(|_| e.is_pure(&block)) {
+                block.push(last);
+                e.splice(block);
+                return Ok(());
+            }
+        }
+        e.when(!holds, || check(e.flag(false)).and(Err::<(), _>(Stop::Diverged)))
+    }
+}
+
+struct Composer<'a, 'e> {
+    e: &'e Emitter,
+    most_values: usize,
+    finish: &'a dyn Fn(Message) -> Flow<()>,
+}
+
+impl<'e> Composer<'_, 'e> {
+    fn compose(&self, mut parts: Vec<Part<'e>>, mut done: Vec<Piece>, variants: usize) -> Flow<()> {
+        let e = self.e;
+        while !parts.is_empty() {
+            let (value, format) = match parts.remove(0) {
+                Part::Value(value, format) => (value, format),
+                Part::Text(more) => {
+                    match done.last_mut() {
+                        Some(Piece::Text(last)) => last.push_str(&more),
+                        _ => done.push(Piece::Text(more)),
+                    }
+                    continue;
+                }
+            };
+            let shown = |value: &Val<'e>| vec![Part::Value(value.clone(), format)];
+            let expanded = match &value {
+                Val::Number(number, term) => {
+                    let term = widen(*number, *term);
+                    let values = done.iter().filter(|piece| matches!(piece, Piece::Value { .. })).count();
+                    match (term.constant(), Spec::parse(format, term.ty())) {
+                        (_, Err(complaint)) => return e.refuse(complaint),
+                        (Some(constant), Ok(spec)) => vec![text(spec.render(constant))],
+                        _ if values >= self.most_values => vec![text("..")],
+                        _ => {
+                            done.push(Piece::Value { value: term.value(), format: format.to_owned() });
+                            continue;
+                        }
+                    }
+                }
+                Val::Pointer(to) if !matches!(to.ty(), Type::Slice(_) | Type::Atomic(_)) => shown(&to.read(e)?),
+                Val::Pointer(_) | Val::Stored(_) => vec![text("..")],
+                Val::Array(_, items) => listed("[".into(), items.iter().map(shown).collect(), "]"),
+                Val::Compound(compound, fields) => match compound.kind {
+                    CompoundKind::Option | CompoundKind::Result => {
+                        let tag = fields[0].term(e)?;
+                        let forms = match compound.kind {
+                            CompoundKind::Option => {
+                                [listed("Some(".into(), vec![shown(&fields[1])], ")"), vec![text("None")]]
+                            }
+                            _ => [("Ok(", 1), ("Err(", 2)]
+                                .map(|(open, at)| listed(open.into(), vec![shown(&fields[at])], ")")),
+                        };
+                        match tag.as_flag() {
+                            Some(first) => forms[usize::from(!first)].clone(),
+                            None if variants == 0 => vec![text("..")],
+                            None => {
+                                let form = |at: usize| {
+                                    let parts = [forms[at].clone(), parts.clone()].concat();
+                                    self.compose(parts, done.clone(), variants - 1).map(|()| Val::unit())
+                                };
+                                return e.branch(tag, || form(0), || form(1)).map(drop);
+                            }
+                        }
+                    }
+                    CompoundKind::Struct(name) if fields.is_empty() => vec![text(name)],
+                    CompoundKind::Struct(name) if compound.fields[0].name != "0" => {
+                        let named = compound.fields.iter().zip(fields);
+                        let items = named
+                            .map(|(field, value)| [vec![text(format!("{}: ", field.name))], shown(value)].concat());
+                        listed(format!("{name} {{ "), items.collect(), " }")
+                    }
+                    CompoundKind::Struct(name) => listed(format!("{name}("), fields.iter().map(shown).collect(), ")"),
+                    CompoundKind::Tuple | CompoundKind::Context => listed(
+                        "(".into(),
+                        fields.iter().map(shown).collect(),
+                        if fields.len() == 1 { ",)" } else { ")" },
+                    ),
+                },
+            };
+            parts.splice(..0, expanded);
+        }
+        (self.finish)(Message(done))
+    }
+}

@@ -1,0 +1,87 @@
+//! The methods of slices and arrays.
+
+use zehat_ir::{Expr, Message, Piece};
+
+use super::number::from_bytes;
+use crate::front::resolve::Type;
+use crate::front::translate::place::Place;
+use crate::front::translate::term::Term;
+use crate::front::translate::value::Val;
+use crate::front::translate::{Emitter, Flow};
+
+pub(super) fn writes(method: &str) -> bool {
+    method.contains("_mut") || matches!(method, "swap" | "fill" | "copy_from_slice")
+}
+
+impl Emitter {
+    pub(super) fn slice_method<'e>(
+        &'e self,
+        slice: Place<'e>,
+        name: &str,
+        arguments: &[Val<'e>],
+        output: &Type,
+    ) -> Flow<Val<'e>> {
+        let slice = if writes(name) { slice.writable(self)? } else { slice };
+        let (len, zero) = (slice.len(self)?, self.size(0));
+        let element = |index| slice.element(self, index).map(Val::pointer);
+        let run = |start, len| slice.run(self, start, len).map(Val::pointer);
+        match (name.replace("_mut", "").as_str(), arguments) {
+            ("len", []) => Ok(len.into()),
+            ("is_empty", []) => Ok(len.equals(0).into()),
+            ("as_slice", []) => Ok(Val::pointer(slice)),
+            ("first", []) => Ok(Val::option(zero.lt(len), element(zero)?)),
+            ("last", []) => Ok(Val::option(zero.lt(len), element(len - 1)?)),
+            ("get", [index]) => {
+                let index = index.term(self)?;
+                Ok(Val::option(index.lt(len), element(index)?))
+            }
+            ("get_unchecked", [index]) => {
+                let index = index.term(self)?;
+                self.check_index(index, len, true).and_then(|()| element(index))
+            }
+            ("swap", [a, b]) => {
+                self.swap(&slice.checked_element(self, a.term(self)?)?, &slice.checked_element(self, b.term(self)?)?)
+            }
+            ("fill", [item]) => slice.fill(self, item).map(|()| Val::unit()),
+            ("copy_from_slice", [Val::Pointer(source)]) => {
+                let source = source.through(self, 0)?;
+                let given = source.len(self)?;
+                self.require(given.equals(len), length_mismatch(given, len))?;
+                slice.copy_from(self, &source).map(|()| Val::unit())
+            }
+            ("split_at", [middle]) => {
+                let middle = middle.term(self)?;
+                self.require_that(middle.le(len), "mid > len")?;
+                Ok(Val::tuple(vec![run(zero, middle)?, run(middle, len - middle)?]))
+            }
+            ("array_at", [start]) => {
+                let Type::Pointer(array, _) = output else { return self.no_method(name) };
+                let Type::Array(_, count) = **array else { return self.no_method(name) };
+                let (start, count) = (start.term(self)?, self.size(count));
+                self.check_range(start, start + count, len).and_then(|()| run(start, count))
+            }
+            _ => self.no_method(name),
+        }
+    }
+
+    pub(super) fn dot4<'e>(&'e self, left: &Val<'e>, arguments: &[Val<'e>]) -> Flow<Val<'e>> {
+        let [right, sum] = arguments else { return self.no_method("dot4") };
+        let packed = |bytes: &Val<'e>| {
+            let bytes = bytes.terms().unwrap_or_default();
+            (from_bytes("from_le_bytes", &bytes, zehat_ir::Type::U32).value(), bytes[0].ty().is_signed())
+        };
+        let ((a, a_signed), (b, b_signed), sum) = (packed(left), packed(right), sum.term(self)?.value());
+        Ok(self.expr(Expr::Dot4 { a, a_signed, b, b_signed, sum }).into())
+    }
+}
+
+fn length_mismatch(source: Term<'_>, destination: Term<'_>) -> Message {
+    let number = |len: Term<'_>| Piece::Value { value: len.value(), format: String::new() };
+    Message(vec![
+        Piece::Text("copy_from_slice: source slice length (".to_owned()),
+        number(source),
+        Piece::Text(") does not match destination slice length (".to_owned()),
+        number(destination),
+        Piece::Text(")".to_owned()),
+    ])
+}

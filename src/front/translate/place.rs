@@ -1,0 +1,232 @@
+//! Where a value lives, and the way from there to its parts.
+
+use std::rc::Rc;
+
+use zehat_ir::Variable;
+
+use super::address::Address;
+use super::pointer_slot::PointerSlot;
+use super::term::Term;
+use super::value::Val;
+use super::{Emitter, Flow};
+use crate::front::resolve::{Compound, Number, Type};
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Place<'e> {
+    /// A value that never changes, and so needs no storage.
+    Fixed(Val<'e>),
+    Variable(Number, Variable),
+    Slot(Rc<PointerSlot<'e>>),
+    Compound(Rc<Compound>, Vec<Place<'e>>),
+    /// An array whose elements are stored apart.
+    Items(Rc<Type>, Vec<Place<'e>>),
+    /// Anything but an array, in memory.
+    Memory(Type, Address<'e>),
+    /// An array or a slice in memory: the type of an element, the first one and the length.
+    Run(Rc<Type>, Address<'e>, Term<'e>),
+    /// The place that an integer picks at run time. With none to pick from, it is never used.
+    Choice(Type, Term<'e>, Vec<Place<'e>>),
+}
+
+impl<'e> Place<'e> {
+    /// The place of a temporary.
+    pub(super) fn of(value: Val<'e>) -> Self {
+        fn is_stored(value: &Val<'_>) -> bool {
+            matches!(value, Val::Stored(_)) || value.parts().iter().any(is_stored)
+        }
+        match value {
+            _ if !is_stored(&value) => Self::Fixed(value),
+            Val::Stored(place) => *place,
+            Val::Compound(compound, fields) => Self::Compound(compound, fields.into_iter().map(Self::of).collect()),
+            Val::Array(element, items) => Self::Items(element, items.into_iter().map(Self::of).collect()),
+            _ => Self::Fixed(value),
+        }
+    }
+
+    pub(super) fn at(ty: &Type, address: Address<'e>) -> Self {
+        match ty {
+            Type::Array(element, len) => {
+                let len = address.index.emitter.size(*len);
+                Self::Run(element.clone(), address, len)
+            }
+            _ => Self::Memory(ty.clone(), address),
+        }
+    }
+
+    pub(super) fn nowhere(e: &'e Emitter, ty: &Type) -> Self {
+        Self::Choice(ty.clone(), e.size(0), Vec::new())
+    }
+
+    pub(super) fn ty(&self) -> Type {
+        match self {
+            Self::Fixed(value) => value.ty(),
+            Self::Variable(number, _) => Type::Number(*number),
+            Self::Slot(slot) => slot.ty().clone(),
+            Self::Compound(compound, _) => Type::Compound(compound.clone()),
+            Self::Items(element, items) => Type::Array(element.clone(), items.len()),
+            Self::Memory(ty, _) | Self::Choice(ty, ..) => ty.clone(),
+            Self::Run(element, _, len) => match len.as_size() {
+                Some(len) => Type::Array(element.clone(), len),
+                None => Type::Slice(element.clone()),
+            },
+        }
+    }
+
+    /// The same step from each place of a choice. `ty` is that of the results.
+    fn each(ty: Type, selector: Term<'e>, places: &[Self], step: impl Fn(&Self) -> Flow<Self>) -> Flow<Self> {
+        Ok(Self::Choice(ty, selector, places.iter().map(step).collect::<Flow<_>>()?))
+    }
+
+    /// Where the pointer that is kept here points.
+    pub(super) fn target(&self, e: &'e Emitter) -> Flow<Self> {
+        match (self, self.ty()) {
+            (Self::Choice(_, selector, places), Type::Pointer(to, _)) => {
+                Self::each((*to).clone(), *selector, places, |place| place.target(e))
+            }
+            _ => match self.read(e)? {
+                Val::Pointer(to) => Ok(*to),
+                _ => e.unsupported("a `Deref` of yours"),
+            },
+        }
+    }
+
+    /// Follows the pointers kept here until at most `indirections` are left.
+    pub(super) fn through(&self, e: &'e Emitter, indirections: usize) -> Flow<Self> {
+        match self {
+            _ if self.ty().indirections() > indirections => match self {
+                // The branches of an `if` may have been coerced by different amounts.
+                Self::Choice(_, selector, places) if !places.is_empty() => {
+                    let places = places.iter().map(|place| place.through(e, indirections)).collect::<Flow<Vec<_>>>()?;
+                    Ok(Self::Choice(places[0].ty(), *selector, places))
+                }
+                _ => self.target(e)?.through(e, indirections),
+            },
+            _ => Ok(self.clone()),
+        }
+    }
+
+    pub(super) fn compound(&self, e: &'e Emitter) -> Flow<Rc<Compound>> {
+        if let Type::Compound(compound) = self.ty() { Ok(compound) } else { e.unsupported("a field of this type") }
+    }
+
+    pub(super) fn named_field(&self, e: &'e Emitter, name: &str) -> Flow<Self> {
+        match self.compound(e)?.position(name) {
+            Some(position) => self.field(e, position),
+            None => e.unsupported(format_args!("the field `{name}`, which only a `Deref` reaches,")),
+        }
+    }
+
+    pub(super) fn field(&self, e: &'e Emitter, position: usize) -> Flow<Self> {
+        let compound = self.compound(e)?;
+        let ty = &compound.fields[position].ty;
+        match self {
+            Self::Fixed(value) => Ok(Self::Fixed(value.parts()[position].clone())),
+            Self::Compound(_, fields) => Ok(fields[position].clone()),
+            Self::Memory(_, address) => Ok(Self::at(ty, address.field(&compound, position))),
+            Self::Choice(_, selector, places) => {
+                Self::each(ty.clone(), *selector, places, |place| place.field(e, position))
+            }
+            _ => e.unsupported("a field of this type"),
+        }
+    }
+
+    pub(super) fn element_type(&self, e: &'e Emitter) -> Flow<Rc<Type>> {
+        match self.ty() {
+            Type::Array(element, _) | Type::Slice(element) => Ok(element),
+            _ => e.unsupported("indexing this type"),
+        }
+    }
+
+    pub(super) fn len(&self, e: &'e Emitter) -> Flow<Term<'e>> {
+        match (self, self.ty()) {
+            (Self::Run(.., len), _) => Ok(*len),
+            (Self::Choice(_, selector, places), _) if !places.is_empty() => {
+                (1..).zip(&places[1..]).try_fold(places[0].len(e)?, |earlier, (position, place)| {
+                    let len = place.len(e)?;
+                    Ok(if len == earlier { len } else { selector.equals(position).select(len, earlier) })
+                })
+            }
+            (_, Type::Array(_, len)) => Ok(e.size(len)),
+            (_, Type::Slice(_)) => Ok(e.size(0)),
+            _ => e.unsupported("the length of this type"),
+        }
+    }
+
+    pub(super) fn checked_element(&self, e: &'e Emitter, index: Term<'e>) -> Flow<Self> {
+        e.check_index(index, self.len(e)?, false)?;
+        self.element(e, index)
+    }
+
+    /// The caller sees to it that the element is used only if it exists.
+    pub(super) fn element(&self, e: &'e Emitter, index: Term<'e>) -> Flow<Self> {
+        let ty = self.element_type(e)?;
+        let pick = |items: Vec<Self>| Self::Choice((*ty).clone(), index, items);
+        Ok(match (self, index.as_size()) {
+            (Self::Run(_, first, _), _) => Self::at(&ty, first.advance(&ty, index)),
+            (Self::Choice(_, selector, places), _) => {
+                Self::each((*ty).clone(), *selector, places, |place| place.element(e, index))?
+            }
+            (Self::Items(_, items), Some(index)) if index < items.len() => items[index].clone(),
+            (Self::Items(_, items), None) => pick(items.clone()),
+            (Self::Fixed(array), Some(index)) if index < array.parts().len() => {
+                Self::Fixed(array.parts()[index].clone())
+            }
+            (Self::Fixed(array), None) => match (e.table(array), array.parts()) {
+                (Some(table), _) => table.element(e, index)?,
+                (None, [first, rest @ ..]) if first.terms().is_some() => {
+                    let choose = |earlier: Val<'e>, (position, item): (i128, &Val<'e>)| {
+                        item.select(index.equals(position), &earlier).unwrap_or(earlier)
+                    };
+                    Self::Fixed((1..).zip(rest).fold(first.clone(), choose))
+                }
+                (None, items) => pick(items.iter().cloned().map(Self::Fixed).collect()),
+            },
+            _ => Self::nowhere(e, &ty),
+        })
+    }
+
+    /// The `len` elements from `start` on, which the caller has checked.
+    pub(super) fn run(&self, e: &'e Emitter, start: Term<'e>, len: Term<'e>) -> Flow<Self> {
+        let element = self.element_type(e)?;
+        match (self, start.as_size().zip(len.as_size())) {
+            (Self::Run(_, first, _), _) => Ok(Self::Run(element.clone(), first.advance(&element, start), len)),
+            (Self::Choice(_, selector, places), _) => {
+                let ty = len.as_size().map_or(Type::Slice(element.clone()), |len| Type::Array(element, len));
+                Self::each(ty, *selector, places, |place| place.run(e, start, len))
+            }
+            (Self::Items(_, items), Some((start, len))) => {
+                Ok(Self::Items(element, items.iter().skip(start).take(len).cloned().collect()))
+            }
+            (Self::Fixed(array), Some((start, len))) => {
+                Ok(Self::Fixed(Val::Array(element, array.parts().iter().skip(start).take(len).cloned().collect())))
+            }
+            _ if element.holds_pointers() => {
+                e.refuse("an array of references can be sliced only at constant bounds; index it instead")
+            }
+            _ => {
+                let array = self.read(e)?;
+                e.freeze(&array)?.map_or_else(|| e.own(array, ""), Ok)?.run(e, start, len)
+            }
+        }
+    }
+
+    /// This place if it can be written, or else a copy: what is fixed and yet borrowed mutably is a temporary.
+    pub(super) fn writable(self, e: &'e Emitter) -> Flow<Self> {
+        if self.is_writable() { Ok(self) } else { e.own(self.read(e)?, "") }
+    }
+
+    pub(super) fn is_writable(&self) -> bool {
+        match self {
+            Self::Fixed(_) => false,
+            Self::Variable(..) | Self::Slot(_) => true,
+            Self::Memory(_, address) | Self::Run(_, address, _) => !address.is_read_only(),
+            Self::Compound(_, places) | Self::Items(_, places) | Self::Choice(_, _, places) => {
+                places.iter().all(Self::is_writable)
+            }
+        }
+    }
+
+    pub(super) fn borrow(self, e: &'e Emitter, mutable: bool) -> Flow<Val<'e>> {
+        Ok(Val::pointer(if mutable { self.writable(e)? } else { self }))
+    }
+}

@@ -1,0 +1,18 @@
+//! What kernels call.
+
+mod array_at;
+mod atomic;
+mod context;
+mod dot;
+mod local;
+pub(crate) mod number;
+pub mod tile;
+mod vector;
+
+pub use array_at::ArrayAt;
+pub use atomic::{Atomic, AtomicElement};
+pub use context::{Combine, Dim3, KernelContext};
+pub use dot::DotProduct;
+pub use local::{Local, LocalSlice};
+pub use number::{Float, Int, Scalar};
+pub use vector::Vector;
