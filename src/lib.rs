@@ -78,6 +78,7 @@ pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
     pub use crate::front::resolve::*;
+    pub use crate::lang::builtins::{standard, twins as builtins};
     pub use crate::runtime::launch::{Arguments, bind_scalars, launch, refused_launch};
     pub use crate::runtime::launch::{BindNumber, BindSlice, BindSliceMut, BindValue};
 }

@@ -1,5 +1,7 @@
 //! Runs of a fixed length inside a slice.
 
+use crate::__private as __z;
+
 mod sealed {
     pub trait Sealed {}
     impl<T> Sealed for [T] {}
@@ -9,6 +11,7 @@ mod sealed {
 ///
 /// A run that does not lie within the slice is a fault in a kernel, and panics on the host.
 #[doc(hidden)]
+#[zehat_macros::primitives]
 pub trait ArrayAt<T>: sealed::Sealed {
     /// The elements `at..at + N`.
     fn array_at<const N: usize>(&self, at: usize) -> &[T; N];

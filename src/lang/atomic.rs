@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use bytemuck::Zeroable;
 
 use super::{Int, Scalar};
+use crate::__private as __z;
 
 mod sealed {
     pub trait Sealed {}
@@ -60,6 +61,7 @@ macro_rules! on_cell {
     };
 }
 
+#[zehat_macros::primitives]
 impl<T: AtomicElement> Atomic<T> {
     /// An atomic that holds `value`, for calls of helpers on the host.
     pub const fn new(value: T) -> Self {
@@ -137,6 +139,7 @@ impl<T: AtomicElement> Atomic<T> {
     }
 }
 
+#[zehat_macros::primitives]
 impl<T: AtomicElement + Int> Atomic<T> {
     /// Clears the bits that `value` lacks, and returns the old value.
     #[inline]

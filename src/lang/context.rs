@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use bytemuck::Zeroable;
 
 use super::{Local, Scalar};
+use crate::__private as __z;
 
 /// A position or a size along the three axes of a range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, crate::DeviceType)]
@@ -50,6 +51,7 @@ pub enum Combine {
 #[derive(Debug)]
 pub struct KernelContext(Infallible);
 
+#[zehat_macros::primitives]
 impl KernelContext {
     /// The position of this work-item in the whole range.
     pub fn global_id(&self) -> Dim3 {

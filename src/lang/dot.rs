@@ -1,5 +1,7 @@
 //! The 8-bit dot product.
 
+use crate::__private as __z;
+
 mod sealed {
     pub trait Byte: Copy + Into<i32> {}
     impl Byte for i8 {}
@@ -15,6 +17,7 @@ mod sealed {
 /// use zehat::DotProduct;
 /// assert_eq!([1i8, -2, 3, 0].dot4([10u8, 20, 200, 7], 5), 575);
 /// ```
+#[zehat_macros::primitives]
 pub trait DotProduct<Rhs>: sealed::Sealed<Rhs> {
     /// `sum` plus the four products, wrapping.
     fn dot4(self, other: Rhs, sum: i32) -> i32;

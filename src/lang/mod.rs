@@ -2,6 +2,7 @@
 
 mod array_at;
 mod atomic;
+pub(crate) mod builtins;
 mod context;
 mod dot;
 mod local;

@@ -115,49 +115,6 @@ fn the_standard_functions_and_constructors_are_still_taken() {
     assert_eq!(out.to_vec().unwrap(), [9, 10]);
 }
 
-trait Widened {
-    fn as_slice(&self) -> &[u64];
-}
-
-impl<T> Widened for &[T; 4] {
-    fn as_slice(&self) -> &[u64] {
-        &[0; 4]
-    }
-}
-
-#[kernel]
-fn through_a_trait(bytes: &[[u8; 4]], out: &mut [u32]) {
-    let row = &bytes[0];
-    out[0] = (&row).as_slice()[3] as u32;
-}
-
-#[test]
-fn a_trait_method_is_not_taken_for_a_builtin_of_another_type() {
-    let acc = cpu();
-    let (bytes, mut out) = (acc.buffer(1).unwrap(), acc.buffer(1).unwrap());
-    let error = acc.compute(|cc| cc.dispatch(NdRange::d1(1), through_a_trait(&bytes, &mut out))).unwrap_err();
-    assert!(error.to_string().contains("`as_slice` is not the built-in one"), "{error}");
-}
-
-trait Pretend {
-    fn fill(&self, _: u32) {}
-}
-
-impl Pretend for [u32; 2] {}
-
-#[kernel]
-fn fill_a_constant(out: &mut [u32]) {
-    let table = &TABLE;
-    table.fill(out[0]);
-}
-
-#[test]
-fn a_trait_method_cannot_write_to_a_constant() {
-    let acc = cpu();
-    let error = acc.prepare(fill_a_constant(&mut acc.buffer::<u32>(1).unwrap())).unwrap_err();
-    assert!(error.to_string().contains("`fill` is not the built-in one"), "{error}");
-}
-
 #[kernel]
 fn index_by_a_nan(out: &mut [u32]) {
     let zero = 0.0f32;

@@ -3,12 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{Error, FnArg, GenericArgument, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, PathArguments, Result, Type};
 
-use crate::function::{Function, generic_arguments, marker_struct};
-use crate::rewrite::{mentions, replace_self, strip_hints, type_name};
-use crate::syntax::{is_builtin_method, is_primitive, method_key};
-use crate::{hidden, witness};
+use crate::conditional::{Disabled, is_enabled_item};
+use crate::function::{Function, generic_arguments};
+use crate::rewrite::{replace_self, strip_hints, type_name, ungroup};
+use crate::syntax::is_primitive;
+use crate::{hidden, twin, witness};
 
 const OPERATORS: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
 
@@ -17,6 +19,10 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Err(Error::new_spanned(options, "`#[device]` takes no options"));
     }
     let mut item: Item = syn::parse2(item)?;
+    if !is_enabled_item(&item) {
+        return Ok(TokenStream::new());
+    }
+    Disabled.visit_item_mut(&mut item);
     let twins = match &mut item {
         Item::Fn(function) => {
             let twins = free_function(function);
@@ -43,34 +49,28 @@ fn free_function(item: &ItemFn) -> TokenStream {
     let (visibility, name) = (&item.vis, &item.sig.ident);
     let zehat = crate::zehat();
     let function =
-        match Function::parse(&item.attrs, &item.sig, &Default::default(), &item.block).and_then(no_self_call) {
+        match Function::parse(&item.attrs, &item.sig, &Default::default(), &item.block, false).and_then(no_self_call) {
             Ok(function) => function,
             Err(error) => {
                 let error = error.into_compile_error();
                 return quote!(#error #[allow(warnings)] #visibility type #name = #zehat::__private::Refused;);
             }
         };
-    let twin = witness::twin_name(item.sig.inputs.len(), name.span());
-    let (generics, bounds, output) = (&item.sig.generics, &item.sig.generics.where_clause, &item.sig.output);
-    let (marker, items, params) =
-        (function.marker(), function.items(), function.body.params.iter().map(|param| &param.ty));
+    let (declaration, description) = (function.declaration(), function.description());
+    let twin = twin::of_function(&item.sig, &function.marker(), &quote!(#name));
 
     // rustc refuses constants that depend on each other, which turns mutual recursion into a compile error.
     let acyclic = format_ident!("KERNELS_CANNOT_RECURSE_USE_A_LOOP", span = name.span());
-    let callees = function.body.helpers.iter().enumerate().map(|(index, path)| {
-        let helper = witness::helper_name(index, path.span());
-        quote_spanned!(path.span()=> #helper::KERNELS_CANNOT_RECURSE_USE_A_LOOP;)
+    let callees = witness::by_scope(&function.body, &function.body.helpers, |helpers| {
+        let member = |path: &syn::Path| quote_spanned!(path.span()=> KERNELS_CANNOT_RECURSE_USE_A_LOOP);
+        let helpers = helpers.into_iter().map(|(_, path)| witness::beside(path, member(path)));
+        quote!({ #(#helpers;)* })
     });
-    let callees = witness::with_helpers(&function.body, quote!(#(#callees)*));
-    let depends = quote_spanned!(name.span()=> pub const #acyclic: () = { #callees };);
+    let depends = quote_spanned!(name.span()=> pub const #acyclic: () = { #(#callees;)* };);
     let hidden = hidden(quote! {
-        #items
-        impl #name {
-            #depends
-            pub fn #twin #generics(_: __z::Slot<#marker>, #(_: #params),*) #output #bounds {
-                __z::never_called()
-            }
-        }
+        #declaration
+        #description
+        impl #name { #depends #twin }
         const _: () = #name::#acyclic;
     });
     quote! {
@@ -82,8 +82,10 @@ fn free_function(item: &ItemFn) -> TokenStream {
 }
 
 fn no_self_call(function: Function) -> Result<Function> {
-    match function.body.helpers.iter().find(|path| path.is_ident(&function.name)) {
-        Some(path) => Err(Error::new_spanned(path, "kernels cannot recurse; use a loop, with an array as its stack")),
+    match function.body.helpers.iter().find(|(scope, path)| scope.0 == 0 && path.is_ident(&function.name)) {
+        Some((_, path)) => {
+            Err(Error::new_spanned(path, "kernels cannot recurse; use a loop, with an array as its stack"))
+        }
         None => Ok(function),
     }
 }
@@ -96,116 +98,141 @@ fn methods(block: &ItemImpl) -> TokenStream {
         .collect();
     let twins = block.items.iter().filter_map(|member| {
         let ImplItem::Fn(method) = member else { return None };
-        let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-        let twins = method_twins(block, method, &associated).unwrap_or_else(Error::into_compile_error);
-        let twins = hidden(twins);
-        Some(quote!(#(#conditions)* #twins))
+        Some(hidden(method_twins(block, method, &associated).unwrap_or_else(Error::into_compile_error)))
     });
     twins.collect()
 }
 
-fn method_twins(block: &ItemImpl, method: &ImplItemFn, associated: &[(syn::Ident, Type)]) -> Result<TokenStream> {
-    let self_type = &*block.self_ty;
-    let spell_out = |tokens: TokenStream| replace_self(tokens, self_type, associated);
+/// The method and the generics of its `impl`, as they read outside that.
+pub fn spelled_out(
+    block: &ItemImpl,
+    method: &ImplItemFn,
+    associated: &[(syn::Ident, Type)],
+) -> Result<(ImplItemFn, syn::Generics)> {
+    let spell_out = |tokens: TokenStream| replace_self(tokens, &block.self_ty, associated);
     let mut method: ImplItemFn = syn::parse2(spell_out(method.to_token_stream()))?;
     if let Some(FnArg::Receiver(receiver)) = method.sig.inputs.first_mut() {
         receiver.ty = syn::parse2(spell_out(receiver.ty.to_token_stream()))?;
     }
     let mut outer: syn::Generics = syn::parse2(spell_out(block.generics.to_token_stream()))?;
     outer.where_clause = syn::parse2(spell_out(block.generics.where_clause.to_token_stream()))?;
+    Ok((method, outer))
+}
 
+fn method_twins(block: &ItemImpl, original: &ImplItemFn, associated: &[(syn::Ident, Type)]) -> Result<TokenStream> {
+    let (self_type, name) = (&*block.self_ty, &original.sig.ident);
     let implemented = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last());
     let trait_name = implemented.map(|segment| segment.ident.to_string()).unwrap_or_default();
-    let is_operator = match trait_name.as_str() {
+    let module = match trait_name.as_str() {
         // The host evaluates `default()`.
-        "Default" => return Ok(TokenStream::new()),
-        "PartialEq" if method.sig.ident == "ne" => return Ok(TokenStream::new()),
-        "PartialEq" | "Neg" | "Not" | "From" | "Index" | "IndexMut" => true,
+        "Default" if name == "default" => return Ok(TokenStream::new()),
         "PartialOrd" | "Ord" | "Deref" | "DerefMut" | "Drop" | "Iterator" | "IntoIterator" => {
             let message = format!("kernels cannot use a `{trait_name}` of yours; write an ordinary method instead");
             return Err(Error::new_spanned(implemented, message));
         }
-        name => OPERATORS.contains(&name.strip_suffix("Assign").unwrap_or(name)),
+        "PartialEq" => Some(quote!(cmp)),
+        "From" => Some(quote!(convert)),
+        "Clone" if name == "clone" => Some(quote!(clone)),
+        "Neg" | "Not" | "Index" | "IndexMut" => Some(quote!(ops)),
+        name => OPERATORS.contains(&name.strip_suffix("Assign").unwrap_or(name)).then(|| quote!(ops)),
     };
-
-    if !is_operator && type_name(self_type).is_some_and(|name| is_primitive(&name.to_string())) {
-        let message = "kernels cannot call methods of yours on a number; write a `#[device] fn` instead";
-        return Err(Error::new_spanned(self_type, message));
+    match ungroup(self_type) {
+        _ if module.is_some() => {}
+        // With no twin, a call of it is an error.
+        Type::Reference(_) => return Ok(TokenStream::new()),
+        _ if type_name(self_type).is_some_and(|name| !is_primitive(&name.to_string())) => {}
+        _ => {
+            let message =
+                "kernels cannot call methods of yours on a number or an array; write a `#[device] fn` instead";
+            return Err(Error::new_spanned(self_type, message));
+        }
     }
 
-    let function = Function::parse(&method.attrs, &method.sig, &outer, &method.block)?;
-    let lookup = match implemented.filter(|_| is_operator) {
-        Some(segment) => {
-            let right = match &segment.arguments {
-                PathArguments::AngleBracketed(arguments) => match arguments.args.first() {
-                    Some(GenericArgument::Type(ty)) => spell_out(ty.to_token_stream()),
-                    _ => self_type.to_token_stream(),
-                },
-                _ => self_type.to_token_stream(),
-            };
-            let (operator, marker) = (&segment.ident, function.marker());
-            let (impl_generics, _, bounds) = function.generics.split_for_impl();
+    let (method, outer) = spelled_out(block, original, associated)?;
+    let function = Function::parse(&method.attrs, &method.sig, &outer, &method.block, false)?;
+    let (declaration, description, marker) = (function.declaration(), function.description(), function.marker());
+    let lookup = match module.zip(implemented) {
+        Some((module, segment)) => operator_lookup(block, &function, &module, segment, associated),
+        None => {
+            let signature = replace_self(original.sig.to_token_stream(), &syn::parse_quote!(Self), associated);
+            let twin = twin::of_method(&syn::parse2(signature)?, &marker, &quote!(Self));
+            let visibility = if implemented.is_some() { quote!(pub) } else { original.vis.to_token_stream() };
+            let (impl_generics, _, bounds) = block.generics.split_for_impl();
+            let own = generic_arguments(&method.sig.generics);
+            let unshadowed = is_trait_method(block, &function, &quote!(<#self_type>::#name::<#own>), None, associated);
             quote! {
-                #[diagnostic::do_not_recommend]
-                impl #impl_generics __z::Operator<__z::op::#operator, #right> for #self_type #bounds {
-                    type Callee = #marker;
-                }
+                impl #impl_generics #self_type #bounds { #[doc(hidden)] #visibility #twin { __z::never_called() } }
+                #unshadowed
             }
         }
-        None => named_lookups(&function, &method, &outer, self_type)?,
     };
-    let items = function.items();
-    Ok(quote!(#items #lookup))
+    Ok(quote!(#declaration #description #lookup))
 }
 
-/// A carrier type whose `function` and `method` have the signature with and without the receiver.
-fn named_lookups(
+/// Compiles only if the `impl` is of a trait whose method is what `found` names. `also` is checked with it.
+fn is_trait_method(
+    block: &ItemImpl,
     function: &Function,
-    method: &ImplItemFn,
-    outer: &syn::Generics,
-    self_type: &Type,
-) -> Result<TokenStream> {
-    let (key, marker) = (method_key(&function.name), function.marker());
-    let (declaration, arguments) = (marker_struct(quote!(__Carrier), outer), generic_arguments(outer));
-    let (impl_generics, _, outer_bounds) = outer.split_for_impl();
-    let (generics, bounds, output) = (&method.sig.generics, &method.sig.generics.where_clause, &method.sig.output);
-    let params: Vec<_> = function.body.params.iter().map(|param| &param.ty).collect();
-    let twin = |name: TokenStream, params: &[&Type]| quote!(pub fn #name #generics(&self, _: __z::Slot<#marker>, #(_: #params),*) #output #bounds { __z::never_called() });
-    let has_receiver = method.sig.receiver().is_some();
-    let (as_function, as_method) =
-        (twin(quote!(function), &params), has_receiver.then(|| twin(quote!(method), &params[1..])));
-    let shares_builtin_name = has_receiver && is_builtin_method(&function.name.to_string());
-    let by_output = shares_builtin_name.then(|| builtin_name_lookup(function, method, self_type)).transpose()?;
-    Ok(quote! {
-        #declaration
-        #[diagnostic::do_not_recommend]
-        impl #impl_generics __z::UserMethod<#key> for #self_type #outer_bounds {
-            type Carrier = __Carrier<#arguments>;
-        }
-        impl #impl_generics __Carrier<#arguments> #outer_bounds { #as_function #as_method }
-        #by_output
-    })
+    found: &TokenStream,
+    also: Option<TokenStream>,
+    associated: &[(syn::Ident, Type)],
+) -> Option<TokenStream> {
+    let ((_, path, _), self_type, name) = (block.trait_.as_ref()?, &block.self_ty, &function.name);
+    let (implemented, mut imported) = (replace_self(path.to_token_stream(), self_type, associated), path.clone());
+    imported.segments.last_mut()?.arguments = PathArguments::None;
+    let own = function.generics.params.iter().skip(block.generics.params.len()).cloned().collect();
+    let own = generic_arguments(&syn::Generics { params: own, ..Default::default() });
+    let (impl_generics, _, bounds) = function.generics.split_for_impl();
+    let same = quote_spanned!(name.span()=> __z::same(<#self_type as #implemented>::#name::<#own>, #found););
+    Some(quote!(fn __confirm #impl_generics(_: &#self_type) #bounds { use #imported as _; return; #same #also }))
 }
 
-/// The witness keeps the real call of a method named like a builtin, so only the result can tell its generics.
-fn builtin_name_lookup(function: &Function, method: &ImplItemFn, self_type: &Type) -> Result<TokenStream> {
-    let own = &method.sig.generics;
-    let names: Vec<_> =
-        own.type_params().map(|param| &param.ident).chain(own.const_params().map(|param| &param.ident)).collect();
-    let (mut generics, mut output) = (function.generics.clone(), function.body.output.to_token_stream());
-    if names.is_empty() {
-        generics.params.push(syn::parse_quote!(__Output));
-        output = quote!(__Output);
-    } else if let Some(name) = names.iter().find(|name| !mentions(output.clone(), &name.to_string())) {
-        let method = &function.name;
-        let message =
-            format!("`{method}` is also a builtin method, so `{name}` must appear in its result; rename the method");
-        return Err(Error::new(name.span(), message));
-    }
-    let (key, marker, (impl_generics, _, bounds)) =
-        (method_key(&function.name), function.marker(), generics.split_for_impl());
-    Ok(quote! {
-        #[diagnostic::do_not_recommend]
-        impl #impl_generics __z::Method<#key, #output> for #self_type #bounds { type Callee = #marker; }
-    })
+/// Operators are found by the types of their operands, since a type has at most one `impl` for each.
+fn operator_lookup(
+    block: &ItemImpl,
+    function: &Function,
+    module: &TokenStream,
+    implemented: &syn::PathSegment,
+    associated: &[(syn::Ident, Type)],
+) -> TokenStream {
+    let (self_type, name, marker) = (&block.self_ty, &function.name, function.marker());
+    let right = match &implemented.arguments {
+        PathArguments::AngleBracketed(arguments) => match arguments.args.first() {
+            Some(GenericArgument::Type(ty)) => Some(replace_self(ty.to_token_stream(), self_type, associated)),
+            _ => None,
+        },
+        _ => None,
+    };
+    let (operator, given) = (&implemented.ident, right.iter());
+    let standard = quote_spanned!(name.span()=> <#self_type as ::core::#module::#operator<#(#given)*>>::#name);
+    let right = right.unwrap_or_else(|| self_type.to_token_stream());
+    // An inherent `into` would be called in place of this.
+    let converts = (operator == "From").then(|| {
+        quote_spanned!(name.span()=> __z::same(<#right as ::core::convert::Into<#self_type>>::into, <#right>::into);)
+    });
+    let confirmation = is_trait_method(block, function, &standard, converts, associated);
+
+    let (impl_generics, _, bounds) = function.generics.split_for_impl();
+    let has_ne = block.items.iter().any(|member| matches!(member, ImplItem::Fn(method) if method.sig.ident == "ne"));
+    let operators = match name.to_string().as_str() {
+        "clone" => {
+            return quote! {
+                #confirmation
+                impl #impl_generics __z::Clones for #self_type #bounds {
+                    fn cloning() -> __z::Cloning { __z::Cloning::Call(<#marker as __z::DeviceFn>::describe) }
+                }
+            };
+        }
+        "eq" if has_ne => vec![quote!(Eq)],
+        "eq" => vec![quote!(Eq), quote!(Ne)],
+        "ne" => vec![quote!(Ne)],
+        _ => vec![quote!(#operator)],
+    };
+    let lookups = operators.iter().map(|operator| {
+        quote! {
+            #[diagnostic::do_not_recommend]
+            impl #impl_generics __z::Operator<__z::op::#operator, #right> for #self_type #bounds { type Callee = #marker; }
+        }
+    });
+    quote!(#confirmation #(#lookups)*)
 }

@@ -1,6 +1,6 @@
 //! What kernels, helpers and methods share: a marker type that stands for one instantiation.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, GenericParam, Generics, Ident, Result, Signature, TypeParamBound, WherePredicate};
 
@@ -15,6 +15,8 @@ pub struct Function {
     pub body: Body,
     /// Whether it is `#[track_caller]`, so that its faults are reported at its call.
     pub tracks_caller: bool,
+    pub is_builtin: bool,
+    pub marker_name: Ident,
 }
 
 impl Function {
@@ -24,6 +26,7 @@ impl Function {
         signature: &Signature,
         outer: &Generics,
         block: &syn::Block,
+        is_builtin: bool,
     ) -> Result<Self> {
         if let Some(keyword) = &signature.asyncness {
             return Err(Error::new_spanned(keyword, "kernels have no `async`; work-items wait with `kc.barrier()`"));
@@ -33,28 +36,34 @@ impl Function {
         if let Some(own) = &signature.generics.where_clause {
             generics.make_where_clause().predicates.extend(own.predicates.iter().cloned());
         }
-        require_bounds(&generics, signature)?;
-        let tracks_caller = attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
-        let body = parse_body(signature, &generics, block)?;
-        Ok(Self { name: signature.ident.clone(), body, generics, tracks_caller })
+        if !is_builtin {
+            require_bounds(&generics, signature)?;
+        }
+        let tracks_caller = is_builtin || attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
+        let body = parse_body(signature, block, is_builtin)?;
+        let marker_name = Ident::new("__Marker", Span::call_site());
+        Ok(Self { name: signature.ident.clone(), body, generics, tracks_caller, is_builtin, marker_name })
     }
 
-    /// The type `__Marker<..>` of this instantiation.
+    /// The marker of this instantiation.
     pub fn marker(&self) -> TokenStream {
-        let arguments = generic_arguments(&self.generics);
-        quote!(__Marker<#arguments>)
+        let (name, arguments) = (&self.marker_name, generic_arguments(&self.generics));
+        quote!(#name<#arguments>)
     }
 
-    /// Declares the marker, and implements `DeviceFn` for it.
-    pub fn items(&self) -> TokenStream {
+    pub fn declaration(&self) -> TokenStream {
+        marker_struct(self.marker_name.to_token_stream(), &self.generics)
+    }
+
+    /// Implements `DeviceFn` for the marker.
+    pub fn description(&self) -> TokenStream {
         let (impl_generics, _, bounds) = self.generics.split_for_impl();
-        let (declaration, marker) = (marker_struct(quote!(__Marker), &self.generics), self.marker());
+        let marker = self.marker();
         let (facts, description) = (describe::facts_ident(self.name.span()), describe::function(self));
         let statements = witness::around(&self.body, description);
         quote! {
-            #declaration
             impl #impl_generics __z::DeviceFn for #marker #bounds {
-                fn describe(#facts: &mut __z::Facts) -> &'static __z::tree::Function {
+                fn describe(#facts: &mut __z::Facts) -> &'static __z::Tree {
                     #statements
                 }
             }

@@ -4,8 +4,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{Error, FnArg, GenericParam, Ident, ItemFn, Pat, Result, ReturnType, Type, parse_quote};
 
+use crate::conditional::{Disabled, is_enabled_item};
 use crate::function::{Function, generic_arguments};
 use crate::rewrite::{anonymous_lifetimes, mentions, slice_element, strip_hints, take_attribute, type_name, ungroup};
 use crate::syntax::is_primitive;
@@ -56,6 +58,10 @@ struct Binding {
 pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut item: ItemFn =
         syn::parse2(item).map_err(|error| Error::new(error.span(), "`#[kernel]` goes on a function"))?;
+    if !is_enabled_item(&item.clone().into()) {
+        return Ok(TokenStream::new());
+    }
+    Disabled.visit_item_fn_mut(&mut item);
     let (mut bindings, mut specialized) = (Vec::new(), Vec::new());
     for (position, input) in item.sig.inputs.iter_mut().enumerate() {
         let FnArg::Typed(param) = input else {
@@ -103,15 +109,15 @@ fn definition(item: &ItemFn, options: &Options, specialized: &[bool], bindings: 
     if let ReturnType::Type(_, ty) = &item.sig.output {
         return Err(Error::new_spanned(ty, "a kernel returns nothing; write its results to a `&mut [T]` parameter"));
     }
-    let function = Function::parse(&[], &item.sig, &Default::default(), &item.block)?;
+    let function = Function::parse(&[], &item.sig, &Default::default(), &item.block, false)?;
     let checks = function.body.params.iter().map(|param| check_parameter(&param.ty)).collect::<Result<Vec<_>>>()?;
     let Options { local, sub_group, fast_math, large_registers } = options;
-    let (items, marker) = (function.items(), function.marker());
+    let (items, marker) = ([function.declaration(), function.description()], function.marker());
     let (impl_generics, _, bounds) = function.generics.split_for_impl();
     let (name, arguments) = (function.name.unraw().to_string(), generic_arguments(&function.generics));
     // The marker is declared in a scope of its own, so the launch reaches it through this trait.
     let hidden = hidden(quote! {
-        #items
+        #(#items)*
         impl #impl_generics __z::KernelFn for __Kernel<#arguments> #bounds {
             type Body = #marker;
             const NAME: &'static str = #name;

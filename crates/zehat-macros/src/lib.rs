@@ -4,6 +4,8 @@
 //! into a small tree (`syntax`). From the tree come a `witness`, which makes rustc resolve every type, constant and
 //! callee, and a description (`describe`) that the library compiles into the op model.
 
+mod builtins;
+mod conditional;
 mod derive;
 mod describe;
 mod device;
@@ -11,6 +13,7 @@ mod function;
 mod kernel;
 mod rewrite;
 mod syntax;
+mod twin;
 mod witness;
 
 use proc_macro::TokenStream;
@@ -31,16 +34,46 @@ use quote::{format_ident, quote};
 /// variant for each value. `#[unroll]` on a `for` loop with constant bounds writes it out.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    let expanded = kernel::expand(options.into(), item.into());
-    expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+    attribute("kernel", options.into(), item.into(), |options, item| {
+        kernel::expand(options, item).unwrap_or_else(syn::Error::into_compile_error)
+    })
 }
 
 /// Lets kernels call a function, or the methods and operators of an `impl`. The host can still call them.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
-    let original = Tokens::from(item);
-    let expanded = device::expand(options.into(), original.clone());
-    expanded.unwrap_or_else(|error| error.into_compile_error().into_iter().chain(original).collect()).into()
+    attribute("device", options.into(), item.into(), |options, item| {
+        let expanded = device::expand(options, item.clone());
+        expanded.unwrap_or_else(|error| error.into_compile_error().into_iter().chain(item).collect())
+    })
+}
+
+/// For the library itself: gives kernels the methods or the function that the standard library has under these names.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn builtins(options: TokenStream, item: TokenStream) -> TokenStream {
+    builtins::standard(options.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// For the library itself: the translator implements the methods of this `impl` or trait.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn primitives(_options: TokenStream, item: TokenStream) -> TokenStream {
+    builtins::own(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Expands an attribute once the item has no `#[cfg]` left in it.
+fn attribute(name: &str, options: Tokens, item: Tokens, expand: fn(Tokens, Tokens) -> Tokens) -> TokenStream {
+    /// A macro is built without optimisation, and rustc's own stack has no room for its recursion over a long sum.
+    const STACK_BYTES: usize = 128 << 20;
+    let work = || {
+        let (zehat, name) = (zehat(), format_ident!("{name}"));
+        conditional::split(&quote!(#[#zehat::#name(#options)]), &item).unwrap_or_else(|| expand(options, item))
+    };
+    match corosensei::stack::DefaultStack::new(STACK_BYTES) {
+        Ok(stack) => corosensei::on_stack(stack, work).into(),
+        Err(_) => work().into(),
+    }
 }
 
 /// Lets kernels use a struct or a fieldless enum as a local value, and take it by value if it holds no reference.
@@ -82,6 +115,7 @@ fn hidden(items: Tokens) -> Tokens {
     let zehat = zehat();
     quote! {
         #[allow(warnings, unused, nonstandard_style, private_interfaces, private_bounds, unreachable_pub)]
+        #[allow(overflowing_literals, non_local_definitions, irrefutable_let_patterns, unstable_name_collisions)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         const _: () = {
             use #zehat::__private as __z;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use half::{bf16, f16};
 
 use super::ty::discriminant_type;
-use super::{Compound, CompoundKind, Number, Pointing, Type};
+use super::{Clones, Cloning, Comparable, Comparison, Compound, CompoundKind, HasField, Number, Pointing, Type};
 use crate::lang::number::Primitive;
 use crate::lang::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
 
@@ -32,6 +32,13 @@ pub unsafe trait DeviceType {
     #[doc(hidden)]
     const SCALARS: usize;
 
+    /// How many references lead to [`Self::Base`].
+    #[doc(hidden)]
+    const INDIRECTIONS: usize = 0;
+
+    #[doc(hidden)]
+    const REACHES_ATOMICS: bool = false;
+
     #[doc(hidden)]
     fn describe() -> Type;
 
@@ -48,8 +55,21 @@ pub unsafe trait DeviceType {
 )]
 pub trait ByValue: DeviceType {}
 
-/// Compares as its parts do.
-pub trait Comparable {}
+/// Whether the 64 bits that a kernel keeps of each discriminant tell them apart.
+pub const fn are_distinct(mut discriminants: &[i128]) -> bool {
+    let all = discriminants;
+    while let [value, rest @ ..] = discriminants {
+        let mut others = if *value == *value as i64 as i128 { &[] } else { all };
+        while let [other, rest @ ..] = others {
+            if *other != *value && *other as u64 == *value as u64 {
+                return false;
+            }
+            others = rest;
+        }
+        discriminants = rest;
+    }
+    true
+}
 
 pub fn discriminant_bits(discriminants: &[i128], value: i128) -> u64 {
     value as u64 & discriminant_type(discriminants).mask()
@@ -64,11 +84,12 @@ fn scalars_or_zeros<T: DeviceType>(value: Option<&T>, sink: &mut impl FnMut(u64)
 
 /// Implements the trait. Each description and its words agree, which is all that its safety asks.
 macro_rules! device_types {
-    ($([$($generics:tt)*] $ty:ty => $base:ty, $count:expr, $description:expr, |$this:pat_param, $sink:pat_param| $scalars:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty $({ $($constant:item)* })? => $base:ty, $count:expr, $description:expr, |$this:pat_param, $sink:pat_param| $scalars:expr;)*) => {$(
         // SAFETY: see the macro's description.
         unsafe impl<$($generics)*> DeviceType for $ty {
             type Base = $base;
             const SCALARS: usize = $count;
+            $($($constant)*)?
 
             fn describe() -> Type {
                 $description
@@ -83,11 +104,24 @@ macro_rules! device_types {
     )*};
 }
 
+macro_rules! made_of {
+    ($($part:ident)*) => { const REACHES_ATOMICS: bool = false $(|| $part::REACHES_ATOMICS)*; };
+}
+
+macro_rules! pointer_to {
+    ($to:ident) => {
+        const INDIRECTIONS: usize = 1 + $to::INDIRECTIONS;
+        made_of!($to);
+    };
+}
+
 macro_rules! numbers {
     ($($ty:ty: $number:expr),*) => {$(
         device_types!([] $ty => Self, 1, Type::Number($number), |value, sink| sink(value.__to_word()););
         impl ByValue for $ty {}
-        impl Comparable for $ty {}
+        impl Comparable for $ty {
+            const IS_NUMBER: bool = true;
+        }
     )*};
 }
 
@@ -110,26 +144,30 @@ fn atomic(of: Type) -> Type {
 device_types! {
     [] bool => Self, 1, Type::BOOL, |value, sink| sink(u64::from(*value));
     [] KernelContext => Self, 0, positional(CompoundKind::Context, []), |_, _| ();
-    [T: AtomicElement] Atomic<T> => Self, 1, atomic(T::describe()), |cell, sink| cell.load().scalars(sink);
-    [T: DeviceType + ?Sized] &T => T::Base, T::SCALARS, Type::pointer(T::describe(), Pointing::Shared),
+    [T: AtomicElement] Atomic<T> { const REACHES_ATOMICS: bool = true; }
+        => Self, 1, atomic(T::describe()), |cell, sink| cell.load().scalars(sink);
+    [T: DeviceType + ?Sized] &T { pointer_to!(T); } => T::Base, T::SCALARS, Type::pointer(T::describe(), Pointing::Shared),
         |to, sink| T::scalars(to, sink);
-    [T: DeviceType + ?Sized] &mut T => T::Base, T::SCALARS, Type::pointer(T::describe(), Pointing::Mutable),
+    [T: DeviceType + ?Sized] &mut T { pointer_to!(T); }
+        => T::Base, T::SCALARS, Type::pointer(T::describe(), Pointing::Mutable),
         |to, sink| T::scalars(to, sink);
     [T: DeviceType, const N: usize] Local<T, N> => [T; N], 0, Type::pointer(<[T; N]>::describe(), Pointing::Local),
         |_, _| ();
     [T: DeviceType] LocalSlice<T> => [T], 0, Type::pointer(<[T]>::describe(), Pointing::Local), |_, _| ();
-    [T: DeviceType, const N: usize] [T; N] => Self, T::SCALARS * N, Type::Array(Rc::new(T::describe()), N),
+    [T: DeviceType, const N: usize] [T; N] { made_of!(T); }
+        => Self, T::SCALARS * N, Type::Array(Rc::new(T::describe()), N),
         |items, sink| items.iter().for_each(|item| item.scalars(sink));
-    [T: DeviceType] [T] => Self, 1, Type::Slice(Rc::new(T::describe())), |items, sink| {
+    [T: DeviceType] [T] { made_of!(T); } => Self, 1, Type::Slice(Rc::new(T::describe())), |items, sink| {
         sink(items.len() as u64);
         items.iter().for_each(|item| item.scalars(sink));
     };
-    [T: DeviceType] Option<T> => Self, 1 + T::SCALARS, positional(CompoundKind::Option, [Type::BOOL, T::describe()]),
+    [T: DeviceType] Option<T> { made_of!(T); }
+        => Self, 1 + T::SCALARS, positional(CompoundKind::Option, [Type::BOOL, T::describe()]),
         |option, sink| {
             sink(option.is_some().into());
             scalars_or_zeros(option.as_ref(), sink);
         };
-    [T: DeviceType, E: DeviceType] Result<T, E> => Self, 1 + T::SCALARS + E::SCALARS,
+    [T: DeviceType, E: DeviceType] Result<T, E> { made_of!(T E); } => Self, 1 + T::SCALARS + E::SCALARS,
         positional(CompoundKind::Result, [Type::BOOL, T::describe(), E::describe()]), |result, sink| {
             sink(result.is_ok().into());
             scalars_or_zeros(result.as_ref().ok(), sink);
@@ -141,34 +179,63 @@ impl ByValue for bool {}
 impl<T: ByValue, const N: usize> ByValue for [T; N] {}
 impl<T: ByValue> ByValue for Option<T> {}
 
-impl Comparable for bool {}
-impl<T: Comparable + ?Sized> Comparable for &T {}
-impl<T: Comparable, const N: usize> Comparable for [T; N] {}
-impl<T: Comparable> Comparable for Option<T> {}
-impl<T: Comparable, E: Comparable> Comparable for Result<T, E> {}
+impl Comparable for bool {
+    const IS_NUMBER: bool = true;
+}
+
+impl<T: Comparable + ?Sized> Comparable for &T {
+    fn comparison() -> Comparison {
+        T::comparison()
+    }
+}
+
+impl<T: Comparable> Comparable for [T] {
+    fn comparison() -> Comparison {
+        Comparison::Parts(vec![T::comparison()])
+    }
+}
+
+impl<T: ?Sized> Clones for &T {}
+
+/// The standard library compares and clones these part by part.
+macro_rules! by_parts {
+    ($([$($name:ident)* $(; $len:ident)?] $ty:ty: $($part:ty),*;)*) => {$(
+        impl<$($name: Comparable,)* $(const $len: usize)?> Comparable for $ty {
+            fn comparison() -> Comparison {
+                Comparison::Parts(vec![$(<$part>::comparison()),*])
+            }
+        }
+
+        impl<$($name: Clones,)* $(const $len: usize)?> Clones for $ty {
+            fn cloning() -> Cloning {
+                Cloning::of_parts([$(<$part>::cloning()),*])
+            }
+        }
+    )*};
+}
+
+by_parts! {
+    [T; N] [T; N]: T;
+    [T] Option<T>: bool, T;
+    [T E] Result<T, E>: bool, T, E;
+}
 
 macro_rules! tuples {
     ($(($($name:ident $position:tt)*))*) => {$(
         device_types! {
-            [$($name: DeviceType),*] ($($name,)*) => Self, 0 $(+ $name::SCALARS)*,
+            [$($name: DeviceType),*] ($($name,)*) { made_of!($($name)*); } => Self, 0 $(+ $name::SCALARS)*,
                 positional(CompoundKind::Tuple, [$($name::describe()),*]),
                 |_items, _sink| { $(_items.$position.scalars(_sink);)* };
         }
         impl<$($name: ByValue),*> ByValue for ($($name,)*) {}
-        impl<$($name: Comparable),*> Comparable for ($($name,)*) {}
+        impl<const KEY: u64, $($name),*> HasField<KEY> for ($($name,)*) {}
+        by_parts!([$($name)*] ($($name,)*): $($name),*;);
     )*};
 }
 
-/// Calls a macro with the names and positions of each size of tuple.
-macro_rules! each_tuple {
-    ($apply:ident) => {
-        $apply! {
-            () (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) (A 0 B 1 C 2 D 3 E 4) (A 0 B 1 C 2 D 3 E 4 F 5)
-            (A 0 B 1 C 2 D 3 E 4 F 5 G 6) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8)
-            (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10)
-            (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11)
-        }
-    };
+tuples! {
+    () (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) (A 0 B 1 C 2 D 3 E 4) (A 0 B 1 C 2 D 3 E 4 F 5)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11)
 }
-
-each_tuple!(tuples);

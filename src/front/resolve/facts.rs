@@ -1,91 +1,118 @@
 //! What one instantiation of a function knows beyond its syntax.
 
-use super::{DeviceType, Method, Operator, Slot, Type, never_called, tree};
+use std::any::type_name;
+
+use super::{Call, Cloning, Comparison, DeviceType, Operator, Slot, Takes, Tree, Type, never_called};
 
 /// One instantiation of a kernel, a helper, a method or an operator.
 pub trait DeviceFn {
-    /// Whether the translator implements it by itself.
-    const INTRINSIC: bool = false;
+    /// Its name, if the translator implements it.
+    const PRIMITIVE: Option<&'static str> = None;
 
     /// Appends the facts that the tree refers to by position.
-    fn describe(_facts: &mut Facts) -> &'static tree::Function {
+    fn describe(_facts: &mut Facts) -> &'static Tree {
         never_called()
+    }
+
+    fn fact() -> Fact {
+        Fact::Callee(Self::describe)
     }
 }
 
-/// The callee of everything that is built in.
-pub struct Intrinsic;
+pub type Describe = fn(&mut Facts) -> &'static Tree;
 
-impl DeviceFn for Intrinsic {
-    const INTRINSIC: bool = true;
-}
-
-pub(crate) type Describe = fn(&mut Facts) -> &'static tree::Function;
-
-pub(crate) enum Fact {
+pub enum Fact {
     Type(Type),
     /// With the words of [`DeviceType::scalars`].
     Constant(Type, Vec<u64>),
     Callee(Describe),
-    Intrinsic,
+    /// An operator of numbers, arrays or slices.
+    Operator,
+    Primitive {
+        name: &'static str,
+        receiver: Type,
+        output: Type,
+    },
+    Comparison(Comparison),
+    Cloning(Cloning),
+    /// The function of this name, which hides one that is marked `#[device]`.
+    Unmarked(&'static str),
 }
 
-/// Each method appends exactly one fact.
+/// Each method appends exactly one fact. Inlined, thousands of calls would keep the optimiser busy for nothing.
 #[derive(Default)]
 pub struct Facts(pub(crate) Vec<Fact>);
 
-#[diagnostic::on_unimplemented(
-    message = "kernels cannot iterate over `{Self}`",
-    note = "a `for` runs over a range, an array or a slice"
-)]
-pub trait Sequence {}
-
-impl<T> Sequence for [T] {}
-impl<T, const N: usize> Sequence for [T; N] {}
-
 impl Facts {
+    #[inline(never)]
     pub fn ty<T: DeviceType + ?Sized>(&mut self, _: Slot<T>) {
         self.0.push(Fact::Type(T::describe()));
     }
 
+    #[inline(never)]
     pub fn constant<T: DeviceType>(&mut self, value: &T) {
+        const { assert!(!T::REACHES_ATOMICS, "a kernel cannot use a constant or a `static` with atomics; pass a buffer") };
         let mut words = Vec::new();
         value.scalars(&mut |word| words.push(word));
         self.0.push(Fact::Constant(T::describe(), words));
     }
 
-    pub fn callee<F: DeviceFn>(&mut self, _: Slot<F>) {
-        self.0.push(if F::INTRINSIC { Fact::Intrinsic } else { Fact::Callee(F::describe) });
+    #[inline(never)]
+    pub fn call<'any, F: DeviceFn, K: Takes, Returns, Output: DeviceType>(&mut self, _: Slot<Call<F, K, Returns>>)
+    where
+        Returns: FnOnce(&'any ()) -> Output,
+    {
+        let primitive = |name| Fact::Primitive { name, receiver: K::receiver(), output: Output::describe() };
+        self.0.push(F::PRIMITIVE.map_or_else(F::fact, primitive));
     }
 
+    /// The struct and the function have one path, unless an unmarked function shadows a marked one. No type tells that.
+    #[inline(never)]
+    pub fn function<F: DeviceFn, Beside, Returns, Item>(&mut self, _: Slot<Call<F, Beside, Returns>>, _: Slot<Item>) {
+        let generics = type_name::<Item>().strip_prefix(type_name::<Beside>());
+        let is_marked = generics.is_some_and(|generics| generics.is_empty() || generics.starts_with('<'));
+        self.0.push(if is_marked { F::fact() } else { Fact::Unmarked(type_name::<Item>()) });
+    }
+
+    #[inline(never)]
     pub fn operator<Op, L: Operator<Op, R> + ?Sized, R: ?Sized>(&mut self, _: Op, _: Slot<L>, _: Slot<R>) {
-        self.callee(Slot::<L::Callee>::new());
+        self.0.push(L::Callee::fact());
     }
 
+    #[inline(never)]
     pub fn comparison<Op, L, R>(&mut self, op: Op, _: Slot<L>, _: Slot<R>)
     where
         L: DeviceType<Base: Operator<Op, R::Base>> + ?Sized,
         R: DeviceType + ?Sized,
     {
-        self.operator(op, Slot::<L::Base>::new(), Slot::<R::Base>::new());
+        // The standard library looks through references in pairs, so anything else is an `impl` of the user's.
+        const { assert!(L::INDIRECTIONS == R::INDIRECTIONS, "kernels cannot compare a value with a reference; add a `*`") };
+        self.operator::<Op, L::Base, R::Base>(op, [], []);
     }
 
+    #[inline(never)]
     pub fn indexing<Op, T, I>(&mut self, op: Op, _: Slot<T>, index: Slot<I>)
     where
         T: DeviceType<Base: Operator<Op, I>> + ?Sized,
     {
-        self.operator(op, Slot::<T::Base>::new(), index);
+        self.operator::<Op, T::Base, I>(op, [], index);
     }
 
-    pub fn method<const KEY: u64, T, Output>(&mut self, _: Slot<T>, _: Slot<Output>)
-    where
-        T: DeviceType<Base: Method<KEY, Output>> + ?Sized,
+    /// An indexing in the receiver of a call.
+    #[inline(never)]
+    pub fn receiver_indexing<F, K: Takes, Returns, T, I>(
+        &mut self,
+        _: Slot<Call<F, K, Returns>>,
+        _: Slot<T>,
+        _: Slot<I>,
+    ) where
+        T: DeviceType<Base: Operator<K::Index, I>> + ?Sized,
     {
-        self.callee(Slot::<<T::Base as Method<KEY, Output>>::Callee>::new());
+        self.0.push(<T::Base as Operator<K::Index, I>>::Callee::fact());
     }
 
-    /// Refuses a type of the user's that has an `iter` of its own.
-    pub fn sequence<T: DeviceType<Base: Sequence> + ?Sized>(&mut self, _: Slot<T>) {
-        self.0.push(Fact::Intrinsic);
+    #[inline(never)]
+    pub fn cloning(&mut self, how: Cloning) {
+        self.0.push(Fact::Cloning(how));
     }
 }

@@ -1,39 +1,44 @@
-//! Catches the type of an expression. All of it but [`Slot::new`] is called only from dead code.
+//! Catches the type of an expression. These functions are called only from dead code.
 
 use std::marker::PhantomData;
 
-/// Stands for the type that rustc infers for one expression.
-pub struct Slot<T: ?Sized>(PhantomData<fn() -> *const T>);
+pub struct Stands<T: ?Sized>(PhantomData<fn() -> *const T>);
 
-impl<T: ?Sized> Copy for Slot<T> {}
-impl<T: ?Sized> Clone for Slot<T> {
+impl<T: ?Sized> Copy for Stands<T> {}
+impl<T: ?Sized> Clone for Stands<T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T: ?Sized> Slot<T> {
-    #[inline(always)]
-    #[allow(clippy::new_without_default)]
-    pub const fn new() -> Self {
-        Self(PhantomData)
-    }
+/// Stands for the type that rustc infers for one expression. It starts as `[]`, which leaves rustc nothing to prove.
+pub type Slot<T> = [Stands<T>; 0];
 
-    /// Takes the type of a place, and stands in for it.
-    pub fn at<'any>(self, _place: &T) -> &'any mut T {
-        never_called()
-    }
+/// Takes the type of a value.
+pub fn is<T>(_: Slot<T>, value: T) -> T {
+    value
 }
 
-impl<T> Slot<T> {
-    /// Takes the type of a value.
-    pub fn is(self, value: T) -> T {
-        value
-    }
+/// Takes the type of a place, and stands in for it.
+pub fn at<'any, T: ?Sized>(_: Slot<T>, _place: &T) -> &'any mut T {
+    never_called()
+}
 
-    pub fn any(self) -> T {
-        never_called()
-    }
+/// Takes the type of an iterator's items.
+pub fn yields<I: Iterator>(_: Slot<I::Item>, items: I) -> I {
+    items
+}
+
+pub fn any<T>(_: Slot<T>) -> T {
+    never_called()
+}
+
+pub fn place<'any, T: ?Sized>(_: Slot<T>) -> &'any mut T {
+    never_called()
+}
+
+pub fn slot_of<T: ?Sized>(_: &T) -> Slot<T> {
+    []
 }
 
 /// `[value; N]` for a value that was a constant before it was hoisted, and so need not be `Copy`.
@@ -42,9 +47,12 @@ pub fn repeat<T, const N: usize>(_value: T) -> [T; N] {
 }
 
 /// Compiles only if both name one function.
-pub fn same<F>(_standard: F, _named: F) -> F {
+pub fn same<F>(_known_to_kernels: F, _called_by_rust: F) -> F {
     never_called()
 }
+
+/// Tells apart the variables or the labels of one name.
+pub struct Declaration<const POSITION: usize>;
 
 pub fn never_called() -> ! {
     unreachable!("this function only lends its signature to type inference")

@@ -5,7 +5,7 @@ use super::place::Place;
 use super::value::Val;
 use super::{Emitter, Flow, Frame};
 use crate::front::resolve::tree::List;
-use crate::front::resolve::{Describe, Pointing, Type};
+use crate::front::resolve::{Describe, Fact, Pointing, Type};
 
 /// Deeper than this, calls are taken to be a recursion. rustc finds those that go through free functions alone.
 const CALL_DEPTH: usize = 64;
@@ -29,13 +29,15 @@ impl Emitter {
     /// What the callee's parameter at `position` takes, from a place that Rust borrows or dereferences to fit it.
     pub(super) fn adjust<'e>(&'e self, place: &Place<'e>, callee: Describe, position: usize) -> Flow<Val<'e>> {
         let instance = self.instance(callee);
-        let (base, ty) = (place.through(self, 0)?, instance.ty(instance.function.params[position].0));
+        self.adjust_to(place, instance.ty(instance.function.params[position].0))
+    }
+
+    fn adjust_to<'e>(&'e self, place: &Place<'e>, ty: &Type) -> Flow<Val<'e>> {
         match ty {
             Type::Pointer(to, pointing) => {
-                let to = if to.indirections() == 0 { base } else { Place::Fixed(Val::pointer(base)) };
-                to.borrow(self, *pointing == Pointing::Mutable)
+                place.through(self, to.indirections())?.borrow(self, *pointing == Pointing::Mutable)
             }
-            _ => base.read(self),
+            _ => place.through(self, 0)?.read(self),
         }
     }
 }
@@ -49,9 +51,22 @@ impl<'e> Frame<'e> {
         nodes.iter().map(|node| self.value(node)).collect()
     }
 
-    pub(super) fn call(&self, callee: Describe, receiver: Option<Place<'e>>, arguments: List) -> Flow<Val<'e>> {
-        let mut values = Vec::from_iter(receiver.map(|place| self.e.adjust(&place, callee, 0)).transpose()?);
-        values.extend(self.values(arguments)?);
-        self.e.inline(callee, values)
+    pub(super) fn call(&self, callee: usize, receiver: Option<Place<'e>>, arguments: List) -> Flow<Val<'e>> {
+        let e = self.e;
+        let after =
+            |first: Option<Flow<Val<'e>>>| first.into_iter().chain(arguments.iter().map(|node| self.value(node)));
+        match self.instance.fact(callee) {
+            &Fact::Callee(callee) => {
+                e.inline(callee, after(receiver.map(|place| e.adjust(&place, callee, 0))).collect::<Flow<_>>()?)
+            }
+            Fact::Primitive { name, receiver: ty, output } => {
+                let arguments = after(receiver.map(|place| e.adjust_to(&place, ty))).collect::<Flow<Vec<_>>>()?;
+                e.primitive(name, ty, &arguments, output)
+            }
+            Fact::Unmarked(name) => {
+                e.refuse(format_args!("`{name}` hides a helper of the same name; put `#[device]` on it too"))
+            }
+            _ => unreachable!("the tree names a callee here"),
+        }
     }
 }

@@ -1,12 +1,14 @@
 //! `if`, `match`, and the chains of conditions in them.
 
+use zehat_ir::Op;
+
 use super::place::Place;
 use super::term::Term;
 use super::value::Val;
 use super::{Flow, Frame, Stop};
 use crate::front::resolve::tree::{Child, Expr, Pattern};
 
-/// The most arms that become a chain of `else`s. More would nest too deeply, so each jumps to the end instead.
+/// The most arms or branches that become a chain of `else`s. More would nest too deeply, so each jumps to the end instead.
 const NESTED_ARMS: usize = 12;
 
 type Arm = (Pattern, Option<Child>, Expr);
@@ -29,6 +31,10 @@ pub(super) fn links<'e>(condition: Child) -> Vec<Link<'e>> {
     }
 }
 
+fn arm_links<'e>(scrutinee: &Place<'e>, (pattern, guard, _): &'static Arm) -> Vec<Link<'e>> {
+    [vec![Link::Matches(pattern, scrutinee.clone())], guard.map_or_else(Vec::new, links)].concat()
+}
+
 impl<'e> Frame<'e> {
     pub(super) fn test_link(&self, link: &Link<'e>) -> Flow<(Term<'e>, Bindings<'e>)> {
         match link {
@@ -42,9 +48,19 @@ impl<'e> Frame<'e> {
         bindings.as_ref().map_or(Ok(()), |(pattern, place)| self.bind(pattern, place, false))
     }
 
-    pub(super) fn if_else(&self, condition: Child, then: Child, otherwise: Option<Child>) -> Flow<Val<'e>> {
-        let otherwise = otherwise.map(|otherwise| move || self.value(otherwise));
-        self.chain(&links(condition), &|| self.value(then), otherwise.as_ref().map(|branch| branch as Branch<'_, 'e>))
+    pub(super) fn if_else(&self, branches: &'static [(u32, Expr, Expr)], otherwise: Option<Child>) -> Flow<Val<'e>> {
+        let [(line, condition, then), rest @ ..] = branches else { return self.optional_value(otherwise) };
+        if rest.len() < NESTED_ARMS {
+            let others = || self.if_else(rest, otherwise);
+            let others = (!rest.is_empty() || otherwise.is_some()).then_some::<Branch<'_, 'e>>(&others);
+            return self.on_line(*line, || self.chain(&links(condition), &|| self.value(then), others));
+        }
+        self.e.labelled(|exit| {
+            for (line, condition, then) in branches {
+                self.on_line(*line, || self.chain(&links(condition), &|| exit.jump(self.e, self.value(then)?), None))?;
+            }
+            self.optional_value(otherwise)
+        })
     }
 
     /// Links with no effects are tested together. Any other opens an `if` of its own, so that the proofs see that
@@ -79,21 +95,37 @@ impl<'e> Frame<'e> {
         e.branch(holds, || self.bind_link(&bindings).and_then(|()| then()), otherwise)
     }
 
+    /// Rust runs a guard once for each alternative that matches, which shows only if the guard changes something.
+    fn may_repeat_guard(&self, scrutinee: &Place<'e>, (pattern, guard, _): &'static Arm) -> Flow<bool> {
+        let Some(guard) = guard.filter(|_| pattern.has_alternatives()) else { return Ok(false) };
+        let (block, _) = self.e.capture(|| {
+            self.bind(pattern, scrutinee, false)?;
+            links(guard).iter().try_for_each(|link| self.bind_link(&self.test_link(link)?.1))
+        })?;
+        let changes = |op: &Op| matches!(op, Op::Set { .. } | Op::Store { .. } | Op::Atomic { .. } | Op::Print { .. });
+        Ok(zehat_ir::any_op(&block, &mut |op| changes(op)))
+    }
+
     pub(super) fn match_arms(&self, scrutinee: &Place<'e>, arms: &'static [Arm]) -> Flow<Val<'e>> {
-        let arm_links = |(pattern, guard, _): &'static Arm| {
-            [vec![Link::Matches(pattern, scrutinee.clone())], guard.map_or_else(Vec::new, links)].concat()
-        };
         match arms {
             [] => Err(Stop::Diverged),
             // rustc has made sure that it matches whatever is left.
             [(pattern, None, value)] => self.bind(pattern, scrutinee, false).and_then(|()| self.value(value)),
-            [first, rest @ ..] if rest.len() < NESTED_ARMS => {
-                self.chain(&arm_links(first), &|| self.value(&first.2), Some(&|| self.match_arms(scrutinee, rest)))
-            }
+            [first, rest @ ..] if rest.len() < NESTED_ARMS && !self.may_repeat_guard(scrutinee, first)? => self.chain(
+                &arm_links(scrutinee, first),
+                &|| self.value(&first.2),
+                Some(&|| self.match_arms(scrutinee, rest)),
+            ),
             _ => self.e.labelled(|exit| {
                 let (most, last) = arms.split_at(arms.len() - 1);
                 for arm in most {
-                    self.chain(&arm_links(arm), &|| exit.jump(self.e, self.value(&arm.2)?), None)?;
+                    let links = arm_links(scrutinee, arm);
+                    let attempt = || self.chain(&links, &|| exit.jump(self.e, self.value(&arm.2)?), None).map(drop);
+                    if self.may_repeat_guard(scrutinee, arm)? {
+                        self.e.for_each_index(self.ways_to_match(&arm.0, scrutinee)?, &|_| attempt())?;
+                    } else {
+                        attempt()?;
+                    }
                 }
                 self.match_arms(scrutinee, last)
             }),

@@ -5,9 +5,10 @@ use zehat_ir::{Constant, Storage};
 use super::address::{Address, Home};
 use super::place::Place;
 use super::term::Form;
-use super::value::Val;
+use super::value::{SMALL_ARRAY, Val};
 use super::{Emitter, Flow};
-use crate::front::resolve::Type;
+use crate::front::resolve::tree::Literal;
+use crate::front::resolve::{Number, Type};
 
 /// Private memory that holds an array which is fixed but not constant.
 pub(super) struct Frozen {
@@ -39,8 +40,45 @@ impl Emitter {
         place.write(self, array.clone()).map(|()| Some(place))
     }
 
-    /// The value that gave these words.
-    pub(super) fn decode<'e>(&'e self, ty: &Type, words: &mut impl Iterator<Item = u64>) -> Val<'e> {
+    /// The value that gave these words. A long array is made a table once, and so costs nothing at each use.
+    pub(super) fn constant<'e>(&'e self, ty: &Type, words: &[u64]) -> Val<'e> {
+        let key = words.as_ptr().addr();
+        let (array, skipped) = match ty {
+            Type::Pointer(to, _) if words.len() > SMALL_ARRAY => {
+                return Val::pointer(Place::of(self.constant(to, words)));
+            }
+            Type::Slice(element) if words.len() > SMALL_ARRAY => (Type::Array(element.clone(), words[0] as usize), 1),
+            Type::Array(..) if words.len() > SMALL_ARRAY => (ty.clone(), 0),
+            _ => return self.decode(ty, &mut words.iter().copied()),
+        };
+        let known = self.constant_tables.borrow().get(&key).cloned();
+        let home = match known {
+            Some(home) => home,
+            None => {
+                let value = self.decode(&array, &mut words[skipped..].iter().copied());
+                let Some(Place::Run(_, Address { home, .. }, _)) = self.table(&value) else { return value };
+                self.constant_tables.borrow_mut().insert(key, home.clone());
+                home
+            }
+        };
+        Val::Stored(Box::new(Place::at(&array, Address { home, index: self.size(0) })))
+    }
+
+    /// The number that a literal of this type is.
+    pub(super) fn literal(&self, literal: &Literal, ty: &Type) -> Flow<Val<'_>> {
+        let Type::Number(Number::Plain(ty)) = *ty else { return self.unsupported("a literal of this type") };
+        let constant = match *literal {
+            Literal::Int(bits) => Some(Constant::from_bits(ty, bits & ty.mask())),
+            // Through `f64`, an `f32` would be rounded twice.
+            Literal::Float(digits) if ty == zehat_ir::Type::F32 => {
+                digits.parse::<f32>().ok().map(|value| Constant::from_float(ty, value.into()))
+            }
+            Literal::Float(digits) => digits.parse().ok().map(|value| Constant::from_float(ty, value)),
+        };
+        constant.map_or_else(|| self.unsupported("this literal"), |constant| Ok(self.known(constant).into()))
+    }
+
+    fn decode<'e>(&'e self, ty: &Type, words: &mut impl Iterator<Item = u64>) -> Val<'e> {
         match ty {
             Type::Number(number) | Type::Atomic(number) => {
                 Val::Number(*number, self.known(Constant::from_bits(number.stored(), words.next().unwrap_or(0))))

@@ -7,10 +7,14 @@ use std::rc::Rc;
 
 use zehat_ir::{Block, Builder, Builtin, Condition, Constant, Expr, Kernel, Memory, Message, Op, Variable};
 
+use super::address::Home;
 use super::constant::Frozen;
 use super::frame::Instance;
 use super::pointer_slot::Loops;
 use super::term::Term;
+
+/// The size of the largest kernel, with every call and every `#[unroll]` loop written out.
+const MOST_EXPRESSIONS: usize = 1 << 21;
 
 /// Why an expression gave no value.
 pub(super) enum Stop {
@@ -33,7 +37,11 @@ pub(super) struct Emitter {
     pub(super) calls: Cell<usize>,
     pub(super) loops: Loops,
     pub(super) tables: RefCell<HashMap<Vec<Constant>, Memory>>,
+    /// The table of each long constant, by the address of its words.
+    pub(super) constant_tables: RefCell<HashMap<usize, Home>>,
     pub(super) frozen: RefCell<Vec<Frozen>>,
+    /// How many expressions have been translated.
+    expressions: Cell<usize>,
     /// By the address of their `describe`.
     pub(super) instances: RefCell<HashMap<usize, Rc<Instance>>>,
 }
@@ -47,7 +55,9 @@ impl Emitter {
             calls: Cell::new(0),
             loops: Loops::default(),
             tables: RefCell::default(),
+            constant_tables: RefCell::default(),
             frozen: RefCell::default(),
+            expressions: Cell::new(0),
             instances: RefCell::default(),
         }
     }
@@ -67,6 +77,20 @@ impl Emitter {
     pub(super) fn refuse<T>(&self, cause: impl Display) -> Flow<T> {
         let builder = self.builder();
         Err(Stop::Refused(format!("at {}, {cause}", builder.kernel().describe(builder.location))))
+    }
+
+    /// Counts an expression. Unrolled loops and recursion can make any number of them from a short function.
+    pub(super) fn count_expression(&self) -> Flow<()> {
+        self.expressions.set(self.expressions.get() + 1);
+        self.require_size(self.expressions.get().max(self.builder().kernel().values.len()))
+    }
+
+    pub(super) fn require_size(&self, size: usize) -> Flow<()> {
+        if size <= MOST_EXPRESSIONS {
+            return Ok(());
+        }
+        let cause = format!("it has over {MOST_EXPRESSIONS} expressions with its calls and unrolled loops written out");
+        Err(Stop::Refused(cause + "; repeat the work in a loop that is not unrolled, or split the kernel"))
     }
 
     /// For what rustc's type check should have ruled out.

@@ -33,12 +33,10 @@ impl<'e> Frame<'e> {
             Expr::Local(local) => Ok(self.local(*local)),
             Expr::Field(base, name) => self.base(base)?.named_field(e, name),
             Expr::Deref(pointer) => self.place(pointer)?.target(e),
-            Expr::Index(base, index, callee) => match self.instance.callee(*callee) {
-                Some(callee) => {
-                    Place::of(self.call(callee, Some(self.place(base)?), std::slice::from_ref(index))?).target(e)
-                }
-                None => self.base(base)?.checked_element(e, self.term(index)?),
-            },
+            Expr::Index(base, index, callee) if self.instance.callee(*callee).is_some() => {
+                Place::of(self.call(*callee, Some(self.place(base)?), std::slice::from_ref(index))?).target(e)
+            }
+            Expr::Index(base, index, _) => self.base(base)?.checked_element(e, self.term(index)?),
             Expr::Slice(base, range) => self.slice(&self.base(base)?, range),
             _ => self.value(node).map(Place::of),
         }
@@ -70,8 +68,10 @@ impl<'e> Frame<'e> {
 
     pub(super) fn value(&self, node: &Expr) -> Flow<Val<'e>> {
         let e = self.e;
+        e.count_expression()?;
         match node {
             Expr::At(line, inner) => self.on_line(*line, || self.value(inner)),
+            Expr::Literal(literal, ty) => e.literal(literal, self.ty(*ty)),
             Expr::Constant(fact) => Ok(self.constant(*fact)),
             Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Slice(..) | Expr::Deref(_) => {
                 self.place(node)?.read(e)
@@ -95,8 +95,8 @@ impl<'e> Frame<'e> {
                 None if matches!(node, Expr::Neg(..)) => e.negate(&self.value(operand)?),
                 None => Ok((!self.term(operand)?).into()),
             },
-            Expr::Binary(op, left, right, callee) => self.binary(*op, left, right, self.instance.callee(*callee)),
-            Expr::Update(op, place, operand, callee) => self.update(*op, place, operand, self.instance.callee(*callee)),
+            Expr::Binary(op, left, right, callee) => self.binary(*op, left, right, *callee),
+            Expr::Update(op, place, operand, callee, order) => self.update(*op, place, operand, *callee, *order),
             Expr::And(left, right) => e.both(self.term(left)?, || self.term(right)).map(Val::from),
             Expr::Or(left, right) => e.either(self.term(left)?, || self.term(right)).map(Val::from),
             Expr::Assign(place, value) => {
@@ -109,18 +109,10 @@ impl<'e> Frame<'e> {
                 None => e.convert(self.value(value)?, self.ty(*ty)),
             },
             Expr::Call(receiver, arguments, callee) => {
-                let Some(callee) = self.instance.callee(*callee) else { return e.unsupported("this call") };
-                self.call(callee, receiver.map(|receiver| self.place(receiver)).transpose()?, arguments)
+                self.call(*callee, receiver.map(|receiver| self.place(receiver)).transpose()?, arguments)
             }
-            Expr::Method(receiver, name, arguments, ty, callee) => match self.instance.callee(*callee) {
-                Some(callee) => self.call(callee, Some(self.place(receiver)?), arguments),
-                None => {
-                    let result = self.builtin_method(&self.place(receiver)?, name, arguments, self.ty(*ty))?;
-                    e.require_result(name, result, self.ty(*ty))
-                }
-            },
-            Expr::Builtin(name, arguments, ty) => {
-                e.require_result(name, e.builtin_function(name, &self.values(arguments)?, self.ty(*ty))?, self.ty(*ty))
+            Expr::Clone(value, ty, how) => {
+                e.clone_of(&self.place(value)?.through(e, self.ty(*ty).indirections())?, self.instance.cloning(*how))
             }
             Expr::Block(statements, tail) => {
                 statements.iter().try_for_each(|statement| self.statement(statement))?;
@@ -129,7 +121,7 @@ impl<'e> Frame<'e> {
             Expr::Labelled(label, block) => e.labelled(|exit| {
                 self.with_label(*label, Targets { leave: exit.clone(), next: None }, || self.value(block))
             }),
-            Expr::If(condition, then, otherwise) => self.if_else(condition, then, *otherwise),
+            Expr::If(branches, otherwise) => self.if_else(branches, *otherwise),
             Expr::Let(..) => e.unsupported("a `let` outside the condition of an `if` or a `while`"),
             Expr::Match(scrutinee, arms) => self.match_arms(&self.place(scrutinee)?, arms),
             Expr::Loop(label, condition, body) => self.repeat(*label, *condition, body),
@@ -186,7 +178,7 @@ impl<'e> Frame<'e> {
     fn compound_type(&self, ty: usize) -> Flow<&Rc<Compound>> {
         match self.ty(ty) {
             Type::Compound(compound) => Ok(compound),
-            _ => self.e.refuse("a function's name must start with a lower-case letter for a kernel to call it"),
+            _ => unreachable!("the witness has made sure of a struct"),
         }
     }
 
@@ -207,14 +199,11 @@ impl<'e> Frame<'e> {
         let (e, compound) = (self.e, self.compound_type(ty)?);
         let zero = |position: usize| Val::zero(e, &compound.fields[position].ty);
         let fields = match (compound.kind, name) {
-            (CompoundKind::Option, "Some") => [vec![e.flag(true).into()], arguments].concat(),
+            (CompoundKind::Option, _) => [vec![e.flag(true).into()], arguments].concat(),
             (CompoundKind::Result, "Ok") => [vec![e.flag(true).into()], arguments, vec![zero(2)]].concat(),
             (CompoundKind::Result, "Err") => [vec![e.flag(false).into(), zero(1)], arguments].concat(),
             _ => arguments,
         };
-        if fields.len() != compound.fields.len() {
-            return e.refuse("a function's name must start with a lower-case letter for a kernel to call it");
-        }
         let fields = fields.into_iter().zip(&compound.fields).map(|(value, to)| value.coerce(e, to.ty.indirections()));
         Ok(Val::Compound(compound.clone(), fields.collect::<Flow<_>>()?))
     }

@@ -1,6 +1,6 @@
 //! One inlined call of a function.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::flow::Exit;
@@ -9,7 +9,7 @@ use super::storage::field_name;
 use super::value::Val;
 use super::{Emitter, Flow};
 use crate::front::resolve::tree::Function;
-use crate::front::resolve::{Describe, Fact, Facts, Type};
+use crate::front::resolve::{Cloning, Describe, Fact, Facts, Type};
 
 /// The most scalars in the arrays of a binding that stays out of memory. An index picks among them by selects.
 const FIXED_ARRAY: usize = 16;
@@ -18,6 +18,8 @@ const FIXED_ARRAY: usize = 16;
 pub(super) struct Instance {
     pub(super) function: &'static Function,
     facts: Vec<Fact>,
+    /// How many expressions it has with each call written out, once that has been asked.
+    written_out: Cell<Option<usize>>,
 }
 
 /// Where `break` and `continue` go.
@@ -42,9 +44,26 @@ impl Emitter {
         let mut instances = self.instances.borrow_mut();
         let instance = instances.entry(describe as usize).or_insert_with(|| {
             let mut facts = Facts::default();
-            Rc::new(Instance { function: describe(&mut facts), facts: facts.0 })
+            Rc::new(Instance {
+                function: describe(&mut facts).function(),
+                facts: facts.0,
+                written_out: Cell::new(None),
+            })
         });
         instance.clone()
+    }
+
+    /// How many expressions a function has with each call written out. A call that recurses counts as none.
+    pub(super) fn written_out(&self, describe: Describe) -> usize {
+        let instance = self.instance(describe);
+        if let Some(size) = instance.written_out.replace(Some(0)) {
+            instance.written_out.set(Some(size));
+            return size;
+        }
+        let callees = (0..instance.facts.len()).filter_map(|fact| instance.callee(fact));
+        let size = callees.fold(instance.function.size, |size, callee| size.saturating_add(self.written_out(callee)));
+        instance.written_out.set(Some(size));
+        size
     }
 }
 
@@ -52,8 +71,16 @@ impl Instance {
     pub(super) fn ty(&self, fact: usize) -> &Type {
         match &self.facts[fact] {
             Fact::Type(ty) | Fact::Constant(ty, _) => ty,
-            Fact::Callee(_) | Fact::Intrinsic => unreachable!("the tree names a type here"),
+            _ => unreachable!("the tree names a type here"),
         }
+    }
+
+    pub(super) fn fact(&self, fact: usize) -> &Fact {
+        &self.facts[fact]
+    }
+
+    pub(super) fn cloning(&self, fact: usize) -> &Cloning {
+        if let Fact::Cloning(how) = &self.facts[fact] { how } else { unreachable!("the tree names a cloning here") }
     }
 
     /// The function to inline, unless the operation is built in.
@@ -75,7 +102,7 @@ impl<'e> Frame<'e> {
 
     pub(super) fn constant(&self, fact: usize) -> Val<'e> {
         let Fact::Constant(ty, words) = &self.instance.facts[fact] else { unreachable!("the tree names a constant") };
-        self.e.decode(ty, &mut words.iter().copied())
+        self.e.constant(ty, words)
     }
 
     pub(super) fn on_line<T>(&self, line: u32, build: impl FnOnce() -> T) -> T {
@@ -97,10 +124,13 @@ impl<'e> Frame<'e> {
 
     pub(super) fn define(&self, local: usize, value: Val<'e>) -> Flow<()> {
         let ((name, is_mutable), ty) = (self.instance.function.locals[local], value.ty());
+        if self.instance.function.is_builtin && !is_mutable {
+            self.place_local(local, Place::of(value));
+            return Ok(());
+        }
         give_name(&value, name);
         let has_long_array = ty.contains(|ty| matches!(ty, Type::Array(..)) && ty.scalar_count() > FIXED_ARRAY);
-        let is_constant = || value.terms().is_some_and(|terms| terms.iter().all(|term| term.constant().is_some()));
-        let needs_storage = is_mutable || has_long_array && !matches!(value, Val::Stored(_)) && !is_constant();
+        let needs_storage = is_mutable || has_long_array && !matches!(value, Val::Stored(_)) && !is_constant(&value);
         self.place_local(local, if needs_storage { self.e.own(value, name)? } else { Place::of(value) });
         Ok(())
     }
@@ -115,6 +145,15 @@ impl<'e> Frame<'e> {
     pub(super) fn targets(&self, label: usize) -> Targets<'e> {
         let labels = self.labels.borrow();
         labels.iter().rev().find(|(open, _)| *open == label).expect("a jump is inside its label").1.clone()
+    }
+}
+
+fn is_constant(value: &Val<'_>) -> bool {
+    match value {
+        Val::Number(_, term) => term.constant().is_some(),
+        Val::Stored(place) => !place.is_writable(),
+        Val::Pointer(_) => false,
+        _ => value.parts().iter().all(is_constant),
     }
 }
 

@@ -40,7 +40,7 @@ impl<'e> Frame<'e> {
     ) -> Flow<Val<'e>> {
         let (e, sequence) = (self.e, self.sequence(items)?);
         let turn = |item: Val<'e>| self.bind_value(pattern, item).and_then(|()| self.value(body));
-        if let Some(turns) = unroll.then(|| sequence.len().as_size()).flatten().filter(|len| *len <= UNROLLED_TURNS) {
+        if let Some(turns) = unroll.then(|| sequence.len(e).as_size()).flatten().filter(|len| *len <= UNROLLED_TURNS) {
             return e.labelled(|leave| {
                 for position in 0..turns {
                     e.labelled(|next| {
@@ -58,7 +58,7 @@ impl<'e> Frame<'e> {
             Some(bounds) => e.count(leave.label, bounds, unroll, &|index| turn(index.into()).map(drop)),
             None => {
                 let turn = |position: Term<'e>| turn(sequence.item(e, position)?).map(drop);
-                e.count(leave.label, [e.size(0), sequence.len(), e.size(1)], unroll, &turn)
+                e.count(leave.label, [e.size(0), sequence.len(e), e.size(1)], unroll, &turn)
             }
         })?;
         Ok(Val::unit())

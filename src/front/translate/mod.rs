@@ -6,6 +6,8 @@
 
 mod address;
 mod call;
+mod cloning;
+mod comparison;
 mod conditions;
 mod constant;
 mod emitter;
@@ -57,7 +59,8 @@ fn on_large_stack<T>(name: &str, work: impl FnOnce() -> Result<T, String>) -> Re
 
 fn translate(name: &str, options: &KernelOptions, body: Describe) -> Result<Verified, String> {
     let (emitter, attributes) = (Emitter::new(name), attributes(options)?);
-    if let Err(Stop::Refused(cause)) = Frame::new(&emitter, body, None).run_kernel(options.specialized) {
+    let run = |()| Frame::new(&emitter, body, None).run_kernel(options.specialized);
+    if let Err(Stop::Refused(cause)) = emitter.require_size(emitter.written_out(body)).and_then(run) {
         return Err(cause);
     }
     let mut kernel = emitter.finish();

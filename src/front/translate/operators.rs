@@ -3,18 +3,19 @@
 use zehat_ir::{BinaryOp, CompareOp};
 
 use super::methods::half::{narrow, widen};
+use super::place::Place;
 use super::term::Term;
 use super::value::{SMALL_ARRAY, Val};
 use super::{Emitter, Flow, Frame};
 use crate::front::resolve::tree::{Expr, Operator};
-use crate::front::resolve::{CompoundKind, Describe, Number, Type};
+use crate::front::resolve::{Fact, Number, Type};
 
-enum Meaning {
+pub(super) enum Meaning {
     Arithmetic(BinaryOp),
     Comparison(CompareOp),
 }
 
-fn meaning(op: Operator) -> Meaning {
+pub(super) fn meaning(op: Operator) -> Meaning {
     use Meaning::*;
     match op {
         Operator::Add => Arithmetic(BinaryOp::Add),
@@ -37,32 +38,57 @@ fn meaning(op: Operator) -> Meaning {
 }
 
 impl<'e> Frame<'e> {
-    pub(super) fn binary(&self, op: Operator, left: &Expr, right: &Expr, callee: Option<Describe>) -> Flow<Val<'e>> {
+    pub(super) fn binary(&self, op: Operator, left: &Expr, right: &Expr, callee: usize) -> Flow<Val<'e>> {
         let e = self.e;
-        match (meaning(op), callee) {
-            (Meaning::Arithmetic(op), None) => e.arithmetic(op, &self.value(left)?, &self.value(right)?),
-            (Meaning::Arithmetic(_), Some(callee)) => e.inline(callee, vec![self.value(left)?, self.value(right)?]),
-            (Meaning::Comparison(_), None) => e.compare(op, &self.value(left)?, &self.value(right)?).map(Val::from),
-            (Meaning::Comparison(op), Some(callee)) => {
-                let (left, right) = (self.place(left)?, self.place(right)?);
-                let equal =
-                    e.inline(callee, vec![e.adjust(&left, callee, 0)?, e.adjust(&right, callee, 1)?])?.term(e)?;
-                Ok(if op == CompareOp::Ne { !equal } else { equal }.into())
+        match (meaning(op), self.instance.fact(callee)) {
+            (Meaning::Arithmetic(_), &Fact::Callee(callee)) => {
+                e.inline(callee, vec![self.value(left)?, self.value(right)?])
             }
+            (Meaning::Arithmetic(op), _) => e.arithmetic(op, &self.value(left)?, &self.value(right)?),
+            (Meaning::Comparison(_), Fact::Comparison(how)) => {
+                e.compare(op, &self.compared(left)?, &self.compared(right)?, how).map(Val::from)
+            }
+            (Meaning::Comparison(_), &Fact::Callee(callee)) => {
+                let (left, right) = (self.place(left)?, self.place(right)?);
+                let holds =
+                    e.inline(callee, vec![e.adjust(&left, callee, 0)?, e.adjust(&right, callee, 1)?])?.term(e)?;
+                let is_negated = op == Operator::Ne && e.instance(callee).function.name == "eq";
+                Ok(if is_negated { !holds } else { holds }.into())
+            }
+            _ => unreachable!("the tree names a comparison here"),
         }
     }
 
+    /// The other side may change a number, so whatever is small is read at once.
+    fn compared(&self, node: &Expr) -> Flow<Place<'e>> {
+        self.located(node, |node| match self.place(node)? {
+            place if matches!(place.ty(), Type::Slice(_)) || place.ty().scalar_count() > SMALL_ARRAY => Ok(place),
+            place => place.read(self.e).map(Place::of),
+        })
+    }
+
     /// `place op= operand`.
-    pub(super) fn update(&self, op: Operator, place: &Expr, operand: &Expr, callee: Option<Describe>) -> Flow<Val<'e>> {
+    pub(super) fn update(
+        &self,
+        op: Operator,
+        place: &Expr,
+        operand: &Expr,
+        callee: usize,
+        order: Option<usize>,
+    ) -> Flow<Val<'e>> {
         let e = self.e;
-        match (meaning(op), callee) {
-            (_, Some(callee)) => e.inline(callee, vec![self.place(place)?.borrow(e, true)?, self.value(operand)?]),
-            (Meaning::Arithmetic(op), None) => {
-                let (operand, place) = (self.value(operand)?, self.place(place)?);
-                place.write(e, e.arithmetic(op, &place.read(e)?, &operand)?).map(|()| Val::unit())
-            }
-            (Meaning::Comparison(_), None) => e.unsupported("this assignment"),
+        if let Some(callee) = self.instance.callee(callee) {
+            return e.inline(callee, vec![self.place(place)?.borrow(e, true)?, self.value(operand)?]);
         }
+        let Meaning::Arithmetic(op) = meaning(op) else { unreachable!("no comparison assigns") };
+        let is_right_first = order.map(|order| self.constant(order).term(e)).transpose()?.and_then(Term::as_flag);
+        let (operand, place) = if is_right_first == Some(false) {
+            let place = self.place(place)?;
+            (self.value(operand)?, place)
+        } else {
+            (self.value(operand)?, self.place(place)?)
+        };
+        place.write(e, e.arithmetic(op, &place.read(e)?, &operand)?).map(|()| Val::unit())
     }
 }
 
@@ -90,59 +116,5 @@ impl Emitter {
         let term =
             if term.ty() == zehat_ir::Type::Bool && wide.is_float() { term.cast(zehat_ir::Type::U32) } else { term };
         Ok(Val::Number(to, narrow(to, widen(from, term).cast(wide))))
-    }
-
-    /// Compares as `derive` would: part by part, in order.
-    pub(super) fn compare<'e>(&'e self, op: Operator, left: &Val<'e>, right: &Val<'e>) -> Flow<Term<'e>> {
-        let (left, right) = (left.clone().coerce(self, 0)?, right.clone().coerce(self, 0)?);
-        let Meaning::Comparison(op) = meaning(op) else { return self.unsupported("this comparison") };
-        if let (Val::Number(number, left), Val::Number(_, right)) = (&left, &right) {
-            return Ok(widen(*number, *left).compare(op, widen(*number, *right)));
-        }
-        let is_swapped = matches!(op, CompareOp::Gt | CompareOp::Ge);
-        let (less, equal) = if is_swapped { self.order(&right, &left) } else { self.order(&left, &right) }?;
-        Ok(match op {
-            CompareOp::Eq => equal,
-            CompareOp::Ne => !equal,
-            CompareOp::Lt | CompareOp::Gt => less,
-            CompareOp::Le | CompareOp::Ge => less | equal,
-        })
-    }
-
-    /// Whether `left` is less, and whether it is equal.
-    fn order<'e>(&'e self, left: &Val<'e>, right: &Val<'e>) -> Flow<(Term<'e>, Term<'e>)> {
-        let then = |(less, equal): (Term<'e>, Term<'e>), (next_less, next_equal): (Term<'e>, Term<'e>)| {
-            (less | equal & next_less, equal & next_equal)
-        };
-        // A payload counts only where both sides have it.
-        let payload = |present: Term<'e>, position: usize| {
-            let order = || {
-                let (less, equal) = self.order(&left.parts()[position], &right.parts()[position])?;
-                Ok(Val::tuple(vec![less.into(), equal.into()]))
-            };
-            let pair =
-                self.branch(present, order, || Ok(Val::tuple(vec![self.flag(false).into(), self.flag(true).into()])))?;
-            Ok((pair.parts()[0].term(self)?, pair.parts()[1].term(self)?))
-        };
-        match (left, right) {
-            (Val::Number(..), _) => {
-                Ok((self.compare(Operator::Lt, left, right)?, self.compare(Operator::Eq, left, right)?))
-            }
-            (Val::Pointer(_), _) | (_, Val::Pointer(_)) => {
-                self.order(&left.clone().coerce(self, 0)?, &right.clone().coerce(self, 0)?)
-            }
-            (Val::Stored(_), _) | (_, Val::Stored(_)) => {
-                self.refuse(format_args!("arrays of over {SMALL_ARRAY} numbers cannot be compared whole; use a loop"))
-            }
-            (Val::Compound(compound, _), _) if matches!(compound.kind, CompoundKind::Option | CompoundKind::Result) => {
-                let (a, b) = (left.parts()[0].term(self)?, right.parts()[0].term(self)?);
-                if compound.kind == CompoundKind::Option {
-                    return Ok(then((!a & b, a.equals(b)), payload(a & b, 1)?));
-                }
-                Ok(then(then((a & !b, a.equals(b)), payload(a & b, 1)?), payload(!a & !b, 2)?))
-            }
-            _ => (left.parts().iter().zip(right.parts()))
-                .try_fold((self.flag(false), self.flag(true)), |earlier, (a, b)| Ok(then(earlier, self.order(a, b)?))),
-        }
     }
 }

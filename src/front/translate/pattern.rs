@@ -1,19 +1,27 @@
 //! Patterns: whether one matches, and then what it binds.
 
-use zehat_ir::Constant;
-
 use super::place::Place;
 use super::storage::Purpose;
 use super::term::Term;
 use super::value::Val;
 use super::{Flow, Frame};
 use crate::front::resolve::tree::{Bound, Operator, Pattern};
-use crate::front::resolve::{CompoundKind, Type};
+use crate::front::resolve::{Comparison, CompoundKind, Type};
 
 impl Pattern {
     /// Whether it takes the whole value, by move, under one name.
     pub(super) fn is_name(&self) -> bool {
         matches!(self, Self::Bind(_, false, None))
+    }
+
+    pub(super) fn has_alternatives(&self) -> bool {
+        match self {
+            Self::Or(_) => true,
+            Self::Bind(_, _, Some(inner)) | Self::Deref(inner) => inner.has_alternatives(),
+            Self::Construct(_, items, _) | Self::Array(items, _) => items.iter().any(Self::has_alternatives),
+            Self::Struct(fields) => fields.iter().any(|(_, field)| field.has_alternatives()),
+            _ => false,
+        }
     }
 }
 
@@ -63,8 +71,12 @@ impl<'e> Frame<'e> {
     pub(super) fn test(&self, pattern: &Pattern, place: &Place<'e>) -> Flow<Term<'e>> {
         let e = self.e;
         let compared = |op, bound: &Bound| {
-            let value = place.through(e, 0)?.read(e)?;
-            e.compare(op, &value, &self.bound(bound, &value.ty())?)
+            let place = place.through(e, 0)?;
+            let bound = match bound {
+                Bound::Constant(fact) => self.constant(*fact),
+                Bound::Literal(literal) => e.literal(literal, &place.ty())?,
+            };
+            e.compare(op, &place, &Place::of(bound), &Comparison::Plain)
         };
         match pattern {
             Pattern::Wild | Pattern::Bind(_, _, None) => Ok(e.flag(true)),
@@ -85,18 +97,24 @@ impl<'e> Frame<'e> {
         }
     }
 
-    fn bound(&self, bound: &Bound, like: &Type) -> Flow<Val<'e>> {
-        let scalar = like.uniform().unwrap_or(zehat_ir::Type::F64);
-        let constant = match bound {
-            Bound::Constant(fact) => return Ok(self.constant(*fact)),
-            Bound::Int(value) => Some(Constant::from_int(scalar, *value)),
-            // Through `f64`, an `f32` would be rounded twice.
-            Bound::Float(digits) if scalar == zehat_ir::Type::F32 => {
-                digits.parse::<f32>().ok().map(|value| Constant::from_float(scalar, value.into()))
+    /// For how many choices among its alternatives the pattern matches.
+    pub(super) fn ways_to_match(&self, pattern: &Pattern, place: &Place<'e>) -> Flow<Term<'e>> {
+        let e = self.e;
+        match pattern {
+            _ if !pattern.has_alternatives() => Ok(self.test(pattern, place)?.cast(zehat_ir::Type::U64)),
+            Pattern::Bind(_, _, Some(inner)) => self.ways_to_match(inner, place),
+            Pattern::Deref(inner) => self.ways_to_match(inner, &place.target(e)?),
+            Pattern::Or(cases) => {
+                cases.iter().try_fold(e.size(0), |sum, case| Ok(sum + self.ways_to_match(case, place)?))
             }
-            Bound::Float(digits) => digits.parse().ok().map(|value| Constant::from_float(scalar, value)),
-        };
-        constant.map_or_else(|| self.e.unsupported("this literal"), |constant| Ok(self.e.known(constant).into()))
+            _ => {
+                let (holds, parts) = self.take_apart(pattern, &place.through(e, 0)?)?;
+                let times =
+                    |product: Term<'e>, (item, part): &(&Pattern, _)| Ok(product * self.ways_to_match(item, part)?);
+                let product = || parts.iter().try_fold(e.size(1), times).map(Val::from);
+                e.branch(holds, product, || Ok(e.size(0).into()))?.term(e)
+            }
+        }
     }
 
     /// The pattern matches. With `by_reference`, it has looked through a reference, so its names borrow.

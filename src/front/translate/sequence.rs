@@ -1,7 +1,10 @@
 //! What a `for` runs over. Every iterator that kernels have knows its length and can give any of its items.
 
+use std::rc::Rc;
+
 use zehat_ir::Type;
 
+use super::frame::Instance;
 use super::place::Place;
 use super::term::Term;
 use super::value::Val;
@@ -30,6 +33,8 @@ pub(super) enum Sequence<'e> {
     },
     Reversed(Box<Self>),
     Enumerated(Box<Self>),
+    /// With the fact that tells how.
+    Cloned(Box<Self>, Rc<Instance>, usize),
     Copied(Box<Self>),
     Stepped(Box<Self>, Term<'e>),
     Skipped(Box<Self>, Term<'e>),
@@ -58,10 +63,36 @@ impl<'e> Sequence<'e> {
         }
     }
 
-    /// A sequence of 2^64 items counts as one shorter, which no loop lives to see.
-    pub(super) fn len(&self) -> Term<'e> {
+    fn is_endless(&self) -> bool {
         match self {
-            Self::Range { start, end: None, .. } => start.emitter.size(usize::MAX),
+            Self::Range { end, .. } => end.is_none(),
+            Self::Enumerated(inner) | Self::Stepped(inner, _) | Self::Skipped(inner, _) => inner.is_endless(),
+            Self::Zipped(left, right) => left.is_endless() && right.is_endless(),
+            _ => false,
+        }
+    }
+
+    /// Whether it has 2^64 items or more, which is more than [`Self::len`] can count.
+    fn is_uncounted(&self, e: &'e Emitter) -> Term<'e> {
+        match self {
+            _ if self.is_endless() => e.flag(true),
+            Self::Range { start, end: Some(end), inclusive: true } if start.ty().bits() == 64 => {
+                let (least, greatest) = start.ty().int_range();
+                start.equals(least) & end.equals(greatest)
+            }
+            Self::Reversed(inner) | Self::Enumerated(inner) => inner.is_uncounted(e),
+            Self::Stepped(inner, step) => inner.is_uncounted(e) & step.equals(1),
+            Self::Skipped(inner, count) => inner.is_uncounted(e) & count.equals(0),
+            Self::Zipped(left, right) => left.is_uncounted(e) & right.is_uncounted(e),
+            _ => e.flag(false),
+        }
+    }
+
+    /// The count stops at `u64::MAX`, which no loop lives to see.
+    pub(super) fn len(&self, e: &'e Emitter) -> Term<'e> {
+        match self {
+            Self::Range { end: None, .. } => e.size(usize::MAX),
+            _ if self.is_endless() => e.size(usize::MAX),
             Self::Range { start, end: Some(end), inclusive } => {
                 let from_zero = !start.ty().is_signed() && start.as_size() == Some(0);
                 let distance = if from_zero { *end } else { (end.max(*start) - *start).bits() }.cast(Type::U64);
@@ -72,11 +103,22 @@ impl<'e> Sequence<'e> {
                 }
             }
             Self::Elements { len, .. } | Self::Runs { count: len, .. } => *len,
-            Self::Reversed(inner) | Self::Enumerated(inner) | Self::Copied(inner) => inner.len(),
-            Self::Stepped(inner, step) => inner.len().div_ceil(*step),
-            Self::Skipped(inner, count) => inner.len().saturating_sub(*count),
-            Self::Taken(inner, count) => inner.len().min(*count),
-            Self::Zipped(left, right) => left.len().min(right.len()),
+            Self::Reversed(inner) | Self::Enumerated(inner) | Self::Copied(inner) | Self::Cloned(inner, ..) => {
+                inner.len(e)
+            }
+            Self::Stepped(inner, step) => {
+                let (len, is_uncounted) = (inner.len(e), inner.is_uncounted(e) & step.differs(1));
+                if is_uncounted.as_flag() == Some(false) {
+                    len.div_ceil(*step)
+                } else {
+                    is_uncounted.select(len / *step + 1, len.div_ceil(*step))
+                }
+            }
+            Self::Skipped(inner, count) => {
+                inner.len(e).saturating_sub(*count) + (inner.is_uncounted(e) & count.differs(0)).cast(Type::U64)
+            }
+            Self::Taken(inner, count) => inner.len(e).min(*count),
+            Self::Zipped(left, right) => left.len(e).min(right.len(e)),
         }
     }
 
@@ -93,10 +135,13 @@ impl<'e> Sequence<'e> {
                 Self::Range { end: Some(end), inclusive, .. } => {
                     Ok((end - i128::from(!inclusive) - position.cast(end.ty())).into())
                 }
-                _ => inner.item(e, inner.len() - 1 - position),
+                _ => inner.item(e, inner.len(e) - (!inner.is_uncounted(e)).cast(Type::U64) - position),
             },
             Self::Enumerated(inner) => Ok(Val::tuple(vec![position.into(), inner.item(e, position)?])),
             Self::Copied(inner) => Place::of(inner.item(e, position)?).target(e)?.read(e),
+            Self::Cloned(inner, instance, how) => {
+                e.clone_of(&Place::of(inner.item(e, position)?).target(e)?, instance.cloning(*how))
+            }
             Self::Stepped(inner, step) => inner.item(e, position * *step),
             Self::Skipped(inner, count) => inner.item(e, position + *count),
             Self::Taken(inner, _) => inner.item(e, position),
@@ -135,7 +180,7 @@ impl<'e> Frame<'e> {
                 match (*name, self.optional_term(*count)?) {
                     ("rev", _) => Ok(Sequence::Reversed(inner)),
                     ("enumerate", _) => Ok(Sequence::Enumerated(inner)),
-                    ("copied" | "cloned", _) => Ok(Sequence::Copied(inner)),
+                    ("copied", _) => Ok(Sequence::Copied(inner)),
                     ("skip", Some(count)) => Ok(Sequence::Skipped(inner, count)),
                     ("take", Some(count)) => Ok(Sequence::Taken(inner, count)),
                     ("step_by", Some(step)) => {
@@ -144,6 +189,9 @@ impl<'e> Frame<'e> {
                     }
                     _ => e.unsupported(format_args!("`{name}`")),
                 }
+            }
+            Items::Cloned(inner, how) => {
+                Ok(Sequence::Cloned(Box::new(self.sequence(inner)?), self.instance.clone(), *how))
             }
             Items::Zip(left, right) => {
                 Ok(Sequence::Zipped(Box::new(self.sequence(left)?), Box::new(self.sequence(right)?)))

@@ -28,6 +28,10 @@ pub trait FloatMethods: Sized {
     const MIN: Self;
     const MAX: Self;
     const MIN_POSITIVE: Self;
+    #[doc(hidden)]
+    const __DEGREES_PER_RADIAN: Self;
+    #[doc(hidden)]
+    const __RADIANS_PER_DEGREE: Self;
 
     shared_methods!();
 
@@ -48,6 +52,8 @@ macro_rules! floats {
             const MIN: Self = <$ty>::MIN;
             const MAX: Self = <$ty>::MAX;
             const MIN_POSITIVE: Self = <$ty>::MIN_POSITIVE;
+            const __DEGREES_PER_RADIAN: Self = <$ty>::to_degrees(1.0);
+            const __RADIANS_PER_DEGREE: Self = <$ty>::to_radians(1.0);
 
             shared_methods!(for $ty;);
 

@@ -1,6 +1,7 @@
 //! The methods of generic integers.
 
 use super::{Int, methods};
+use crate::lang::builtins::GenericInt;
 
 macro_rules! shared_methods {
     ($($implementer:tt)*) => {
@@ -19,7 +20,12 @@ macro_rules! shared_methods {
     };
 }
 
-pub trait IntMethods: Sized {
+pub trait IntMethods: Sized + GenericInt<Self> {
+    #[doc(hidden)]
+    type __Signed: Int;
+    #[doc(hidden)]
+    type __Unsigned: Int;
+
     const BITS: u32;
     const MIN: Self;
     const MAX: Self;
@@ -36,10 +42,14 @@ pub trait IntMethods: Sized {
 }
 
 macro_rules! ints {
-    ($($ty:ty)*) => {$(
+    ($($signed:ty, $unsigned:ty;)*) => { $(ints!($signed: $signed, $unsigned); ints!($unsigned: $signed, $unsigned);)* };
+    ($ty:ty: $signed:ty, $unsigned:ty) => {
         impl Int for $ty {}
 
         impl IntMethods for $ty {
+            type __Signed = $signed;
+            type __Unsigned = $unsigned;
+
             const BITS: u32 = <$ty>::BITS;
             const MIN: Self = <$ty>::MIN;
             const MAX: Self = <$ty>::MAX;
@@ -56,7 +66,7 @@ macro_rules! ints {
                 self.cmp(&0) as Self
             }
         }
-    )*};
+    };
 }
 
-ints!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+ints!(i8, u8; i16, u16; i32, u32; i64, u64; isize, usize;);

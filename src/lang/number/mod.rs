@@ -16,6 +16,7 @@ use half::{bf16, f16};
 pub(crate) use int::IntMethods;
 pub(crate) use primitive::Primitive;
 
+use crate::__private as __z;
 use crate::front::resolve::{ByValue, Comparable, DeviceType, Element};
 
 /// Any number of the kernel language: an integer of 8 to 64 bits, `f16`, `bf16`, `f32` or `f64`.
@@ -29,6 +30,7 @@ use crate::front::resolve::{ByValue, Comparable, DeviceType, Element};
 /// }
 /// assert_eq!(mean(200u8, 100), 150.0);
 /// ```
+#[zehat_macros::primitives]
 pub trait Scalar:
     Primitive
     + DeviceType<Base = Self>

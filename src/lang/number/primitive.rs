@@ -2,8 +2,10 @@
 
 use half::{bf16, f16};
 
+use crate::lang::builtins::GenericScalar;
+
 /// Seals [`Scalar`](super::Scalar). The names with underscores are not for users, whose generic code can see them.
-pub trait Primitive: Copy {
+pub trait Primitive: Copy + GenericScalar<Self> {
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     fn clamp(self, min: Self, max: Self) -> Self;
@@ -11,12 +13,6 @@ pub trait Primitive: Copy {
 
     #[doc(hidden)]
     const __IS_INT: bool;
-    #[doc(hidden)]
-    fn __add(self, other: Self) -> Self;
-    #[doc(hidden)]
-    fn __sub(self, other: Self) -> Self;
-    #[doc(hidden)]
-    fn __mul(self, other: Self) -> Self;
     #[doc(hidden)]
     fn __neg(self) -> Self;
     /// The bits, zero-extended.
@@ -62,9 +58,6 @@ macro_rules! ints {
                 fn max(self, other: Self) -> Self { Ord::max(self, other) }
                 fn clamp(self, min: Self, max: Self) -> Self { Ord::clamp(self, min, max) }
                 fn mul_add(self, factor: Self, addend: Self) -> Self { self.wrapping_mul(factor).wrapping_add(addend) }
-                fn __add(self, other: Self) -> Self { self.wrapping_add(other) }
-                fn __sub(self, other: Self) -> Self { self.wrapping_sub(other) }
-                fn __mul(self, other: Self) -> Self { self.wrapping_mul(other) }
                 fn __neg(self) -> Self { self.wrapping_neg() }
                 fn __to_word(self) -> u64 { self as $unsigned as u64 }
                 fn __from_word(word: u64) -> Self { word as Self }
@@ -84,9 +77,6 @@ macro_rules! float_operations {
             fn min(self, other: Self) -> Self { <$ty>::min(self, other) }
             fn max(self, other: Self) -> Self { <$ty>::max(self, other) }
             fn clamp(self, min: Self, max: Self) -> Self { <$ty>::clamp(self, min, max) }
-            fn __add(self, other: Self) -> Self { self + other }
-            fn __sub(self, other: Self) -> Self { self - other }
-            fn __mul(self, other: Self) -> Self { self * other }
             fn __neg(self) -> Self { -self }
             fn __to_word(self) -> u64 { self.to_bits().into() }
             fn __from_word(word: u64) -> Self { Self::from_bits(word as _) }

@@ -16,6 +16,7 @@ use half::{bf16, f16};
 pub use matrix::{Matrix, MatrixMut};
 
 use super::{KernelContext, Scalar};
+use crate::__private as __z;
 use crate::{DeviceType, device};
 
 /// The rows of a left tile and of a sum.
@@ -109,6 +110,7 @@ impl<S: Scalar> SumTile<S> {
 }
 
 /// What the tiles are built on. The translator implements these.
+#[zehat_macros::primitives]
 impl KernelContext {
     fn __tile_bits<T: TileFactor>(&self, factor: T) -> u32 {
         self.cooperate(factor)

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Result, parse_quote};
 
 use super::bounded;
-use crate::describe::member_name;
+use crate::describe::{member_key, member_name};
 use crate::hidden;
 use crate::rewrite::mentions;
 
@@ -24,7 +24,25 @@ pub fn device_type(input: &DeriveInput) -> Result<TokenStream> {
             return Err(Error::new(input.ident.span(), "kernels have no unions; use `to_bits` and `from_bits`"));
         }
     };
-    Ok(hidden(items))
+    let checks = checks(input);
+    Ok(hidden(quote!(#items #checks)))
+}
+
+/// Refuses what would run on the host with no call to show for it.
+fn checks(input: &DeriveInput) -> TokenStream {
+    let (name, (impl_generics, type_generics, bounds)) = (&input.ident, input.generics.split_for_impl());
+    let mut cloned = input.generics.clone();
+    cloned.make_where_clause().predicates.push(parse_quote!(for<'__any> #name #type_generics: ::core::clone::Clone));
+    let cloned = cloned.where_clause;
+    quote_spanned! {name.span()=>
+        fn __has_no_drop #impl_generics(slot: __z::Slot<#name #type_generics>) #bounds {
+            use __z::HasNoDrop as _;
+            __z::Dropped(slot).refuse();
+        }
+        fn __has_one_clone #impl_generics(_: &#name #type_generics) #cloned {
+            __z::same(<#name #type_generics as ::core::clone::Clone>::clone, <#name #type_generics>::clone);
+        }
+    }
 }
 
 fn of_struct(input: &DeriveInput, generics: &syn::Generics, fields: &Fields) -> TokenStream {
@@ -35,6 +53,11 @@ fn of_struct(input: &DeriveInput, generics: &syn::Generics, fields: &Fields) -> 
         let (ty, label) = (&field.ty, member_name(member));
         quote_spanned!(ty.span()=> __z::Field::of::<#ty>(#label, ::core::mem::offset_of!(Self, #member)))
     });
+    let types = Vec::from_iter(fields.iter().map(|field| &field.ty));
+    let keys = members.iter().map(member_key);
+    let has_fields =
+        keys.map(|key| quote!(impl #impl_generics __z::HasField<#key> for #name #type_generics #bounds {}));
+    let atomics = types.iter().map(|ty| quote_spanned!(ty.span()=> <#ty as __z::DeviceType>::REACHES_ATOMICS));
     let counts =
         fields.iter().map(|syn::Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as __z::DeviceType>::SCALARS));
 
@@ -50,6 +73,7 @@ fn of_struct(input: &DeriveInput, generics: &syn::Generics, fields: &Fields) -> 
         unsafe impl #impl_generics __z::DeviceType for #name #type_generics #bounds {
             type Base = Self;
             const SCALARS: ::core::primitive::usize = 0 #(+ #counts)*;
+            const REACHES_ATOMICS: ::core::primitive::bool = false #(|| #atomics)*;
             fn describe() -> __z::Type {
                 __z::Type::compound(#label, ::core::mem::size_of::<Self>(), &[#(#described),*])
             }
@@ -58,6 +82,8 @@ fn of_struct(input: &DeriveInput, generics: &syn::Generics, fields: &Fields) -> 
             }
         }
         impl #impl_generics __z::ByValue for #name #type_generics #by_value {}
+        impl #impl_generics __z::Struct for #name #type_generics #bounds {}
+        #(#has_fields)*
     }
 }
 
@@ -69,20 +95,33 @@ fn of_enum(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
     }
     let name = &input.ident;
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
+    let message = format!("two discriminants of `{name}` have the same lowest 64 bits, which is all that kernels keep");
+    let distinct =
+        quote_spanned!(name.span()=> const _: () = ::core::assert!(__z::are_distinct(DISCRIMINANTS), #message););
     Ok(quote! {
+        const DISCRIMINANTS: &[::core::primitive::i128] = &[#(#name::#variants as ::core::primitive::i128),*];
+        #distinct
         // SAFETY: the one scalar is the discriminant, in a type that holds every discriminant.
         unsafe impl __z::DeviceType for #name {
             type Base = Self;
             const SCALARS: ::core::primitive::usize = 1;
             fn describe() -> __z::Type {
-                __z::Type::enumeration(&[#(Self::#variants as ::core::primitive::i128),*])
+                __z::Type::enumeration(DISCRIMINANTS)
             }
             fn scalars(&self, sink: &mut impl ::core::ops::FnMut(::core::primitive::u64)) {
-                const DISCRIMINANTS: &[::core::primitive::i128] = &[#(#name::#variants as ::core::primitive::i128),*];
                 sink(__z::discriminant_bits(DISCRIMINANTS, match *self { #(Self::#variants => Self::#variants as _,)* }));
             }
         }
         impl __z::ByValue for #name {}
-        impl __z::Comparable for #name {}
+        impl __z::Comparable for #name {
+            fn comparison() -> __z::Comparison {
+                __z::Comparison::of_enum(DISCRIMINANTS, |op, left, right| {
+                    use __z::Incomparable as _;
+                    const VARIANTS: &[#name] = &[#(#name::#variants),*];
+                    let pair = __z::Variants(&VARIANTS[left], &VARIANTS[right]);
+                    pair.equality(op).or(pair.order(op))
+                })
+            }
+        }
     })
 }

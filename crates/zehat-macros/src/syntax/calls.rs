@@ -1,11 +1,12 @@
-//! Calls, sorted by their spelling into constructors, builtins and the user's helpers.
+//! Calls. Their spelling tells only where to look for a twin; the witness makes rustc confirm what is found there.
 
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{ExprCall, ExprMethodCall, ExprPath, Lit, PathArguments, Result, parse_quote_spanned};
 
-use super::builtins::{CONSTRUCTORS, HEAP_TYPES, ITERATOR_SOURCES, listed};
-use super::expressions::peel;
+use super::expressions::{mark_access, peel};
+use super::names::{HEAP_TYPES, ITERATOR_SOURCES, listed};
+use super::patterns::constructor_requirement;
 use super::scope::{Parser, heap_message, refuse, sequence, untyped};
 use super::*;
 use crate::rewrite::type_name;
@@ -38,37 +39,58 @@ impl Parser {
             return Ok(self.constant(call, span));
         }
 
-        let mut args = self.each(&call.args)?;
-        let is_number = is_primitive(owner) || owner == "Ord" || self.generics.iter().any(|generic| generic == owner);
-        let builtin = match (owner, name.as_str()) {
-            ("mem", "swap" | "replace") => Some(format!("mem::{name}")),
-            ("cmp", "min" | "max") => Some(name.clone()),
-            _ => (is_number && (is_builtin_method(&name) || listed(CONSTRUCTORS, &name))).then(|| name.clone()),
-        };
+        let mut args = self.each_coerced(&call.args)?;
+        if is_capitalised(&name) {
+            let value = self.typed(ExprKind::Construct { path: path.clone(), args }, span);
+            constructor_requirement(&path.path)
+                .into_iter()
+                .for_each(|needs| self.require(needs, &[value.slot()], span));
+            return Ok(value);
+        }
+        let has_type_owner = path.qself.is_some() || is_capitalised(owner) || is_primitive(owner);
+        if has_type_owner && name == "from" && args.len() == 1 {
+            let value = Box::new(self.with_slot(args.remove(0)));
+            return Ok(self.typed(ExprKind::Convert { path: Some(path.clone()), value }, span));
+        }
+
         let generics = match &last.arguments {
             PathArguments::AngleBracketed(generics) => Some(generics.clone()),
             _ => None,
         };
-        let has_type_owner = path.qself.is_some() || is_capitalised(owner) || is_primitive(owner);
-        let kind = if is_capitalised(&name) {
-            ExprKind::Construct { path: path.clone(), args }
-        } else if let Some(name) = builtin {
-            let args = args.into_iter().map(|arg| self.with_slot(arg)).collect();
-            ExprKind::Builtin { name, path: path.clone(), args }
-        } else if has_type_owner && name == "from" && args.len() == 1 {
-            ExprKind::Convert { path: Some(path.clone()), value: Box::new(self.with_slot(args.remove(0))) }
-        } else {
-            let callee = if has_type_owner {
-                Callee::Associated { owner: owner_of(path), name: last.ident.clone() }
-            } else {
+        let (ident, slot) = (last.ident.clone(), self.slot());
+        let standard = |standard| Callee::Standard { path: path.clone(), standard, name: ident.clone() };
+        let callee = match (owner, name.as_str()) {
+            ("mem", "swap" | "replace") => standard(quote!(::core::mem::#ident)),
+            ("cmp", "min" | "max") => standard(quote!(::core::cmp::#ident)),
+            ("Ord", "min" | "max" | "clamp") => standard(quote!(::core::cmp::Ord::#ident)),
+            _ if has_type_owner => {
+                self.body.methods.push(ident.clone());
+                Callee::Associated { owner: owner_of(path), name: ident }
+            }
+            _ => {
                 let mut helper = path.path.clone();
                 helper.segments.last_mut().expect("a path is not empty").arguments = PathArguments::None;
-                self.body.helpers.push(helper);
-                Callee::Function(self.body.helpers.len() - 1)
-            };
-            ExprKind::Call { callee, generics, args, marker: self.slot() }
+                self.body.helpers.push((self.scope, helper.clone()));
+                Callee::Function { path: helper, item: self.slot() }
+            }
         };
-        Ok(self.typed(kind, span))
+        if path.qself.as_ref().is_none_or(|qself| qself.as_token.is_none()) {
+            return Ok(untyped(ExprKind::Call { callee, generics, args, call: slot }, span));
+        }
+        let args = Vec::from_iter(args.into_iter().map(|arg| self.with_slot(arg)));
+        let (owner, slots) = (owner_of(path), args.iter().map(Expr::slot).collect());
+        let value = self.typed(ExprKind::Call { callee, generics, args, call: slot }, span);
+        let found = quote!(#owner::#last);
+        self.check(Check::SameFunction { named: path.clone(), found, args: slots, output: value.slot() });
+        Ok(value)
+    }
+
+    /// Has rustc confirm that the call of this name reaches the function whose twin `call` tells of.
+    pub fn guard(&mut self, name: &syn::Ident, receiver: Slot, call: Slot) {
+        if !self.is_builtin && self.is_new(format!("method {name} {receiver:?}")) {
+            let passed = self.slot();
+            self.check(Check::Method { name: name.clone(), receiver, call, passed });
+        }
     }
 
     pub fn method_call(&mut self, call: &ExprMethodCall) -> Result<Expr> {
@@ -86,28 +108,27 @@ impl Parser {
                     span,
                 ));
             }
-            // Only a method of the user's could be called like this, and it would be taken for the builtin one.
-            (_, "get_unchecked" | "get_unchecked_mut", _) if !self.in_unsafe => {
-                return refuse(&call.method, format!("in kernels, `{name}` needs an `unsafe` block; or use an index"));
-            }
             (_, "to_vec" | "to_string" | "to_owned", None) => return refuse(&call.method, heap_message(&name)),
             (_, "iter" | "iter_mut" | "into_iter", None) => return refuse(&call.method, ONLY_IN_FOR),
             (_, name, Some(_)) if listed(ITERATOR_SOURCES, name) => return refuse(&call.method, ONLY_IN_FOR),
             _ => {}
         }
 
-        let receiver = self.operand(&call.receiver)?;
-        let (args, generics) = (self.each(&call.args)?, call.turbofish.clone());
-        let kind = if name == "into" && args.is_empty() {
-            ExprKind::Convert { path: None, value: receiver }
-        } else if is_builtin_method(&name) {
-            let args = args.into_iter().map(|arg| self.with_slot(arg)).collect();
-            ExprKind::Method { receiver, name: call.method.clone(), generics, args }
-        } else {
-            let callee = Callee::Method { receiver, name: call.method.clone() };
-            ExprKind::Call { callee, generics, args, marker: self.slot() }
-        };
-        Ok(self.typed(kind, span))
+        let mut receiver = self.operand(&call.receiver)?;
+        if name == "into" && call.args.is_empty() {
+            return Ok(self.typed(ExprKind::Convert { path: None, value: receiver }, span));
+        }
+        if name == "clone" && call.args.is_empty() {
+            let (from, value) = (receiver.slot(), self.typed(ExprKind::Clone(receiver), span));
+            self.require("coercion", &[from, value.slot()], span);
+            return Ok(value);
+        }
+        let (args, generics, slot) = (self.each_coerced(&call.args)?, call.turbofish.clone(), self.slot());
+        mark_access(&mut receiver, Access::Receiver(slot));
+        self.guard(&call.method, receiver.slot(), slot);
+        self.body.methods.push(call.method.clone());
+        let callee = Callee::Method { receiver, name: call.method.clone() };
+        Ok(untyped(ExprKind::Call { callee, generics, args, call: slot }, span))
     }
 
     /// `(a..b).contains(&x)` becomes `a <= x && x < b`, with each evaluated once.

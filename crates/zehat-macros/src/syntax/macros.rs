@@ -5,10 +5,12 @@ use quote::{ToTokens, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{Macro, Pat, Result, Token, parse_quote_spanned};
 
 use super::scope::{Parser, heap_message, refuse, sequence, untyped};
 use super::*;
+use crate::conditional::Disabled;
 
 fn source_text(expr: &syn::Expr) -> String {
     expr.to_token_stream().to_string()
@@ -17,12 +19,21 @@ fn source_text(expr: &syn::Expr) -> String {
 impl Parser {
     pub fn macro_call(&mut self, call: &Macro) -> Result<Expr> {
         let name = call.path.segments.last().expect("a path is not empty").ident.to_string();
-        self.named_macro(&name, call, call.path.span())
+        let value = self.named_macro(&name, call, call.path.span())?;
+        // The host evaluates a constant, whichever macro makes it.
+        if !matches!(value.kind, ExprKind::Constant(_)) && self.is_new(format!("{}!", call.path.to_token_stream())) {
+            self.check(Check::Macro(call.path.clone()));
+        }
+        Ok(value)
     }
 
     fn named_macro(&mut self, name: &str, call: &Macro, span: Span) -> Result<Expr> {
-        let arguments =
-            || call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
+        let arguments = || {
+            let mut arguments =
+                Vec::from_iter(call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated)?);
+            arguments.iter_mut().for_each(|argument| Disabled.visit_expr_mut(argument));
+            Ok::<_, syn::Error>(arguments)
+        };
         let mut message = Format::default();
         Ok(match name {
             "cfg" | "line" | "column" => self.constant(quote_spanned!(span=> const { #call }), span),
@@ -62,10 +73,10 @@ impl Parser {
             "assert_eq" => self.assert_comparison(call, &arguments()?, parse_quote_spanned!(span=> ==), span)?,
             "assert_ne" => self.assert_comparison(call, &arguments()?, parse_quote_spanned!(span=> !=), span)?,
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
-                let condition = Box::new(self.constant(quote_spanned!(span=> ::core::cfg!(debug_assertions)), span));
+                let condition = self.constant(quote_spanned!(span=> ::core::cfg!(debug_assertions)), span);
                 let assertion = self.named_macro(&name["debug_".len()..], call, span)?;
-                let then = Box::new(sequence(vec![Statement::Expr(assertion)], None, span));
-                untyped(ExprKind::If { condition, then, otherwise: None }, span)
+                let then = sequence(vec![Statement::Expr(assertion)], None, span);
+                untyped(ExprKind::If(vec![Branch { span, condition, then }], None), span)
             }
             _ => {
                 let remedy = "write a `#[device] fn`, or let the macro produce the whole function";
@@ -108,7 +119,7 @@ impl Parser {
             message.push_debug(self.typed(ExprKind::Local(local), span));
             message.push_text("\n");
             statements.push(print(message));
-            values.push(untyped(ExprKind::Local(local), span));
+            values.push(self.coerce(untyped(ExprKind::Local(local), span)));
         }
         if arguments.is_empty() {
             statements.push(print(Format { pieces: vec![Piece::Text(place + "\n")], args: Vec::new() }));
@@ -118,7 +129,7 @@ impl Parser {
     }
 
     fn matches(&mut self, call: &Macro, span: Span) -> Result<Expr> {
-        let expanded = call.parse_body_with(|input: ParseStream| {
+        let mut expanded = call.parse_body_with(|input: ParseStream| {
             let (value, _) = (input.parse::<syn::Expr>()?, input.parse::<Token![,]>()?);
             let pattern = Pat::parse_multi_with_leading_vert(input)?;
             let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
@@ -126,6 +137,7 @@ impl Parser {
             let guard = guard.iter();
             Ok(parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
         })?;
+        Disabled.visit_expr_match_mut(&mut expanded);
         self.match_expr(&expanded)
     }
 }

@@ -1,10 +1,12 @@
 //! Patterns.
 
-use quote::ToTokens;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::{Lit, Pat, RangeLimits, Result, Token, UnOp};
+use syn::spanned::Spanned;
+use syn::{Pat, Path, RangeLimits, Result, Token};
 
-use super::expressions::peel;
+use super::expressions::{literal, mark_access};
 use super::scope::{Parser, refuse};
 use super::*;
 
@@ -37,6 +39,59 @@ impl Pattern {
             _ => false,
         }
     }
+
+    /// A `ref mut` borrows the matched place mutably.
+    pub(super) fn mark_access(&self, scrutinee: &mut Expr) {
+        if self.has(|part| matches!(part, Self::Bind { by_ref: true, mutable: true, .. })) {
+            mark_access(scrutinee, Access::Mutable);
+        }
+    }
+
+    /// Each constructor in it that has a requirement, with a pattern that leads to that one alone.
+    fn constructors(&self) -> Vec<(TokenStream, &'static str, Span)> {
+        let within = |inner: &Self, wrap: &dyn Fn(TokenStream) -> TokenStream| {
+            Vec::from_iter(inner.constructors().into_iter().map(|(way, needs, span)| (wrap(way), needs, span)))
+        };
+        let listed = |items: &[Self], rest: Option<usize>, wrap: &dyn Fn(TokenStream) -> TokenStream| {
+            let each = items.iter().enumerate().flat_map(|(position, item)| {
+                within(item, &|way| {
+                    let mut parts = vec![quote!(_); items.len()];
+                    parts[position] = way;
+                    rest.into_iter().for_each(|rest| parts.insert(rest, quote!(..)));
+                    wrap(quote!(#(#parts,)*))
+                })
+            });
+            Vec::from_iter(each)
+        };
+        let own = |path: &Path, needs| (part_ident(path.span()).into_token_stream(), needs, path.span());
+        match self {
+            Self::Bind { inner: Some(inner), .. } => inner.constructors(),
+            Self::Deref { mutable: false, inner } => within(inner, &|way| quote!(&#way)),
+            Self::Deref { mutable: true, inner } => within(inner, &|way| quote!(&mut #way)),
+            Self::Tuple { items, rest } => listed(items, *rest, &|parts| quote!((#parts))),
+            Self::Array { items, rest } => listed(items, *rest, &|parts| quote!([#parts])),
+            Self::Or(cases) => cases.iter().flat_map(Self::constructors).collect(),
+            Self::Construct { path, items, rest } => {
+                let inner = listed(items, *rest, &|parts| quote!(#path(#parts)));
+                constructor_requirement(path).map(|needs| own(path, needs)).into_iter().chain(inner).collect()
+            }
+            Self::Struct { path, fields } => {
+                let inner =
+                    fields.iter().flat_map(|(name, field)| within(field, &|way| quote!(#path { #name: #way, .. })));
+                [own(path, "braced")].into_iter().chain(inner).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn is_bare(name: &syn::PatIdent) -> bool {
+    name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none()
+}
+
+/// Only its name tells which variant of a `Result` a constructor is, so one with any other must be of another type.
+pub(super) fn constructor_requirement(path: &Path) -> Option<&'static str> {
+    path.segments.last().filter(|last| last.ident != "Ok" && last.ident != "Err").map(|_| "constructor")
 }
 
 impl Parser {
@@ -46,25 +101,43 @@ impl Parser {
     }
 
     /// A pattern that may fail to match, where a capitalised name is a constant.
-    pub fn refutable(&mut self, pattern: &Pat) -> Result<Pattern> {
-        self.pattern(pattern, true)
+    pub fn refutable(&mut self, pattern: &Pat, scrutinee: &mut Expr) -> Result<Pattern> {
+        self.refutable_of(pattern, scrutinee.slot()).inspect(|pattern| pattern.mark_access(scrutinee))
+    }
+
+    pub fn refutable_of(&mut self, pattern: &Pat, scrutinee: Slot) -> Result<Pattern> {
+        let pattern = self.pattern(pattern, true)?;
+        for (way, requirement, span) in pattern.constructors() {
+            self.check(Check::Constructor { scrutinee, way, requirement, span });
+        }
+        Ok(pattern)
     }
 
     fn pattern(&mut self, pattern: &Pat, refutable: bool) -> Result<Pattern> {
         Ok(match pattern {
             Pat::Wild(_) => Pattern::Wild,
             Pat::Paren(inner) => self.pattern(&inner.pat, refutable)?,
-            Pat::Ident(name) if name.ident == "None" => Pattern::None,
+            Pat::Ident(name) if name.ident == "None" => {
+                if self.is_new("None".to_owned()) {
+                    self.check(Check::None(name.ident.clone()));
+                }
+                Pattern::None
+            }
             Pat::Path(path)
                 if path.path.segments.last().is_some_and(|last| last.ident == "None")
                     && path.path.segments.iter().any(|segment| segment.ident == "Option") =>
             {
                 Pattern::None
             }
-            Pat::Ident(name) if refutable && name.ident.to_string().starts_with(char::is_uppercase) => {
+            Pat::Ident(name)
+                if refutable && is_bare(name) && name.ident.to_string().starts_with(char::is_uppercase) =>
+            {
                 Pattern::Equal(self.named_bound(&name.ident))
             }
             Pat::Ident(name) => {
+                if refutable && is_bare(name) && self.is_new(format!("binding {}", name.ident)) {
+                    self.check(Check::Binding(name.ident.clone()));
+                }
                 let (by_ref, mutable) = (name.by_ref.is_some(), name.mutability.is_some());
                 let inner = name.subpat.as_ref().map(|(_, inner)| self.pattern(inner, refutable)).transpose()?;
                 let local = self.declare(&name.ident, mutable && !by_ref);
@@ -127,24 +200,10 @@ impl Parser {
     }
 
     fn named_bound(&mut self, path: impl ToTokens) -> Bound {
-        Bound { tokens: path.to_token_stream(), value: BoundValue::Constant(self.hoist(path.into_token_stream())) }
+        Bound::Constant(self.hoist(path.to_token_stream()), path.into_token_stream())
     }
 
     fn bound(&mut self, expr: &syn::Expr) -> Result<Bound> {
-        let (sign, unsigned) = match peel(expr) {
-            syn::Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => (-1, peel(&unary.expr)),
-            other => (1, other),
-        };
-        let syn::Expr::Lit(literal) = unsigned else { return Ok(self.named_bound(expr)) };
-        let float = |digits: &str| BoundValue::Float(format!("{}{digits}", if sign < 0 { "-" } else { "" }));
-        let value = match &literal.lit {
-            Lit::Int(int) if int.suffix().starts_with('f') => float(int.base10_digits()),
-            Lit::Int(int) => BoundValue::Int(sign * int.base10_parse::<i128>()?),
-            Lit::Byte(byte) => BoundValue::Int(byte.value().into()),
-            Lit::Bool(flag) => BoundValue::Int(flag.value.into()),
-            Lit::Float(number) => float(number.base10_digits()),
-            _ => return refuse(expr, "kernels have no strings or `char`s; match on numbers"),
-        };
-        Ok(Bound { tokens: expr.to_token_stream(), value })
+        Ok(literal(expr)?.map_or_else(|| self.named_bound(expr), Bound::Literal))
     }
 }

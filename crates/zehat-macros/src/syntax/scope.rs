@@ -1,34 +1,45 @@
 //! The parser's state: the names in scope, and what it has collected.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Error, FnArg, Generics, Ident, Lifetime, Result, ReturnType, Signature, Type, parse_quote};
+use syn::{Error, FnArg, Ident, Lifetime, Result, ReturnType, Signature, Type, parse_quote};
 
-use super::builtins::{HEAP_TYPES, listed};
+use super::names::{HEAP_TYPES, listed};
 use super::*;
 
 pub(super) struct Parser {
     pub body: Body,
-    /// The type parameters in scope.
-    pub generics: Vec<Ident>,
-    /// The whole function: its signature, its bounds and its block.
-    pub source: TokenStream,
-    pub in_unsafe: bool,
-    names: Vec<(Ident, LocalId)>,
+    pub scope: ScopeId,
+    /// Whether it is the library's own code, which has no untouched form and is in no scope of the user's.
+    pub is_builtin: bool,
+    /// Describes each check that has been asked for and may be asked for again.
+    asked: HashSet<(ScopeId, String)>,
+    names: Vec<Name>,
     labels: Vec<OpenLabel>,
     label_count: usize,
+}
+
+struct Name {
+    ident: Ident,
+    text: String,
+    local: LocalId,
+    scope: ScopeId,
 }
 
 struct OpenLabel {
     name: Option<Lifetime>,
     id: LabelId,
     is_loop: bool,
+    /// The types of the references that a `break` may give it.
+    given: Vec<(Slot, Span)>,
 }
 
-/// Parses a function in which `Self` is already spelled out. `generics` includes those of its `impl`.
-pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block) -> Result<Body> {
+/// Parses a function in which `Self` is already spelled out.
+pub fn parse_body(signature: &Signature, block: &syn::Block, is_builtin: bool) -> Result<Body> {
     let output = match &signature.output {
         ReturnType::Default => parse_quote!(()),
         ReturnType::Type(_, ty) => supported_type(ty)?,
@@ -37,18 +48,24 @@ pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block
         params: Vec::new(),
         output,
         output_slot: Slot(0),
-        value: unit(signature.ident.span()),
+        value: untyped(ExprKind::Tuple(Vec::new()), signature.ident.span()),
         locals: Vec::new(),
         constants: Vec::new(),
         slot_count: 1,
-        items: Vec::new(),
+        scopes: vec![Scope::default()],
         helpers: Vec::new(),
+        methods: Vec::new(),
+        checks: Vec::new(),
     };
-    let bounds = &generics.where_clause;
-    let source = quote::quote!(#generics #bounds #signature #block);
-    let generics = generics.type_params().map(|param| param.ident.clone()).collect();
-    let mut parser =
-        Parser { body, generics, source, in_unsafe: false, names: Vec::new(), labels: Vec::new(), label_count: 0 };
+    let mut parser = Parser {
+        body,
+        scope: ScopeId(0),
+        is_builtin,
+        asked: HashSet::new(),
+        names: Vec::new(),
+        labels: Vec::new(),
+        label_count: 0,
+    };
     for input in &signature.inputs {
         let (pattern, ty) = match input {
             FnArg::Typed(typed) => (parser.irrefutable(&typed.pat)?, &typed.ty),
@@ -65,16 +82,13 @@ pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block
     Ok(parser.body)
 }
 
-pub(super) fn unit(span: Span) -> Expr {
-    untyped(ExprKind::Tuple(Vec::new()), span)
-}
-
 pub(super) fn untyped(kind: ExprKind, span: Span) -> Expr {
     Expr { kind, span, ty: None }
 }
 
 pub(super) fn sequence(statements: Vec<Statement>, tail: Option<Expr>, span: Span) -> Expr {
-    untyped(ExprKind::Block(Block { label: None, is_unsafe: false, statements, tail: tail.map(Box::new) }), span)
+    let block = Block { label: None, is_unsafe: false, items: Vec::new(), statements, tail: tail.map(Box::new) };
+    untyped(ExprKind::Block(block), span)
 }
 
 pub(super) fn refuse<T>(at: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {
@@ -113,7 +127,41 @@ fn hygiene(ident: &Ident) -> String {
     format!("{:?}", ident.span()).chars().take_while(|c| *c != ' ').collect()
 }
 
+/// Of the declarations of one name, innermost last, those that `name` may refer to and the likeliest of them. Two
+/// contexts may differ and still see each other's names, so unless they are all the same, rustc has to confirm it.
+fn candidates<T: Copy>(name: &Ident, declared: Vec<(&Ident, T)>) -> Option<(Vec<T>, usize, bool)> {
+    let own = hygiene(name);
+    let (mut found, mut same) = (Vec::new(), None);
+    for (ident, declaration) in declared.into_iter().rev() {
+        found.insert(0, declaration);
+        if hygiene(ident) == own {
+            same = Some(0);
+            break;
+        }
+    }
+    let position = same.or(found.len().checked_sub(1))?;
+    let is_certain = same.is_some() && found.len() == 1;
+    Some((found, position, is_certain))
+}
+
 impl Parser {
+    pub fn check(&mut self, check: Check) {
+        if !self.is_builtin {
+            self.body.checks.push((self.scope, check));
+        }
+    }
+
+    /// Whether no check with this description has been asked for in this scope.
+    pub fn is_new(&mut self, description: String) -> bool {
+        self.asked.insert((self.scope, description))
+    }
+
+    pub fn require(&mut self, requirement: &'static str, slots: &[Slot], span: Span) {
+        if self.is_new(format!("{requirement} {slots:?}")) {
+            self.check(Check::Types { requirement, slots: slots.to_vec(), span });
+        }
+    }
+
     pub fn slot(&mut self) -> Slot {
         self.body.slot_count += 1;
         Slot(self.body.slot_count - 1)
@@ -121,7 +169,11 @@ impl Parser {
 
     pub fn with_slot(&mut self, mut expr: Expr) -> Expr {
         if expr.ty.is_none() {
-            expr.ty = Some(self.slot());
+            let local = if let ExprKind::Local(LocalId(local)) = expr.kind { Some(local) } else { None };
+            expr.ty = local.and_then(|local| self.body.locals[local].slot).or_else(|| Some(self.slot()));
+            if let Some(local) = local {
+                self.body.locals[local].slot = expr.ty;
+            }
         }
         expr
     }
@@ -131,7 +183,18 @@ impl Parser {
     }
 
     pub fn hoist(&mut self, tokens: TokenStream) -> ConstantId {
-        self.body.constants.push(tokens);
+        // A name in capitals has one type, so a table is handed over once however often it is named.
+        let text = tokens.to_string();
+        if text.len() > 1 && text.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')) {
+            let own = self.scope;
+            let is_it = |(scope, known): &(ScopeId, TokenStream)| *scope == own && known.to_string() == text;
+            if !self.is_new(format!("constant {text}"))
+                && let Some(known) = self.body.constants.iter().position(is_it)
+            {
+                return ConstantId(known);
+            }
+        }
+        self.body.constants.push((self.scope, tokens));
         ConstantId(self.body.constants.len() - 1)
     }
 
@@ -140,13 +203,14 @@ impl Parser {
     }
 
     fn new_local(&mut self, name: String, mutable: bool) -> LocalId {
-        self.body.locals.push(Local { name, mutable });
+        self.body.locals.push(Local { name, mutable, slot: None });
         LocalId(self.body.locals.len() - 1)
     }
 
     pub fn declare(&mut self, name: &Ident, mutable: bool) -> LocalId {
-        let local = self.new_local(name.unraw().to_string(), mutable);
-        self.names.push((name.clone(), local));
+        let text = name.unraw().to_string();
+        let local = self.new_local(text.clone(), mutable);
+        self.names.push(Name { ident: name.clone(), text, local, scope: self.scope });
         local
     }
 
@@ -163,10 +227,32 @@ impl Parser {
         local
     }
 
-    pub fn resolve(&self, name: &Ident) -> Option<LocalId> {
-        let mut candidates = self.names.iter().rev().filter(|(known, _)| known.unraw() == name.unraw());
-        let same_context = candidates.clone().find(|(known, _)| hygiene(known) == hygiene(name));
-        same_context.or_else(|| candidates.next()).map(|(_, local)| *local)
+    /// The variable that a name refers to, if any.
+    pub fn resolve(&mut self, name: &Ident) -> Option<LocalId> {
+        let (text, own) = (name.unraw().to_string(), hygiene(name));
+        let mut declared = Vec::new();
+        for known in self.names.iter().rev().filter(|known| known.text == text) {
+            declared.insert(0, (&known.ident, known));
+            if hygiene(&known.ident) == own {
+                break;
+            }
+        }
+        let (found, position, is_certain) = candidates(name, declared)?;
+        let (local, outer) = (found[position].local, found[position].scope);
+        let scopes = std::iter::successors(Some(self.scope), |scope| self.body.scopes[scope.0].parent);
+        let between = scopes.take_while(|scope| *scope != outer).flat_map(|scope| &self.body.scopes[scope.0].items);
+        if text != "self" && !(is_certain && outer == self.scope) {
+            let may_shadow = |item: &&syn::Item| match item {
+                syn::Item::Const(item) => item.ident.unraw() == text,
+                item => matches!(item, syn::Item::Use(_)),
+            };
+            let items = between.filter(may_shadow).cloned().collect::<Vec<_>>();
+            let declared = found.iter().map(|known| known.ident.clone()).collect();
+            if !(is_certain && items.is_empty()) && self.is_new(format!("variable {local:?} {own}")) {
+                self.check(Check::Variable { declared, position, items, name: name.clone() });
+            }
+        }
+        Some(local)
     }
 
     /// Runs `parse`, then forgets the names that it declared.
@@ -177,26 +263,40 @@ impl Parser {
         parsed
     }
 
-    pub fn labelled<T>(
+    /// A loop or a labelled block.
+    pub fn labelled(
         &mut self,
         label: Option<&syn::Label>,
         is_loop: bool,
-        parse: impl FnOnce(&mut Self, LabelId) -> Result<T>,
-    ) -> Result<T> {
+        parse: impl FnOnce(&mut Self, LabelId) -> Result<Expr>,
+    ) -> Result<Expr> {
         let id = LabelId(self.label_count);
         self.label_count += 1;
-        self.labels.push(OpenLabel { name: label.map(|label| label.name.clone()), id, is_loop });
+        self.labels.push(OpenLabel { name: label.map(|label| label.name.clone()), id, is_loop, given: Vec::new() });
         let parsed = self.scoped(|parser| parse(parser, id));
-        self.labels.pop();
-        parsed
+        let given = self.labels.pop().expect("it was pushed above").given;
+        parsed.inspect(|parsed| self.join(given, parsed.ty))
     }
 
-    pub fn jump_target(&self, name: Option<&Lifetime>, span: Span) -> Result<LabelId> {
-        let is_target = |open: &&OpenLabel| match name {
-            Some(name) => open.name.as_ref().is_some_and(|own| own.ident == name.ident),
-            None => open.is_loop,
+    /// Where a `break` or a `continue` goes, with its value.
+    pub fn jump_target(&mut self, name: Option<&Lifetime>, value: Option<&Expr>, span: Span) -> Result<LabelId> {
+        let target = match name {
+            None => self.labels.iter().rposition(|open| open.is_loop),
+            Some(name) => self.named_label(name),
         };
-        let target = self.labels.iter().rev().find(is_target);
-        target.map(|open| open.id).ok_or_else(|| Error::new(span, "this is not inside the loop that it would leave"))
+        let target = target.ok_or_else(|| Error::new(span, "this is not inside the loop that it would leave"))?;
+        self.labels[target].given.extend(value.into_iter().flat_map(Expr::references));
+        Ok(self.labels[target].id)
+    }
+
+    fn named_label(&mut self, name: &Lifetime) -> Option<usize> {
+        let named = self.labels.iter().enumerate().filter_map(|(at, open)| Some((at, open.name.as_ref()?)));
+        let declared = named.filter(|(_, own)| own.ident == name.ident).map(|(at, own)| (&own.ident, (at, own)));
+        let (found, position, is_certain) = candidates(&name.ident, declared.collect())?;
+        let (target, declared) = (found[position].0, found.iter().map(|(_, own)| (*own).clone()).collect());
+        if !is_certain {
+            self.check(Check::Label { declared, position, name: name.clone() });
+        }
+        Some(target)
     }
 }

@@ -5,46 +5,44 @@ use quote::quote_spanned;
 use syn::spanned::Spanned;
 use syn::{Item, Pat, Result, Stmt, parse_quote};
 
-use super::expressions::{mark_mutable, peel};
+use super::expressions::{mark_access, peel};
 use super::scope::{Parser, refuse, sequence, supported_type, untyped};
 use super::*;
 
 impl Parser {
     pub fn block(&mut self, block: &syn::Block, label: Option<LabelId>, is_unsafe: bool) -> Result<Expr> {
-        let outer = self.in_unsafe;
-        self.in_unsafe |= is_unsafe;
-        let parsed = self.statements(block, label, is_unsafe);
-        self.in_unsafe = outer;
+        let mut items = Vec::new();
+        for statement in &block.stmts {
+            match statement {
+                Stmt::Item(item @ (Item::Const(_) | Item::Use(_) | Item::Type(_))) => items.push(item.clone()),
+                Stmt::Item(item) => return refuse(item, "move this item out of the function's body"),
+                _ => {}
+            }
+        }
+        let outer = self.scope;
+        if !items.is_empty() {
+            self.scope = ScopeId(self.body.scopes.len());
+            self.body.scopes.push(Scope { parent: Some(outer), items: items.clone() });
+        }
+        let parsed = self.statements(block, Block { label, is_unsafe, items, statements: Vec::new(), tail: None });
+        self.scope = outer;
         parsed
     }
 
-    fn statements(&mut self, block: &syn::Block, label: Option<LabelId>, is_unsafe: bool) -> Result<Expr> {
+    fn statements(&mut self, block: &syn::Block, mut parsed: Block) -> Result<Expr> {
         self.scoped(|parser| {
-            let mut parsed = Block { label, is_unsafe, statements: Vec::new(), tail: None };
             for (position, statement) in block.stmts.iter().enumerate() {
                 let (expr, ends_open) = match statement {
                     Stmt::Local(local) => {
-                        no_cfg(&local.attrs)?;
                         parsed.statements.push(parser.let_statement(local)?);
                         continue;
                     }
-                    Stmt::Item(item @ (Item::Const(_) | Item::Use(_) | Item::Type(_))) => {
-                        super::items::require_own_names(item, block, &parser.source)?;
-                        parser.body.items.push(item.clone());
-                        continue;
-                    }
-                    Stmt::Item(item) => return refuse(item, "move this item out of the function's body"),
-                    Stmt::Expr(expr, semicolon) => {
-                        no_cfg(&leading_attributes(expr))?;
-                        (parser.expr(expr)?, semicolon.is_none())
-                    }
-                    Stmt::Macro(call) => {
-                        no_cfg(&call.attrs)?;
-                        (parser.macro_call(&call.mac)?, call.semi_token.is_none())
-                    }
+                    Stmt::Item(_) => continue,
+                    Stmt::Expr(expr, semicolon) => (parser.expr(expr)?, semicolon.is_none()),
+                    Stmt::Macro(call) => (parser.macro_call(&call.mac)?, call.semi_token.is_none()),
                 };
                 if ends_open && position + 1 == block.stmts.len() {
-                    parsed.tail = Some(Box::new(expr));
+                    parsed.tail = Some(Box::new(parser.coerce(expr)));
                 } else {
                     parsed.statements.push(Statement::Expr(expr));
                 }
@@ -59,10 +57,20 @@ impl Parser {
             pattern => (pattern, None),
         };
         let init = local.init.as_ref();
-        let value = init.map(|init| self.expr(&init.expr)).transpose()?;
+        let mut value = init.map(|init| self.expr(&init.expr)).transpose()?;
         let otherwise = init.and_then(|init| init.diverge.as_ref()).map(|(_, expr)| self.expr(expr)).transpose()?;
         let slot = (ty.is_some() || value.is_none()).then(|| self.slot());
-        let pattern = if otherwise.is_some() { self.refutable(pattern)? } else { self.irrefutable(pattern)? };
+        if otherwise.is_some() && slot.is_none() {
+            value = value.map(|value| self.with_slot(value));
+        }
+        let pattern = match slot.or(value.as_ref().and_then(|value| value.ty)).filter(|_| otherwise.is_some()) {
+            Some(scrutinee) => self.refutable_of(pattern, scrutinee)?,
+            None => self.irrefutable(pattern)?,
+        };
+        if let Some(value) = &mut value {
+            pattern.mark_access(value);
+        }
+        let value = value.map(|value| if ty.is_some() { self.coerce(value) } else { value });
         Ok(Statement::Let { pattern, ty, slot, value, otherwise })
     }
 
@@ -83,8 +91,8 @@ impl Parser {
         if !place.is_place() {
             return Err(syn::Error::new(place.span, "assign to a variable, a field, an element or a tuple of those"));
         }
-        mark_mutable(&mut place);
-        Ok(untyped(ExprKind::Assign { place, value: Box::new(value) }, span))
+        mark_access(&mut place, Access::Mutable);
+        Ok(untyped(ExprKind::Assign { place, value: Box::new(self.coerce(value)) }, span))
     }
 
     fn assignee(&mut self, target: &syn::Expr, assignments: &mut Vec<Statement>, span: Span) -> Result<Pattern> {
@@ -103,24 +111,32 @@ impl Parser {
         })
     }
 
-    pub fn if_expr(&mut self, node: &syn::ExprIf) -> Result<Expr> {
-        let (condition, then) = self.scoped(|parser| {
-            Ok((parser.boxed(&node.cond)?, Box::new(parser.block(&node.then_branch, None, false)?)))
-        })?;
-        let otherwise = node.else_branch.as_ref().map(|(_, branch)| self.boxed(branch)).transpose()?;
+    pub fn if_expr(&mut self, first: &syn::ExprIf) -> Result<Expr> {
+        let (mut node, mut branches) = (first, Vec::new());
+        let otherwise = loop {
+            branches.push(self.scoped(|parser| {
+                let (condition, then) = (parser.expr(&node.cond)?, parser.block(&node.then_branch, None, false)?);
+                Ok(Branch { span: node.if_token.span, condition, then })
+            })?);
+            match node.else_branch.as_ref().map(|(_, branch)| &**branch) {
+                Some(syn::Expr::If(next)) => node = next,
+                last => break last.map(|last| self.boxed(last)).transpose()?,
+            }
+        };
         let ty = otherwise.is_some().then(|| self.slot());
-        Ok(Expr { kind: ExprKind::If { condition, then, otherwise }, span: node.if_token.span, ty })
+        let values = branches.iter().map(|branch| &branch.then).chain(otherwise.as_deref());
+        self.join(values.flat_map(Expr::references).collect(), ty);
+        Ok(Expr { kind: ExprKind::If(branches, otherwise), span: first.if_token.span, ty })
     }
 
     pub fn match_expr(&mut self, node: &syn::ExprMatch) -> Result<Expr> {
-        let scrutinee = self.operand(&node.expr)?;
+        let mut scrutinee = self.operand(&node.expr)?;
         let mut arms = Vec::new();
         for arm in &node.arms {
-            no_cfg(&arm.attrs)?;
             arms.push(self.scoped(|parser| {
-                let pattern = parser.refutable(&arm.pat)?;
+                let pattern = parser.refutable(&arm.pat, &mut scrutinee)?;
                 let guard = arm.guard.as_ref().map(|(_, guard)| parser.expr(guard)).transpose()?;
-                Ok(Arm { pattern, guard, value: parser.expr(&arm.body)? })
+                Ok(Arm { pattern, guard, value: parser.coerced(&arm.body)? })
             })?);
         }
         if let [earlier @ .., Arm { pattern: last, guard: None, .. }] = &arms[..]
@@ -134,7 +150,10 @@ impl Parser {
             let value = untyped(ExprKind::Assert { condition: None, message }, node.match_token.span);
             arms.push(Arm { pattern: Pattern::Wild, guard: None, value });
         }
-        Ok(self.typed(ExprKind::Match(scrutinee, arms), node.match_token.span))
+        let references = arms.iter().flat_map(|arm| arm.value.references()).collect();
+        let value = self.typed(ExprKind::Match(scrutinee, arms), node.match_token.span);
+        self.join(references, value.ty);
+        Ok(value)
     }
 
     pub fn for_expr(&mut self, node: &syn::ExprForLoop) -> Result<Expr> {
@@ -160,25 +179,9 @@ impl Parser {
         let some =
             Pattern::Construct { path: parse_quote!(::core::option::Option::Some), items: vec![binding], rest: None };
         let arms = vec![
-            Arm { pattern: some, guard: None, value: untyped(ExprKind::Local(local), span) },
+            Arm { pattern: some, guard: None, value: self.coerce(untyped(ExprKind::Local(local), span)) },
             Arm { pattern: Pattern::Wild, guard: None, value: otherwise },
         ];
         self.typed(ExprKind::Match(option, arms), span)
     }
-}
-
-/// rustc strips `#[cfg]` only after we have run, so the copies of the body would keep what the original drops.
-fn no_cfg(attributes: &[syn::Attribute]) -> Result<()> {
-    match attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
-        Some(attribute) => refuse(attribute, "`#[cfg]` is not supported inside a kernel's body; use `if cfg!(..)`"),
-        None => Ok(()),
-    }
-}
-
-fn leading_attributes(expr: &syn::Expr) -> Vec<syn::Attribute> {
-    let parse = |input: syn::parse::ParseStream| {
-        let attributes = input.call(syn::Attribute::parse_outer)?;
-        input.parse::<proc_macro2::TokenStream>().map(|_| attributes)
-    };
-    syn::parse::Parser::parse2(parse, quote::quote!(#expr)).unwrap_or_default()
 }

@@ -4,8 +4,12 @@ use proc_macro2::{Span, TokenStream};
 use syn::{AngleBracketedGenericArguments, BinOp, ExprPath, Ident, Lifetime, Member, Path, Type, UnOp};
 
 /// A zero-sized `__z::Slot<T>` whose `T` the witness makes rustc infer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot(pub usize);
+
+/// An index into [`Body::scopes`]. The first is the scope around the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(pub usize);
 
 /// An index into [`Body::constants`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,13 +73,51 @@ pub struct Body {
     pub output_slot: Slot,
     pub value: Expr,
     pub locals: Vec<Local>,
-    /// Literals, paths and other expressions that the host evaluates. Each is bound to its [`ConstantId::ident`].
-    pub constants: Vec<TokenStream>,
+    /// Paths and other expressions that the host evaluates. [`ConstantId::ident`] refers to each.
+    pub constants: Vec<(ScopeId, TokenStream)>,
     pub slot_count: usize,
-    /// The `const`, `type` and `use` items of the body, moved to its top.
-    pub items: Vec<syn::Item>,
+    pub scopes: Vec<Scope>,
     /// The free functions that it calls, without their generic arguments.
-    pub helpers: Vec<Path>,
+    pub helpers: Vec<(ScopeId, Path)>,
+    /// The names of the methods and associated functions that it calls.
+    pub methods: Vec<Ident>,
+    pub checks: Vec<(ScopeId, Check)>,
+}
+
+/// A block with `const`, `type` or `use` items, which change what the names in it mean.
+#[derive(Default)]
+pub struct Scope {
+    pub parent: Option<ScopeId>,
+    pub items: Vec<syn::Item>,
+}
+
+/// Something that the parser took for granted, and that rustc must confirm.
+pub enum Check {
+    /// No method of this name stands between the receiver and the callee. `passed` gets the types on that way.
+    Method { name: Ident, receiver: Slot, call: Slot, passed: Slot },
+    /// The function of this name in `__z::require` accepts these slots.
+    Types { requirement: &'static str, slots: Vec<Slot>, span: Span },
+    /// The field is the type's own, and not behind a `Deref`.
+    Field(Slot, Member),
+    /// The constructor in a pattern meets this requirement. The pattern's other parts are left out of `way`, which
+    /// binds [`part_ident`] in the constructor's place.
+    Constructor { scrutinee: Slot, way: TokenStream, requirement: &'static str, span: Span },
+    /// The name in a pattern is a new variable.
+    Binding(Ident),
+    /// The name means `Option::None`.
+    None(Ident),
+    /// Among these declarations, the name refers to the one at `position`. The items are those in between.
+    Variable { declared: Vec<Ident>, position: usize, items: Vec<syn::Item>, name: Ident },
+    /// Among these labels, the name refers to the one at `position`.
+    Label { declared: Vec<Lifetime>, position: usize, name: Lifetime },
+    /// The path leads to the standard macro of its last name.
+    Macro(Path),
+    /// A call by the name of a trait reaches the function that its type's own path does.
+    SameFunction { named: ExprPath, found: TokenStream, args: Vec<Slot>, output: Slot },
+}
+
+pub fn part_ident(span: Span) -> Ident {
+    private_ident("__part", span)
 }
 
 pub struct Param {
@@ -87,13 +129,15 @@ pub struct Param {
 pub struct Local {
     pub name: String,
     pub mutable: bool,
+    /// Its type, once an expression has needed that.
+    pub slot: Option<Slot>,
 }
 
 pub struct Expr {
     pub kind: ExprKind,
     /// Where a fault or an error in this expression is reported.
     pub span: Span,
-    /// Its type. Present on operands, receivers, calls, casts, constructors and whatever joins branches.
+    /// Its type. Present on literals, operands, receivers, casts, constructors and whatever joins branches.
     pub ty: Option<Slot>,
 }
 
@@ -109,14 +153,14 @@ impl Expr {
 }
 
 pub enum ExprKind {
+    Literal(Literal),
     Constant(ConstantId),
     Local(LocalId),
     Field(Box<Expr>, Member),
-    /// `mutable` if it is written or mutably borrowed right here, which for a user's type means `IndexMut`.
     Index {
         base: Box<Expr>,
         index: Box<Expr>,
-        mutable: bool,
+        access: Access,
     },
     Slice(Box<Expr>, Range),
     Deref(Box<Expr>),
@@ -124,6 +168,9 @@ pub enum ExprKind {
         mutable: bool,
         place: Box<Expr>,
     },
+
+    /// A value that may be a reference, where Rust coerces one. The slot has the type after that.
+    Coerce(Box<Expr>),
 
     Tuple(Vec<Expr>),
     Array(Vec<Expr>),
@@ -144,8 +191,10 @@ pub enum ExprKind {
 
     /// `-` or `!`.
     Unary(UnOp, Box<Expr>),
-    /// Arithmetic, comparison or compound assignment. Not `&&` or `||`.
+    /// Arithmetic or comparison. Not `&&` or `||`.
     Binary(BinOp, Box<Expr>, Box<Expr>),
+    /// A compound assignment.
+    Update(BinOp, Box<Expr>, Box<Expr>),
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
     Assign {
@@ -159,34 +208,19 @@ pub enum ExprKind {
         value: Box<Expr>,
     },
 
-    /// A call of something under `#[device]`. `marker` gets its `DeviceFn` type, generics resolved.
+    /// A call of a helper or a builtin, through its twin. `call` gets what the twin tells: see `__z::Call`.
     Call {
         callee: Callee,
         generics: Option<AngleBracketedGenericArguments>,
         args: Vec<Expr>,
-        marker: Slot,
+        call: Slot,
     },
-    /// A method with one of the builtin names. The receiver's type tells whether it is ours or a user's (`__z::Method`).
-    Method {
-        receiver: Box<Expr>,
-        name: Ident,
-        generics: Option<AngleBracketedGenericArguments>,
-        args: Vec<Expr>,
-    },
-    /// `f32::from_bits(x)`, `u32::min(a, b)`, `cmp::max(a, b)`, and `mem::swap` and `mem::replace` under those names.
-    Builtin {
-        name: String,
-        path: ExprPath,
-        args: Vec<Expr>,
-    },
+    /// `value.clone()`.
+    Clone(Box<Expr>),
 
     Block(Block),
-    /// The condition is a `bool`, or a chain of `And` with `Let`s in it. So is a `while`'s, and a guard.
-    If {
-        condition: Box<Expr>,
-        then: Box<Expr>,
-        otherwise: Option<Box<Expr>>,
-    },
+    /// One branch for the `if`, and one for each `else if`.
+    If(Vec<Branch>, Option<Box<Expr>>),
     Let(Pattern, Box<Expr>),
     Match(Box<Expr>, Vec<Arm>),
     Loop(LabelId, Box<Expr>),
@@ -217,18 +251,38 @@ pub enum ExprKind {
     },
 }
 
+/// Which of `Index` and `IndexMut` an indexing means.
+#[derive(Clone, Copy)]
+pub enum Access {
+    Shared,
+    Mutable,
+    /// As this call takes its receiver.
+    Receiver(Slot),
+}
+
 pub enum Callee {
-    /// An index into [`Body::helpers`].
-    Function(usize),
+    /// `item` gets the type of the function that the path names, since its twin is found in another namespace.
+    Function { path: Path, item: Slot },
+    /// A function that must be the `standard` one, for which `__z::standard` has a twin.
+    Standard { path: ExprPath, standard: TokenStream, name: Ident },
     /// `Type::name(..)`. `owner` is the path up to the last `::`.
     Associated { owner: TokenStream, name: Ident },
     /// `receiver.name(..)`, which borrows or dereferences the receiver as the callee needs.
     Method { receiver: Box<Expr>, name: Ident },
 }
 
+pub struct Branch {
+    /// Of its `if`.
+    pub span: Span,
+    /// A `bool`, or a chain of `And` with `Let`s in it. So is a `while`'s, and a guard.
+    pub condition: Expr,
+    pub then: Expr,
+}
+
 pub struct Block {
     pub label: Option<LabelId>,
     pub is_unsafe: bool,
+    pub items: Vec<syn::Item>,
     pub statements: Vec<Statement>,
     pub tail: Option<Box<Expr>>,
 }
@@ -270,12 +324,14 @@ pub enum Items {
         name: Ident,
         size: Option<Box<Expr>>,
     },
-    /// `inner.name(count)`: `rev`, `enumerate`, `copied`, `cloned`, `step_by`, `skip`, `take`.
+    /// `inner.name(count)`: `rev`, `enumerate`, `copied`, `step_by`, `skip`, `take`.
     Adapt {
         inner: Box<Items>,
         name: Ident,
         count: Option<Box<Expr>>,
     },
+    /// With the type of an item.
+    Cloned(Box<Items>, Ident, Slot),
     Zip(Box<Items>, Box<Items>),
 }
 
@@ -324,17 +380,23 @@ pub enum Pattern {
     Or(Vec<Pattern>),
 }
 
-/// A value in a pattern, with the tokens that spell it there.
-pub struct Bound {
-    pub tokens: TokenStream,
-    pub value: BoundValue,
+/// A value in a pattern.
+pub enum Bound {
+    Literal(Literal),
+    /// With the tokens that spell it there.
+    Constant(ConstantId, TokenStream),
 }
 
-pub enum BoundValue {
-    /// An integer, a byte or a `bool`, of whatever type is matched.
-    Int(i128),
+/// A number or a `bool`, of whatever type rustc gives it.
+pub struct Literal {
+    pub tokens: TokenStream,
+    pub value: LiteralValue,
+}
+
+pub enum LiteralValue {
+    /// The lowest 64 bits of an integer, a byte or a `bool`.
+    Int(u64),
     Float(String),
-    Constant(ConstantId),
 }
 
 /// A format string taken apart.

@@ -1,6 +1,6 @@
-//! The methods of floats.
+//! The primitives of floats.
 
-use zehat_ir::{BinaryOp, Constant, Type, UnaryOp};
+use zehat_ir::{BinaryOp, Type, UnaryOp};
 
 use super::number::power;
 use crate::front::resolve::Number;
@@ -67,36 +67,17 @@ impl Emitter {
         if let Some(result) = by_bits(name, number, x, rest) {
             return Ok(result);
         }
-        let factor = |single: f32, double: f64| {
-            self.known(Constant::from_float(x.ty(), if x.ty() == Type::F32 { single.into() } else { double }))
-        };
         let result = match (name, rest, unary_op(name)) {
             _ if !x.ty().is_float() => return self.no_method(name),
             (_, [], Some(op)) => x.unary(op),
-            ("sin_cos", [], _) => {
-                return Ok(Val::tuple(vec![x.unary(UnaryOp::Sin).into(), x.unary(UnaryOp::Cos).into()]));
-            }
-            ("fract", [], _) => x - x.unary(UnaryOp::Trunc),
-            ("recip", [], _) => x.with(1) / x,
-            ("to_degrees", [], _) => x * factor(1f32.to_degrees(), 1f64.to_degrees()),
-            ("to_radians", [], _) => x * factor(1f32.to_radians(), 1f64.to_radians()),
             ("powf", &[y], _) => x.binary(BinaryOp::Pow, y),
             ("atan2", &[y], _) => x.binary(BinaryOp::Atan2, y),
             ("hypot", &[y], _) => x.binary(BinaryOp::Hypot, y),
-            ("log", &[base], _) => x.unary(UnaryOp::Ln) / base.unary(UnaryOp::Ln),
             ("powi", &[exponent], _) => {
                 let is_inverse = exponent.is_negative();
                 let magnitude = is_inverse.select(-exponent, exponent).bits();
                 let (product, _) = power(x, magnitude, |a, b| (a * b, a.emitter.flag(false)))?;
                 is_inverse.select(x.with(1) / product, product)
-            }
-            ("div_euclid", &[y], _) => {
-                let quotient = (x / y).unary(UnaryOp::Trunc);
-                (x % y).is_negative().select(y.gt(0).select(quotient - 1, quotient + 1), quotient)
-            }
-            ("rem_euclid", &[y], _) => {
-                let remainder = x % y;
-                remainder.is_negative().select(remainder + y.unary(UnaryOp::Abs), remainder)
             }
             _ => return self.no_method(name),
         };

@@ -1,4 +1,4 @@
-//! What all numbers have.
+//! The primitives of all numbers.
 
 use std::rc::Rc;
 
@@ -58,7 +58,7 @@ impl Emitter {
     pub(super) fn number_function<'e>(&'e self, name: &str, arguments: &[Val<'e>], output: &Type) -> Flow<Val<'e>> {
         match (name, arguments, output) {
             ("then_some", [condition, payload], _) => Ok(Val::option(condition.term(self)?, payload.clone())),
-            ("cast" | "to_f32" | "to_f64" | "from_f32", [value], _) => self.convert(value.clone(), output),
+            ("cast" | "__as", [value], _) => self.convert(value.clone(), output),
             ("from_f64", [value], Type::Number(Number::BF16)) => {
                 Ok(Val::Number(Number::BF16, half::bf16_from_f64(value.term(self)?)))
             }
@@ -84,8 +84,8 @@ impl Emitter {
                 let bytes = byte_shifts(name, x.ty()).map(|shift| (x.bits() >> shift).cast(zehat_ir::Type::U8).into());
                 return Ok(Val::Array(Rc::new(Type::plain(zehat_ir::Type::U8)), bytes.collect()));
             }
-            ("min", &[other]) if matches!(number, Number::Plain(_)) => x.min(other),
-            ("max", &[other]) if matches!(number, Number::Plain(_)) => x.max(other),
+            ("min" | "__min", &[other]) if matches!(number, Number::Plain(_)) => x.min(other),
+            ("max" | "__max", &[other]) if matches!(number, Number::Plain(_)) => x.max(other),
             ("min", &[other]) => (wide(x).differs(wide(x)) | wide(other).lt(wide(x))).select(other, x),
             ("max", &[other]) => (wide(x).differs(wide(x)) | wide(other).gt(wide(x))).select(other, x),
             ("clamp", &[least, greatest]) => {

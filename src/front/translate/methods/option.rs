@@ -1,4 +1,4 @@
-//! The methods of `Option` and `Result`.
+//! The primitives of `Option` and `Result`.
 
 use crate::front::resolve::Type;
 use crate::front::translate::place::Place;
@@ -11,7 +11,6 @@ impl Emitter {
         let is_present = tag.term(self)?;
         match (name, arguments, payload.ty()) {
             ("is_some" | "is_ok", [], _) => Ok(is_present.into()),
-            ("is_none" | "is_err", [], _) => Ok((!is_present).into()),
             ("ok", [], _) => Ok(Val::option(is_present, payload.clone())),
             ("unwrap", [], _) => {
                 let complaint = match error {
@@ -20,7 +19,6 @@ impl Emitter {
                 };
                 self.require_that(is_present, complaint).map(|()| payload.clone())
             }
-            ("unwrap_or", [default], _) => self.branch(is_present, || Ok(payload.clone()), || Ok(default.clone())),
             ("copied", [], Type::Pointer(to, _)) if error.is_empty() => {
                 let read = || Place::of(payload.clone()).target(self)?.read(self);
                 Ok(Val::option(is_present, self.branch(is_present, read, || Ok(Val::zero(self, &to)))?))

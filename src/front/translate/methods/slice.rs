@@ -1,4 +1,4 @@
-//! The methods of slices and arrays.
+//! The primitives of slices and arrays.
 
 use zehat_ir::{Expr, Message, Piece};
 
@@ -9,10 +9,6 @@ use crate::front::translate::term::Term;
 use crate::front::translate::value::Val;
 use crate::front::translate::{Emitter, Flow};
 
-pub(super) fn writes(method: &str) -> bool {
-    method.contains("_mut") || matches!(method, "swap" | "fill" | "copy_from_slice")
-}
-
 impl Emitter {
     pub(super) fn slice_method<'e>(
         &'e self,
@@ -21,15 +17,11 @@ impl Emitter {
         arguments: &[Val<'e>],
         output: &Type,
     ) -> Flow<Val<'e>> {
-        let slice = if writes(name) { slice.writable(self)? } else { slice };
         let (len, zero) = (slice.len(self)?, self.size(0));
         let element = |index| slice.element(self, index).map(Val::pointer);
         let run = |start, len| slice.run(self, start, len).map(Val::pointer);
         match (name.replace("_mut", "").as_str(), arguments) {
             ("len", []) => Ok(len.into()),
-            ("is_empty", []) => Ok(len.equals(0).into()),
-            ("as_slice", []) => Ok(Val::pointer(slice)),
-            ("first", []) => Ok(Val::option(zero.lt(len), element(zero)?)),
             ("last", []) => Ok(Val::option(zero.lt(len), element(len - 1)?)),
             ("get", [index]) => {
                 let index = index.term(self)?;
@@ -38,9 +30,6 @@ impl Emitter {
             ("get_unchecked", [index]) => {
                 let index = index.term(self)?;
                 self.check_index(index, len, true).and_then(|()| element(index))
-            }
-            ("swap", [a, b]) => {
-                self.swap(&slice.checked_element(self, a.term(self)?)?, &slice.checked_element(self, b.term(self)?)?)
             }
             ("fill", [item]) => slice.fill(self, item).map(|()| Val::unit()),
             ("copy_from_slice", [Val::Pointer(source)]) => {

@@ -1,0 +1,287 @@
+//! Expressions and statements, each passed through its slot.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Ident, Lifetime};
+
+use super::patterns::pattern;
+use super::{beside, exit_label, function_twin_name, twin_name};
+use crate::syntax::*;
+
+/// The most operators and methods of one chain that are nested. rustc recurses on them, and each has grown.
+const CHAIN: usize = 24;
+
+#[derive(Default)]
+pub struct Witness {
+    /// The slots whose expression has been emitted. A variable shares one among its uses.
+    filled: RefCell<HashSet<Slot>>,
+}
+
+/// The operand that is evaluated first, if it is a value in a chain of operators and methods.
+fn head(node: &Expr) -> Option<&Expr> {
+    let head = match &node.kind {
+        ExprKind::Binary(_, head, _) | ExprKind::Call { callee: Callee::Method { receiver: head, .. }, .. } => head,
+        _ => return None,
+    };
+    Some(&**head).filter(|head| matches!(head.kind, ExprKind::Binary(..) | ExprKind::Call { .. }))
+}
+
+impl Witness {
+    fn is_filled(&self, node: &Expr) -> bool {
+        node.ty.is_some_and(|slot| self.filled.borrow().contains(&slot))
+    }
+
+    pub fn expr(&self, node: &Expr) -> TokenStream {
+        let chain = std::iter::successors(head(node), |link| head(link)).take_while(|link| !self.is_filled(link));
+        let cuts = Vec::from_iter(chain.skip(CHAIN).step_by(CHAIN));
+        if cuts.is_empty() {
+            return self.through_slot(node);
+        }
+        let earlier = Vec::from_iter(cuts.into_iter().rev().map(|link| self.through_slot(link)));
+        let last = self.through_slot(node);
+        quote_spanned!(node.span=> ({ #(#earlier;)* #last }))
+    }
+
+    fn through_slot(&self, node: &Expr) -> TokenStream {
+        let (span, Some(slot)) = (node.span, node.ty) else { return self.bare(node) };
+        let name = slot.ident(span);
+        if self.is_filled(node) {
+            return if node.is_place() { self.bare(node) } else { quote_spanned!(span=> __z::any(#name)) };
+        }
+        let inner = self.bare(node);
+        self.filled.borrow_mut().insert(slot);
+        if node.is_place() || matches!(node.kind, ExprKind::Constant(_)) {
+            quote_spanned!(span=> (*__z::at(#name, &#inner)))
+        } else {
+            quote_spanned!(span=> __z::is(#name, #inner))
+        }
+    }
+
+    /// A literal takes the type of a cast around it, even through blocks and signs, but not through a call of ours.
+    fn cast_operand(&self, node: &Expr) -> TokenStream {
+        let span = node.span;
+        let inner = match &node.kind {
+            ExprKind::Literal(literal) => literal.tokens.clone(),
+            ExprKind::Unary(op, operand) => {
+                let operand = self.cast_operand(operand);
+                quote_spanned!(span=> (#op #operand))
+            }
+            ExprKind::Block(block) => self.block(block, span, Self::cast_operand),
+            _ => return self.expr(node),
+        };
+        let Some(slot) = node.ty.map(|slot| slot.ident(span)) else { return inner };
+        let label = Lifetime::new(&format!("'{slot}_operand"), Span::mixed_site());
+        quote_spanned!(span=> (#label: { if false { break #label __z::any(#slot); } #inner }))
+    }
+
+    fn list(&self, nodes: &[Expr]) -> TokenStream {
+        let nodes = nodes.iter().map(|node| self.expr(node));
+        quote!(#(#nodes,)*)
+    }
+
+    fn optional(&self, node: &Option<Box<Expr>>) -> Option<TokenStream> {
+        node.as_deref().map(|node| self.expr(node))
+    }
+
+    /// Parentheses may not enclose a `let`, nor a chain with one in it.
+    fn condition(&self, node: &Expr) -> TokenStream {
+        match &node.kind {
+            ExprKind::And(left, right) => {
+                let (left, right) = (self.condition(left), self.condition(right));
+                quote_spanned!(node.span=> #left && #right)
+            }
+            ExprKind::Let(bound, value) => {
+                let (bound, value) = (pattern(bound), self.expr(value));
+                quote_spanned!(node.span=> let #bound = #value)
+            }
+            _ => self.expr(node),
+        }
+    }
+
+    fn alternatives(&self, node: &Expr) -> TokenStream {
+        let ExprKind::Or(left, right) = &node.kind else { return self.expr(node) };
+        let left = if left.ty.is_none() { self.alternatives(left) } else { self.expr(left) };
+        let right = self.expr(right);
+        quote_spanned!(node.span=> #left || #right)
+    }
+
+    fn range(&self, range: &Range) -> TokenStream {
+        let (start, end) = (self.optional(&range.start), self.optional(&range.end));
+        if range.inclusive { quote!((#start..=#end)) } else { quote!((#start..#end)) }
+    }
+
+    fn block(&self, block: &Block, span: Span, emit_tail: fn(&Self, &Expr) -> TokenStream) -> TokenStream {
+        let Block { label, is_unsafe, items, statements, tail } = block;
+        let statements = Vec::from_iter(statements.iter().map(|statement| self.statement(statement)));
+        let tail = tail.as_deref().map(|tail| emit_tail(self, tail));
+        let (label, keyword) = (label.map(LabelId::lifetime).into_iter(), is_unsafe.then(|| quote!(unsafe)));
+        quote_spanned!(span=> (#(#label:)* #keyword { #(#items)* #(#statements)* #tail }))
+    }
+
+    /// Whatever is not an atom comes in parentheses, so precedence needs no care.
+    fn bare(&self, node: &Expr) -> TokenStream {
+        let span = node.span;
+        // Each name is replaced by the tokens of its expression before the template is filled.
+        macro_rules! emit {
+            ($($name:ident $(= $value:expr)?),* => $($template:tt)*) => {{
+                $(let $name = emit!(@value $name $($value)?);)*
+                quote_spanned!(span=> $($template)*)
+            }};
+            (@value $name:ident) => { self.expr($name) };
+            (@value $name:ident $value:expr) => { $value };
+        }
+        match &node.kind {
+            ExprKind::Literal(literal) => literal.tokens.clone(),
+            ExprKind::Constant(id) => emit!(id = id.ident(span) => (*#id)),
+            ExprKind::Local(id) => emit!(id = id.ident(span) => #id),
+            ExprKind::Field(base, member) => emit!(base => #base.#member),
+            ExprKind::Index { base, index, .. } => emit!(base, index => #base[#index]),
+            ExprKind::Slice(base, bounds) => emit!(base, bounds = self.range(bounds) => #base[#bounds]),
+            ExprKind::Deref(pointer) => emit!(pointer => (*#pointer)),
+            ExprKind::Borrow { mutable: true, place } => emit!(place => (&mut #place)),
+            ExprKind::Borrow { mutable: false, place } => emit!(place => (&#place)),
+            ExprKind::Coerce(value) => self.expr(value),
+            ExprKind::Tuple(items) => emit!(items = self.list(items) => (#items)),
+            ExprKind::Array(items) => emit!(items = self.list(items) => [#items]),
+            ExprKind::Repeat { value, len } => emit!(value => __z::repeat::<_, { #len }>(#value)),
+            ExprKind::Struct { path, fields, base } => {
+                let names = fields.iter().map(|field| &field.0);
+                let values = Vec::from_iter(fields.iter().map(|field| self.expr(&field.1)));
+                emit!(base = self.optional(base).into_iter() => (#path { #(#names: #values,)* #(..#base)* }))
+            }
+            // The pattern refuses a function that is only spelled like a constructor.
+            ExprKind::Construct { path, args } => {
+                emit!(own = node.slot().ident(span), args = self.list(args) =>
+                    ({ if let #path(..) = __z::any(#own) {} #path(#args) }))
+            }
+            ExprKind::Unary(op, operand) => emit!(operand => (#op #operand)),
+            ExprKind::Binary(op, left, right) | ExprKind::Update(op, left, right) => {
+                emit!(left, right => (#left #op #right))
+            }
+            ExprKind::And(..) => emit!(chain = self.condition(node) => (#chain)),
+            ExprKind::Or(..) => emit!(chain = self.alternatives(node) => (#chain)),
+            ExprKind::Assign { place, value } => emit!(place, value => (#place = #value)),
+            ExprKind::Cast(value, ty) => emit!(value = self.cast_operand(value) => (#value as #ty)),
+            ExprKind::Convert { path: Some(path), value } => {
+                emit!(value => __z::same(::core::convert::From::from, #path)(#value))
+            }
+            ExprKind::Convert { path: None, value } => emit!(value => #value.into()),
+            ExprKind::Call { callee, generics, args, call } => {
+                let function = function_twin_name(args.len(), span);
+                let (twin, item) = match callee {
+                    Callee::Function { path, item } => {
+                        let item = emit!(item = item.ident(span) => *__z::at(#item, &#path #generics),);
+                        (beside(path, emit!(=> #function #generics)), Some(item))
+                    }
+                    Callee::Standard { path, standard, name } => {
+                        let item = emit!(=> *&__z::same(#standard, #path),);
+                        (emit!(=> __z::standard::#name::#function #generics), Some(item))
+                    }
+                    Callee::Associated { owner, name } => {
+                        (emit!(twin = twin_name(name, span) => #owner::#twin #generics), None)
+                    }
+                    Callee::Method { receiver, name } => {
+                        (emit!(receiver, twin = twin_name(name, span) => #receiver.#twin #generics), None)
+                    }
+                };
+                emit!(args = self.list(args), call = call.ident(span) => #twin(#args #item #call))
+            }
+            ExprKind::Clone(value) => emit!(value => #value.clone()),
+            ExprKind::Block(block) => self.block(block, span, Self::expr),
+            ExprKind::If(branches, otherwise) => {
+                let branches = Vec::from_iter(branches.iter().map(|Branch { condition, then, .. }| {
+                    emit!(condition = self.condition(condition), then => if #condition { #then })
+                }));
+                emit!(otherwise = self.optional(otherwise).into_iter() => (#(#branches)else* #(else { #otherwise })*))
+            }
+            ExprKind::Let(..) => self.condition(node),
+            ExprKind::Match(scrutinee, arms) => {
+                let arms = arms.iter().map(|Arm { pattern: bound, guard, value }| {
+                    let guard = guard.as_ref().map(|guard| self.condition(guard)).into_iter();
+                    emit!(bound = pattern(bound), value => #bound #(if #guard)* => #value,)
+                });
+                emit!(scrutinee => (match #scrutinee { #(#arms)* }))
+            }
+            ExprKind::Loop(label, body) => emit!(label = label.lifetime(), body => (#label: loop { #body })),
+            ExprKind::While { label, condition, body } => {
+                emit!(label = label.lifetime(), test = self.condition(condition), body => (#label: while #test { #body }))
+            }
+            ExprKind::For { label, pattern: bound, items, body, .. } => {
+                emit!(label = label.lifetime(), bound = pattern(bound), items = self.items(items), body =>
+                    (#label: for #bound in #items { #body }))
+            }
+            ExprKind::Break(label, value) => {
+                emit!(label = label.lifetime(), value = self.optional(value) => (break #label #value))
+            }
+            ExprKind::Continue(label) => emit!(label = label.lifetime() => (continue #label)),
+            ExprKind::Return(value) => {
+                emit!(label = exit_label(), value = self.optional(value) => (break #label #value))
+            }
+            ExprKind::Assert { condition: Some(test), message } => {
+                emit!(test, shown = self.shown(message) => (if !#test { #shown }))
+            }
+            ExprKind::Assert { condition: None, message } => emit!(shown = self.shown(message) => ({ #shown loop {} })),
+            ExprKind::Print { message, .. } => emit!(shown = self.shown(message) => ({ #shown })),
+        }
+    }
+
+    fn shown(&self, message: &Format) -> TokenStream {
+        let values = message.args.iter().map(|value| self.expr(value));
+        quote!(#(let _ = &#values;)*)
+    }
+
+    fn statement(&self, node: &Statement) -> TokenStream {
+        let (bound, ty, slot, value, otherwise) = match node {
+            Statement::Let { pattern: bound, ty, slot, value, otherwise } => {
+                (pattern(bound), ty, slot, value, otherwise)
+            }
+            Statement::Expr(value) => {
+                let value = self.expr(value);
+                return quote!(#value;);
+            }
+        };
+        let value = value.as_ref().map(|value| self.expr(value));
+        let otherwise = otherwise.iter().map(|otherwise| self.expr(otherwise));
+        let slot = slot.map(|slot| slot.ident(ty.as_ref().map_or_else(Span::call_site, Spanned::span)));
+        let annotation = ty.as_ref().map(|ty| quote!(: #ty));
+        match (value, slot) {
+            (None, slot) => quote!(let #bound #annotation = __z::any(#slot);),
+            (Some(value), None) => quote!(let #bound = (#value) #(else { #otherwise })*;),
+            (Some(value), Some(slot)) => {
+                // The annotation may have holes, which only the value fills.
+                let typed = Ident::new("__typed", Span::mixed_site());
+                quote!(let #typed #annotation = #value; let #bound = __z::is(#slot, #typed) #(else { #otherwise })*;)
+            }
+        }
+    }
+
+    fn items(&self, node: &Items) -> TokenStream {
+        match node {
+            Items::Range(bounds) => self.range(bounds),
+            Items::Value(value) => {
+                let value = self.expr(value);
+                quote!(::core::iter::IntoIterator::into_iter(#value))
+            }
+            Items::Of { source, name, size } => {
+                let (source, size) = (self.expr(source), self.optional(size));
+                quote!(#source.#name(#size))
+            }
+            Items::Adapt { inner, name, count } => {
+                let (inner, count) = (self.items(inner), self.optional(count));
+                quote!(#inner.#name(#count))
+            }
+            Items::Cloned(inner, name, item) => {
+                let (inner, item) = (self.items(inner), item.ident(name.span()));
+                quote!(__z::yields(#item, #inner.#name()))
+            }
+            Items::Zip(left, right) => {
+                let (left, right) = (self.items(left), self.items(right));
+                quote!(#left.zip(#right))
+            }
+        }
+    }
+}

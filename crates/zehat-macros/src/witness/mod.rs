@@ -1,0 +1,145 @@
+//! The body once more, in dead code, where it makes rustc infer what we cannot.
+//!
+//! rustc checks the types of dead code, but neither borrow-checks nor compiles it. So the witness may move and borrow
+//! at will to pass each expression of interest through its slot. Live code after it can then use the slots and the
+//! hoisted constants, which have exactly the types that the untouched body gave them.
+
+mod checks;
+mod expressions;
+mod patterns;
+
+use std::collections::HashSet;
+
+use expressions::Witness;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Ident, Lifetime, Path};
+
+use crate::syntax::*;
+
+/// How many slots or constants one `let` declares. rustc looks a name up in each earlier `let` in turn, and unifies a
+/// tuple in time that grows with its length.
+const DECLARED_TOGETHER: usize = 64;
+
+/// The statements of a function body in which `live` can use the slots and constants of `body`.
+pub fn around(body: &Body, live: TokenStream) -> TokenStream {
+    let anywhere = Span::call_site();
+    // Any other way to an unknown type leaves an obligation that rustc revisits until the type is known, in time that
+    // grows with the square of the body. So does a `let` with no `ref` in its pattern.
+    let slots = Vec::from_iter((0..body.slot_count).map(|slot| Slot(slot).ident(anywhere)));
+    let slots = slots.chunks(DECLARED_TOGETHER).map(|names| {
+        let values = names.iter().map(|_| quote!([]));
+        quote!(let (#(#names,)* ref __unused) = (#(#values,)* ());)
+    });
+    let constants = constants(body);
+    let params = body.params.iter().map(|Param { pattern, ty, slot }| {
+        let (bound, slot) = (patterns::pattern(pattern), slot.ident(ty.span()));
+        quote!(let #bound: #ty = __z::any(#slot);)
+    });
+    let (output, output_slot) = (&body.output, body.output_slot.ident(anywhere));
+    let (value, checks) = (Witness::default().expr(&body.value), checks::all(body));
+    let (dead, exit, missing) = (Lifetime::new("'__dead", Span::mixed_site()), exit_label(), missing_twins(body));
+    quote! {
+        #(#slots)*
+        #constants
+        #dead: {
+            break #dead;
+            #missing
+            #(#params)*
+            let _: #output = __z::any(#output_slot);
+            let _: #output = #exit: { #value };
+            #checks
+        }
+        #live
+    }
+}
+
+/// Each is borrowed, so a `static` is not copied.
+fn constants(body: &Body) -> TokenStream {
+    let mut declarations = TokenStream::new();
+    for (scope, constants) in grouped(&body.constants) {
+        for constants in constants.chunks(DECLARED_TOGETHER) {
+            let names = constants.iter().map(|(id, tokens)| ConstantId(*id).ident(tokens.span()));
+            let values = constants.iter().map(|(_, tokens)| quote_spanned!(tokens.span()=> &(#tokens)));
+            let values = in_scope(body, scope, quote!((#(#values,)*)));
+            declarations.extend(quote!(let (#(#names,)*) = #values;));
+        }
+    }
+    declarations
+}
+
+/// Brings the builtins' twins into scope, and for each name one that no type has, whose bound words the error.
+fn missing_twins(body: &Body) -> Option<TokenStream> {
+    let twins = distinct(&body.methods).into_iter().map(|name| twin_name(&name, Span::call_site()));
+    (!body.methods.is_empty()).then(|| {
+        quote! {
+            use __z::builtins::*;
+            trait __Missing { #(fn #twins(&self) {})* }
+            impl<__T: __z::InKernels + ?::core::marker::Sized> __Missing for __T {}
+        }
+    })
+}
+
+fn distinct<'a>(names: impl IntoIterator<Item = &'a Ident>) -> Vec<Ident> {
+    let mut seen = HashSet::new();
+    names.into_iter().filter(|name| seen.insert(name.unraw().to_string())).cloned().collect()
+}
+
+/// The entries of each scope that has any, with their positions.
+fn grouped<T>(entries: &[(ScopeId, T)]) -> Vec<(ScopeId, Vec<(usize, &T)>)> {
+    let mut groups = std::collections::BTreeMap::<usize, Vec<_>>::new();
+    entries.iter().enumerate().for_each(|(at, (scope, entry))| groups.entry(scope.0).or_default().push((at, entry)));
+    groups.into_iter().map(|(scope, entries)| (ScopeId(scope), entries)).collect()
+}
+
+/// An expression for each scope's entries, in which names mean what they do in that scope.
+pub fn by_scope<'a, T>(
+    body: &Body,
+    entries: &'a [(ScopeId, T)],
+    emit: impl Fn(Vec<(usize, &'a T)>) -> TokenStream,
+) -> Vec<TokenStream> {
+    grouped(entries).into_iter().map(|(scope, entries)| in_scope(body, scope, emit(entries))).collect()
+}
+
+fn in_scope(body: &Body, scope: ScopeId, inside: TokenStream) -> TokenStream {
+    let Scope { parent: Some(parent), items } = &body.scopes[scope.0] else { return inside };
+    in_scope(body, *parent, quote!({ #(#items)* #inside }))
+}
+
+/// The `member` of the struct that `#[device]` put beside the function at `path`.
+///
+/// A `use` imports only the namespaces in which a name exists, so for an unmarked function the outer alias stays
+/// visible, and its error says what to do.
+pub fn beside(path: &Path, member: TokenStream) -> TokenStream {
+    let alias = format_ident!("__function", span = path.span());
+    if path.get_ident().is_some_and(is_in_a_prelude) {
+        return quote!(#path::#member);
+    }
+    quote_spanned!(path.span()=> ({ type #alias = __z::Unmarked; { use #path as #alias; #alias::#member } }))
+}
+
+/// To a `use`, such a name is ambiguous once a macro has declared it too.
+fn is_in_a_prelude(name: &Ident) -> bool {
+    const STANDARD: &str = "drop size_of size_of_val align_of align_of_val core std char str i128 u128 f128";
+    let (name, arguments) = (name.unraw().to_string(), Vec::from_iter(std::env::args_os()));
+    let is_its_crate = |pair: &[std::ffi::OsString]| {
+        pair[0] == "--extern" && pair[1].to_string_lossy().split('=').next() == Some(&name)
+    };
+    STANDARD.split(' ').any(|known| known == name) || is_primitive(&name) || arguments.windows(2).any(is_its_crate)
+}
+
+/// The twin of a method: it has the same receiver and parameters, and then a slot that it describes the call in.
+pub fn twin_name(name: &Ident, span: Span) -> Ident {
+    format_ident!("__zehat_{}", name.unraw(), span = span)
+}
+
+/// The twin of a free function. Its arity is in its name, so that `Unmarked` can have one of each.
+pub fn function_twin_name(arity: usize, span: Span) -> Ident {
+    format_ident!("call_with_{arity}_arguments", span = span)
+}
+
+fn exit_label() -> Lifetime {
+    Lifetime::new("'__return", Span::mixed_site())
+}

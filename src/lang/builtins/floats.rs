@@ -1,0 +1,121 @@
+//! The methods of floats.
+
+use half::{bf16, f16};
+use zehat_macros::builtins;
+
+use crate::__private as __z;
+use crate::{Float, Scalar};
+
+/// Any float. The `half` crate gives its two few methods.
+pub trait FloatOrHalf: Scalar {}
+pub trait Half: Scalar {}
+
+impl<T: Float> FloatOrHalf for T {}
+impl FloatOrHalf for f16 {}
+impl FloatOrHalf for bf16 {}
+impl Half for f16 {}
+impl Half for bf16 {}
+
+#[builtins(AnyFloat)]
+impl<T: FloatOrHalf> T {
+    fn is_nan(self) -> bool;
+    fn is_infinite(self) -> bool;
+    fn is_finite(self) -> bool;
+    fn is_normal(self) -> bool;
+    fn is_sign_positive(self) -> bool;
+    fn is_sign_negative(self) -> bool;
+    fn signum(self) -> T;
+    fn copysign(self, sign: T) -> T;
+}
+
+#[builtins(HalfOnly)]
+impl<T: Half> T {
+    fn to_bits(self) -> u16;
+    fn from_bits(bits: u16) -> T;
+    fn from_f64(value: f64) -> T;
+
+    fn from_f32(value: f32) -> T {
+        value.cast()
+    }
+
+    fn to_f32(self) -> f32 {
+        self.cast()
+    }
+
+    fn to_f64(self) -> f64 {
+        self.cast()
+    }
+}
+
+#[builtins(FloatOnly)]
+impl<T: Float> T {
+    fn to_bits(self) -> T::Bits;
+    fn from_bits(bits: T::Bits) -> T;
+    fn is_subnormal(self) -> bool;
+    fn abs(self) -> T;
+    fn floor(self) -> T;
+    fn ceil(self) -> T;
+    fn trunc(self) -> T;
+    fn round(self) -> T;
+    fn round_ties_even(self) -> T;
+    fn sqrt(self) -> T;
+    fn cbrt(self) -> T;
+    fn exp(self) -> T;
+    fn exp2(self) -> T;
+    fn exp_m1(self) -> T;
+    fn ln(self) -> T;
+    fn ln_1p(self) -> T;
+    fn log2(self) -> T;
+    fn log10(self) -> T;
+    fn sin(self) -> T;
+    fn cos(self) -> T;
+    fn tan(self) -> T;
+    fn asin(self) -> T;
+    fn acos(self) -> T;
+    fn atan(self) -> T;
+    fn sinh(self) -> T;
+    fn cosh(self) -> T;
+    fn tanh(self) -> T;
+    fn asinh(self) -> T;
+    fn acosh(self) -> T;
+    fn atanh(self) -> T;
+    fn powf(self, other: T) -> T;
+    fn atan2(self, other: T) -> T;
+    fn hypot(self, other: T) -> T;
+    fn powi(self, exponent: i32) -> T;
+    fn mul_add(self, factor: T, addend: T) -> T;
+
+    fn sin_cos(self) -> (T, T) {
+        (self.sin(), self.cos())
+    }
+
+    fn fract(self) -> T {
+        self - self.trunc()
+    }
+
+    fn recip(self) -> T {
+        T::ONE / self
+    }
+
+    fn to_degrees(self) -> T {
+        self * T::__DEGREES_PER_RADIAN
+    }
+
+    fn to_radians(self) -> T {
+        self * T::__RADIANS_PER_DEGREE
+    }
+
+    fn log(self, base: T) -> T {
+        self.ln() / base.ln()
+    }
+
+    fn div_euclid(self, other: T) -> T {
+        let quotient = (self / other).trunc();
+        (self % other < T::ZERO).__select((other > T::ZERO).__select(quotient - T::ONE, quotient + T::ONE), quotient)
+    }
+
+    fn rem_euclid(self, other: T) -> T {
+        let remainder = self % other;
+        (remainder < T::ZERO).__select(remainder + other.abs(), remainder)
+    }
+}

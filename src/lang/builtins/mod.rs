@@ -1,0 +1,27 @@
+//! What kernels have of the standard library, written in the kernel language.
+//!
+//! To add a method, write it in the `impl` for the types that have it on the host. Arithmetic wraps here, as in any
+//! kernel. A method with no body is a primitive, which `front/translate/methods` spells out. One whose name starts with
+//! two underscores is only for these files.
+//!
+//! A builtin must exist exactly where the standard one does. Otherwise it would be taken for a user's of the same name.
+#![allow(missing_docs, missing_debug_implementations, reason = "only generated code names these items")]
+
+mod floats;
+mod integers;
+mod numbers;
+mod options;
+mod slices;
+pub mod standard;
+
+pub(super) use integers::GenericInt;
+pub(super) use numbers::GenericScalar;
+
+/// The traits of twins that every witness imports.
+pub mod twins {
+    pub use super::floats::{AnyFloat as _, FloatOnly as _, HalfOnly as _};
+    pub use super::integers::{AnyInt as _, ConcreteInt as _, SignedInt as _, UnsignedInt as _};
+    pub use super::numbers::{AnyScalar as _, ConcreteScalar as _, Flag as _, OtherOrdered as _};
+    pub use super::options::{AnyOption as _, AnyResult as _, OptionOfReference as _};
+    pub use super::slices::{AnyArray as _, AnySlice as _};
+}
