@@ -159,7 +159,9 @@ fn bench_openblas(acc: &Accelerator, n: usize) -> Result<(), Box<dyn Error>> {
         &format!("ops::matmul, {n}"),
         || acc.compute(|cc| zehat::ops::matmul(cc, &on_a, &on_b, &mut on_c, n, n, n)),
         // SAFETY: each matrix has `n` rows of `n`.
-        || unsafe { sgemm(ROW_MAJOR, AS_IT_IS, AS_IT_IS, side, side, side, 1.0, left, side, right, side, 0.0, product, side) },
+        || unsafe {
+            sgemm(ROW_MAJOR, AS_IT_IS, AS_IT_IS, side, side, side, 1.0, left, side, right, side, 0.0, product, side)
+        },
     );
     assert!(on_c.read()?.iter().zip(c).all(|(ours, theirs)| (ours - theirs).abs() < 1e-3), "ops::matmul is wrong");
     Ok(())

@@ -30,7 +30,8 @@ extern crate self as zehat;
 
 pub mod backend;
 mod error;
-mod kernel;
+mod front;
+mod lang;
 pub mod level_zero;
 #[cfg(doctest)]
 mod manual;
@@ -44,9 +45,10 @@ mod tuning;
 use zehat_level_zero::__private::{exit_gate, fork, load_failure};
 
 pub use error::{Error, ErrorKind, Result};
-pub use kernel::tile;
-pub use kernel::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
-pub use kernel::{DeviceType, Element, Float, Int, Scalar, Vector};
+pub use front::resolve::{DeviceType, Element};
+pub use lang::tile;
+pub use lang::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
+pub use lang::{Float, Int, Scalar, Vector};
 #[cfg(feature = "unstable-model")]
 pub use runtime::kernels::hosted;
 pub use runtime::{Accelerator, BackendStatus, Builder, ComputeContext, Device, NdRange, backends, devices};
@@ -74,7 +76,8 @@ pub mod prelude {
 pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
-    pub use crate::kernel::resolve::*;
+    pub use crate::front::resolve::*;
+    pub use crate::lang::builtins::{standard, twins as builtins};
     pub use crate::runtime::launch::{Arguments, bind_scalars, launch, refused_launch};
     pub use crate::runtime::launch::{BindNumber, BindSlice, BindSliceMut, BindValue};
 }
