@@ -52,13 +52,6 @@ fn mandelbrot(kc: &KernelContext, steps: &mut [u32], side: usize) {
     steps[kc.global_id().x] = escape_time(kc.global_id().x, side);
 }
 
-#[kernel(local = [256])]
-fn barriers(kc: &KernelContext, count: u32) {
-    for _ in 0..count {
-        kc.barrier();
-    }
-}
-
 fn random(len: usize, seed: u64) -> Vec<f32> {
     let mut random = fastrand::Rng::with_seed(seed);
     (0..len).map(|_| random.f32() - 0.5).collect()
@@ -167,13 +160,6 @@ fn bench_openblas(acc: &Accelerator, n: usize) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn bench_barriers(acc: &Accelerator) {
-    const COUNT: u32 = 2000;
-    let run = || acc.compute(|cc| cc.dispatch(NdRange::d1(256), barriers(COUNT))).unwrap();
-    let time = median((0..ROUNDS).map(|_| seconds(run)).collect());
-    println!("a barrier, in a group of 256: {:.1} ns for each work-item", time * 1e9 / f64::from(256 * COUNT));
-}
-
 fn main() -> zehat::Result<()> {
     let acc = Accelerator::builder().device("cpu").build()?;
     println!("{}, {} threads", acc.device().name(), acc.device().compute_units());
@@ -183,7 +169,6 @@ fn main() -> zehat::Result<()> {
     bench_matmul(&acc, 512)?;
     bench_gather(&acc, 1 << 22)?;
     bench_mandelbrot(&acc, 1024)?;
-    bench_barriers(&acc);
     if let Err(error) = bench_openblas(&acc, 1024) {
         println!("ops::matmul was not compared: {error}");
     }

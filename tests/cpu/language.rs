@@ -1,4 +1,4 @@
-//! Where the native body could part from Rust: constants that outlive a call, the order of evaluation, coercions and
+//! Where a kernel could part from Rust: constants that outlive a call, the order of evaluation, coercions and
 //! patterns. Each function runs as plain Rust and as a kernel.
 #![allow(clippy::all, const_item_mutation, reason = "the cases spell things in odd ways on purpose")]
 

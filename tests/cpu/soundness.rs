@@ -1,4 +1,4 @@
-//! Safe kernels that a careless native body would turn into undefined behaviour.
+//! Safe kernels that a careless translation would turn into undefined behaviour.
 #![forbid(unsafe_code)]
 #![allow(clippy::eq_op, clippy::unnecessary_literal_unwrap, reason = "the cases spell things oddly on purpose")]
 

@@ -16,8 +16,8 @@ pub use view::{AsView, View};
 pub use view_mut::{AsViewMut, ViewMut};
 
 use super::Device;
-use super::memory::{BLOCK_ALIGN, Initially, Pool, Storage};
-use crate::backend::{Format, MemoryKind};
+use super::memory::{Initially, Pool, Storage};
+use crate::backend::MemoryKind;
 use crate::{Error, ErrorKind, Result};
 
 /// The kind of memory that a buffer lives in. It changes speed, never results.
@@ -66,9 +66,6 @@ impl<T: Pod> Buffer<T> {
     pub(super) fn new(pool: &Arc<Pool>, len: usize, kind: MemoryKind, initially: Initially) -> Result<Self> {
         let size = size_of::<T>();
         let bytes = len.checked_mul(size).ok_or_else(|| pool.too_large(&format!("{len} elements of {size} bytes")))?;
-        // Only memory that has a host address can be aligned further, and kernels that rustc compiled rely on it.
-        let realigns = align_of::<T>() > BLOCK_ALIGN && pool.engine.device.format() == Format::Host;
-        let kind = if realigns { MemoryKind::Shared } else { kind };
         Ok(Self::from_storage(Storage::new(pool, bytes, align_of::<T>(), kind, initially)?, len))
     }
 

@@ -1,5 +1,6 @@
 //! Translates a kernel into Cranelift's instructions, for strips of one width.
 
+mod addresses;
 mod arithmetic;
 mod control;
 mod conversion;
@@ -8,6 +9,7 @@ mod lanes;
 mod masks;
 mod memory;
 mod strips;
+mod transfers;
 mod values;
 mod vectors;
 
@@ -60,7 +62,7 @@ struct Emitter<'a> {
     context: ir::Value,
     /// The value of each scalar parameter, and the address of each memory that is one.
     arguments: Vec<ir::Value>,
-    memories: Vec<memory::Home>,
+    memories: Vec<addresses::Home>,
     strip: Strip,
     /// What a strip saves, from its frame's pointer on. Its private arrays, which may be vast, lie before the pointer.
     frame: Layout,
