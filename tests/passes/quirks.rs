@@ -48,6 +48,13 @@ fn a_kernel_changes_only_if_it_has_a_pattern() {
         ),
         ("byte-product", 2, "", "out[i] = (((a as i8) @ (n as i8)) < 0) as u32;", ["*", "+"]),
         (
+            "swap-in-place",
+            2,
+            "",
+            "var v = a as u16; for k in 0u32..n { v = v << @ | v >> (16u16 - @); } out[i] = v as u32;",
+            ["8", "3"],
+        ),
+        (
             "shared-start",
             2,
             "",

@@ -21,6 +21,7 @@ mod shared_conversion;
 mod shared_start;
 mod short_scratch;
 mod source_minus;
+mod swap_in_place;
 mod unknown;
 mod wide_ids;
 mod zero_minus;
@@ -89,6 +90,7 @@ pub const QUIRKS: &[Quirk] = &[
     intel_gpu("shared-conversion", "quirk/shared-conversion-of-f64", shared_conversion::separate),
     intel_gpu("short-scratch", "quirk/short-scratch", short_scratch::pad),
     intel_gpu("byte-product", "quirk/byte-product", byte_product::hide),
+    intel_gpu("swap-in-place", "quirk/swap-in-place", swap_in_place::hide),
     intel_gpu("shared-start", "quirk/shared-start", shared_start::copy),
     Quirk { affects: has_narrow_registers, ..intel_gpu("known-minus", "quirk/known-minus", known_minus::hide) },
     Quirk { affects: has_narrow_registers, ..intel_gpu("own-lane", "quirk/own-lane-of-32", own_lane::hide) },

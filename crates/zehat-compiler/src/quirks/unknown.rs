@@ -35,6 +35,7 @@ pub(super) fn copy(b: &mut Builder, value: Value, n: usize) -> Value {
 pub(super) fn disguise(kernel: Kernel, chosen: impl Fn(Value) -> bool) -> Kernel {
     let mut count = 0;
     rewrite(kernel, |b, mut op| {
+        assert!(!matches!(op, Op::For { index, .. } if chosen(index)), "a counter's copy would come after its loop");
         let renamed = op.results_mut().iter_mut().filter(|result| chosen(**result)).map(|result| {
             let plain = b.value(b.type_of(*result));
             (std::mem::replace(result, plain), plain)

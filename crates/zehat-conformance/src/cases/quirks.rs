@@ -120,6 +120,32 @@ fn check_shared_start(harness: &Harness<'_>) -> Checked {
     })
 }
 
+#[kernel]
+fn swapped_if_odd(kc: &KernelContext, shorts: &mut [u16], words: &mut [u32], odd: &mut [u32]) {
+    let item = kc.global_id().x;
+    let (mut short, mut word) = (shorts[item], words[item]);
+    if item % 2 == 1 {
+        (short, word, odd[item]) = (short.swap_bytes(), word.swap_bytes(), 1);
+    }
+    (shorts[item], words[item]) = (short, word);
+}
+
+fn check_swapped_if_odd(harness: &Harness<'_>) -> Checked {
+    let (mut shorts, mut words) = (harness.buffer(&[0x0102; 32])?, harness.buffer(&[0x0102_0304; 32])?);
+    harness.run(NdRange::d1(32), swapped_if_odd(&mut shorts, &mut words, &mut harness.buffer(&[0; 32])?))?;
+    expect_all("the short", &shorts.to_vec()?, &[0x0102, 0x0201].repeat(16))?;
+    expect_all("the word", &words.to_vec()?, &[0x0102_0304, 0x0403_0201].repeat(16))
+}
+
+#[device]
+fn last_counter(start: i64) -> f32 {
+    let mut last = 0.0;
+    for counter in start..start + (start & 7) {
+        last = counter as f32;
+    }
+    last
+}
+
 #[device]
 fn two_flags(choice: u32) -> u32 {
     let (mut rings, at) = ([([1u32, 2, 3], false); 2], choice as usize);
@@ -167,13 +193,14 @@ pub(super) const CASES: &[Case] = &[
     Case::new("quirk/constant-lane-widened", check_widened_broadcast),
     Case::new("quirk/constant-lane-of-32", check_wide_broadcast).needing(&[Feature::SubGroup(32)]),
     Case::new("quirk/own-lane-of-32", check_own_lane).needing(&[Feature::SubGroup(32)]),
+    Case::new("quirk/swap-in-place", check_swapped_if_odd),
     Case::new("quirk/shared-start", check_shared_start),
     table!("quirk/byte-product", edges::ints::<i8>(), fn byte_product(a, b, c: i8) {
         words [if a.wrapping_mul(b) < 0 { c } else { a }, c.wrapping_mul(c) % 8, (i32::from(b) * i32::from(c)) as u8 == 0]
     }),
     table!("quirk/known-minus", edges::ints::<i32>(), fn known_minus(a, b, c: i32) {
         words []
-        floats [(i64::from(a as u32) | -8) as f32]
+        floats [(i64::from(a as u32) | -8) as f32, last_counter(i64::from(b) * 3)]
     }),
     table!("quirk/shared-conversion-of-f64", edges::floats::<f64>(), fn shared_conversion(a, b, c: f64) {
         words [i32::from(a as i16) ^ i32::from(a as u16) << 16, b as i32 as u32 ^ b as u32, i32::from(c as u8) - i32::from(c as u16)]
