@@ -38,6 +38,7 @@ fn a_kernel_changes_only_if_it_has_a_pattern() {
         ),
         ("zero-minus", 2, "", "floats[i] = @ - f;", ["0.0", "1.0"]),
         ("lost-minus-zero", 2, "", "floats[i] = @(f);", ["sin", "cos"]),
+        ("folded-conversion", 2, "", "var v = f; for k in 0u32..n { v = @; } out[i] = v as u32;", ["-1.0", "1.0"]),
         ("shared-conversion", 2, "", "out[i] = (f as u32) ^ (f as @ as u32);", ["i32", "u8"]),
         (
             "short-scratch",
@@ -54,6 +55,7 @@ fn a_kernel_changes_only_if_it_has_a_pattern() {
             "var v = a as u16; for k in 0u32..n { v = v << @ | v >> (16u16 - @); } out[i] = v as u32;",
             ["8", "3"],
         ),
+        ("odd-width", 2, "", "for k in 0u32..min(a & @, 3) { out[i] = out[i] * k; }", ["7", "255"]),
         (
             "shared-start",
             2,

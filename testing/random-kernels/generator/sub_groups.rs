@@ -64,7 +64,7 @@ fn sub_groups_{seed}(states: &mut [[u64; 3]]) {{
 
 /// Every Intel GPU has both sizes.
 pub fn size(seed: u64) -> usize {
-    if seed / 10 % 3 == 0 { 32 } else { 16 }
+    if (seed / 10).is_multiple_of(3) { 32 } else { 16 }
 }
 
 /// One operation, as the kernel writes it and as the host computes it for `lane` from all `values`.

@@ -13,11 +13,14 @@ pub(super) fn hide(kernel: Kernel) -> Kernel {
         Expr::Unary(UnaryOp::Abs, value) => vec![value],
         _ => Vec::new(),
     });
-    // A wider product that is cut to a byte is made as one of bytes.
+    // A wider product that is cut to a byte is made as one of bytes, and the other terms of a sum may be zero.
     let is_product = |value| {
-        let made = flow.upstream([value], |expr| if let Expr::Cast(_, from) = expr { vec![from] } else { Vec::new() });
-        made.into_iter()
-            .any(|it| matches!(flow.expression(it), Some(Expr::Binary(Mul, ..))) && flow.type_of(it).is_int())
+        let made = flow.upstream([value], |expr| match expr {
+            Expr::Cast(_, from) if flow.type_of(from).is_int() => vec![from],
+            Expr::Binary(Add, a, b) => vec![a, b],
+            _ => Vec::new(),
+        });
+        made.into_iter().any(|it| matches!(flow.expression(it), Some(Expr::Binary(Mul, ..))))
     };
     let mut hidden = flow.upstream(tested, |expr| flow.kept_operands(expr));
     hidden.retain(|&value| flow.type_of(value).bits() == 8 && !flow.is_copy(value) && is_product(value));

@@ -10,10 +10,12 @@ mod early_load;
 mod final_barrier;
 mod first_values;
 mod flow;
+mod folded_conversion;
 mod known_minus;
 mod lost_minus_zero;
 mod negation;
 mod odd_register;
+mod odd_width;
 mod own_lane;
 mod private_indices;
 mod serial_loops;
@@ -87,10 +89,12 @@ pub const QUIRKS: &[Quirk] = &[
     intel_gpu("constant-lane", "quirk/constant-lane", constant_lane::hide),
     intel_gpu("zero-minus", "quirk/zero-minus", zero_minus::hide),
     intel_gpu("lost-minus-zero", "float/f32-functions", lost_minus_zero::restore),
+    intel_gpu("folded-conversion", "random seed 10694", folded_conversion::hide),
     intel_gpu("shared-conversion", "quirk/shared-conversion-of-f64", shared_conversion::separate),
     intel_gpu("short-scratch", "quirk/short-scratch", short_scratch::pad),
     intel_gpu("byte-product", "quirk/byte-product", byte_product::hide),
     intel_gpu("swap-in-place", "quirk/swap-in-place", swap_in_place::hide),
+    intel_gpu("odd-width", "random seed 11630", odd_width::hide),
     intel_gpu("shared-start", "quirk/shared-start", shared_start::copy),
     Quirk { affects: has_narrow_registers, ..intel_gpu("known-minus", "quirk/known-minus", known_minus::hide) },
     Quirk { affects: has_narrow_registers, ..intel_gpu("own-lane", "quirk/own-lane-of-32", own_lane::hide) },

@@ -187,7 +187,7 @@ pub(super) const CASES: &[Case] = &[
     }),
     table!("quirk/zero-minus", edges::floats::<f32>(), fn zero_minus(a, b, c: f32) {
         words []
-        floats [0.0 - a, -b + 0.0, -c - -0.0, 0.0 + c * -1.0, a.mul_add(-1.0, 0.0), b.min(-b) + 0.0, subtracted([a, b, c], 1 + usize::from(b > c))]
+        floats [0.0 - a, -b + 0.0, -c - -0.0, 0.0 + c * -2.0, a.mul_add(-1.0, 0.0), b.min(-b) + 0.0, subtracted([a, b, c], 1 + usize::from(b > c))]
     }),
     Case::new("quirk/constant-lane", check_broadcast_bytes),
     Case::new("quirk/constant-lane-widened", check_widened_broadcast),

@@ -1,4 +1,4 @@
-//! The Level Zero calls that have work or state for the simulator. Each goes to Intel's driver as well.
+//! The Level Zero calls that have work or state for the simulator. Nearly all go to Intel's driver as well.
 
 mod intel;
 mod later;
@@ -22,7 +22,8 @@ const SUCCESS: ze_result_t = ze_result_t::ZE_RESULT_SUCCESS;
 static NATIVE_BINARY: OnceLock<ze_pfnModuleGetNativeBinary_t> = OnceLock::new();
 
 /// Exports each table with some functions wrapped. A body runs `after` the driver has accepted the call, or `before`
-/// it gets a call that destroys something, or as a `gate` whose result the call returns unless it is success.
+/// it gets a call that destroys something, or as a `gate` whose result the call returns unless it is success, or
+/// `instead` of the driver.
 macro_rules! tables {
     ($($export:ident($table:ident: $type:ty, $version:ident) $extra:block {
         $($field:ident $(since $minor:literal)? ($($argument:ident: $argument_type:ty),*) $when:ident $body:block)*
@@ -62,6 +63,9 @@ macro_rules! tables {
         $body
         $call
     }};
+    (@instead $body:block, $call:expr) => {
+        $body
+    };
     (@gate $body:block, $call:expr) => {
         match $body {
             SUCCESS => $call,
@@ -269,5 +273,10 @@ tables! {
         pfnHostSignal(event: Event) after { streams::submit(HOST, [Command::Signal(event.addr())]) }
         pfnHostSynchronize(event: Event, timeout: u64) gate { streams::wait(event.addr(), timeout) }
         pfnQueryStatus(event: Event) gate { streams::wait(event.addr(), 0) }
+        // The simulator has no clock, and on some families the driver would wait for the times that a GPU writes.
+        pfnQueryKernelTimestamp(event: Event, times: *mut ze_kernel_timestamp_result_t) instead {
+            times.write(ze_kernel_timestamp_result_t::default());
+            if streams::is_signalled(event.addr()) { SUCCESS } else { ze_result_t::ZE_RESULT_NOT_READY }
+        }
     }
 }

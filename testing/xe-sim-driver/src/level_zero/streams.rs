@@ -74,6 +74,10 @@ pub fn wait(handle: Handle, nanoseconds: u64) -> ze_result_t {
     if is_pending(&mut streams) { ze_result_t::ZE_RESULT_NOT_READY } else { ze_result_t::ZE_RESULT_SUCCESS }
 }
 
+pub fn is_signalled(event: Handle) -> bool {
+    STREAMS.lock().signalled.contains(&event)
+}
+
 impl Streams {
     fn take_ready(&mut self) -> Option<Command> {
         self.pending.retain(|_, commands| !commands.is_empty());

@@ -23,7 +23,7 @@ fn claim(source: &str) -> Option<(Family, usize, u32)> {
 fn each_program_of_the_manual_shows_its_fault() {
     let is_faulty = Path::new(&std::env::var("ZEHAT_RIG_TOOLS").unwrap()).join(FAULTY_COMPILER).exists();
     let sources = Vec::from_iter(MANUAL.split("```c\n").skip(1).filter_map(|rest| rest.split("```").next()));
-    assert!(sources.len() >= 10, "only {} programs", sources.len());
+    assert!(sources.len() >= 15, "only {} programs", sources.len());
     let mut mended = Vec::new();
     for source in sources {
         let (family, index, right) = claim(source).unwrap_or_else(|| panic!("no claim in\n{source}"));
