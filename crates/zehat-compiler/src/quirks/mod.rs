@@ -13,11 +13,13 @@ mod final_barrier;
 mod first_values;
 mod float_choices;
 mod flow;
+mod folded_conversion;
 mod known_minus;
 mod lost_minus_zero;
 mod negation;
 mod odd_register;
 mod old_compiler;
+mod odd_width;
 mod own_lane;
 mod private_indices;
 mod serial_loops;
@@ -25,6 +27,7 @@ mod shared_conversion;
 mod shared_start;
 mod short_scratch;
 mod source_minus;
+mod swap_in_place;
 mod unknown;
 mod wide_ids;
 mod zero_minus;
@@ -98,9 +101,12 @@ pub const QUIRKS: &[Quirk] = &[
     intel_gpu("chosen-least", IDIOMS, old_compiler::hide_least),
     intel_gpu("short-trailing-zeros", IDIOMS, old_compiler::hide_trailing_zeros),
     intel_gpu("lost-minus-zero", "float/f32-functions", lost_minus_zero::restore),
+    intel_gpu("folded-conversion", "random seed 10694", folded_conversion::hide),
     intel_gpu("shared-conversion", "quirk/shared-conversion-of-f64", shared_conversion::separate),
     intel_gpu("short-scratch", "quirk/short-scratch", short_scratch::pad),
     intel_gpu("byte-product", "quirk/byte-product", byte_product::hide),
+    intel_gpu("swap-in-place", "quirk/swap-in-place", swap_in_place::hide),
+    intel_gpu("odd-width", "random seed 11630", odd_width::hide),
     intel_gpu("shared-start", "quirk/shared-start", shared_start::copy),
     Quirk { affects: has_narrow_registers, ..intel_gpu("known-minus", "quirk/known-minus", known_minus::hide) },
     Quirk { affects: has_narrow_registers, ..intel_gpu("own-lane", "quirk/own-lane-of-32", own_lane::hide) },
