@@ -21,6 +21,12 @@ cases! {
         (items[0] + 10 * items[1] + 100 * items[2] + 1000 * halves[2].cast::<u32>() + generic_update(a)) as u64
     }
 
+    fn an_index_may_point_a_reference_to_an_array_elsewhere(a, b) {
+        let (first, second) = ([a, 1], [b, 2]);
+        let mut array = &first;
+        array[{ array = &second; 0 }] as u64
+    }
+
     fn a_guard_runs_for_each_alternative_that_matches(a, b) {
         let mut n = 0;
         let first = match a { 0..=3 | 2..=9 if { n += 1; n > 1 } => n + 100, _ => n };

@@ -42,10 +42,10 @@ fn free_function(item: &ItemFn) -> Result<TokenStream> {
 
 fn methods(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
     // The trait's parameters have no bounds, so that a bound may have it as a supertrait. Each twin has them instead.
-    let params = block.generics.params.iter().map(|param| match param {
+    let params = Vec::from_iter(block.generics.params.iter().map(|param| match param {
         GenericParam::Type(param) => param.ident.to_token_stream(),
         other => other.to_token_stream(),
-    });
+    }));
     let (self_type, mut items, mut twins) = (&block.self_ty, TokenStream::new(), Vec::new());
     for member in &block.items {
         let TraitItemFn { sig, default: body, .. } = syn::parse2(member.to_token_stream())?;
@@ -72,11 +72,18 @@ fn methods(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
     }
     let ((impl_generics, _, bounds), arguments) = (block.generics.split_for_impl(), generic_arguments(&block.generics));
     let implementation = hidden(quote! {
-        impl #impl_generics #name<#arguments> for #self_type #bounds { #(#twins { __z::never_called() })* }
+        pub struct Class;
+        impl #impl_generics __z::InKernels<Class> for #self_type #bounds {}
+        impl<#(#params),*> #name<#arguments> for #self_type where Self: __z::InKernels<Class> {
+            #(#twins { __z::never_called() })*
+        }
     });
-    Ok(
-        quote!(#items #[allow(non_snake_case, clippy::all)] pub trait #name<#(#params),*> { #(#twins;)* } #implementation),
-    )
+    Ok(quote! {
+        #items
+        #[allow(non_snake_case, clippy::all)]
+        pub trait #name<#(#params),*> { #(#twins;)* }
+        #implementation
+    })
 }
 
 /// `#[primitives]`, on the library's own `impl` or trait. In an `impl`, it takes the methods of `&self` that are `pub`

@@ -104,14 +104,6 @@ fn literal(literal: &Literal) -> String {
     }
 }
 
-/// Whether nothing is evaluated on the way to it.
-fn is_plain(node: &Expr) -> bool {
-    match &node.kind {
-        ExprKind::Field(base, _) => is_plain(base),
-        kind => matches!(kind, ExprKind::Local(_) | ExprKind::Literal(_) | ExprKind::Constant(_)),
-    }
-}
-
 struct Describer {
     facts: Vec<TokenStream>,
     /// The facts that several expressions may share, by a description of each.
@@ -162,13 +154,14 @@ impl Describer {
     /// Whether Rust evaluates the right side of an update first, where that may matter.
     fn update_order(&mut self, place: &Expr, operand: &Expr, span: Span) -> Option<usize> {
         let (left, right) = (place.slot().ident(span), operand.slot().ident(span));
-        let call = || quote!(constant(&{ use __z::AnyOperands as _; __z::Operands(#left, #right).are_primitive() }));
-        (!is_plain(place)).then(|| self.shared(format!("order {left} {right}"), span, call))
+        let call = || quote!(constant(&__z::Operands(#left, #right).are_primitive()));
+        let may_matter = !matches!(place.kind, ExprKind::Local(_)) && !matches!(operand.kind, ExprKind::Literal(_));
+        may_matter.then(|| self.shared(format!("order {left} {right}"), span, call))
     }
 
     fn cloning(&mut self, slot: Slot, span: Span) -> usize {
         let slot = slot.argument(span);
-        let call = || quote_spanned!(span=> cloning({ use __z::ClonesByCopy as _; __z::Cloned(#slot).how() }));
+        let call = || quote_spanned!(span=> cloning(__z::Cloned(#slot).how()));
         self.shared(format!("cloning {slot}"), span, call)
     }
 

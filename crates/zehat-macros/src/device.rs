@@ -159,7 +159,13 @@ fn method_twins(block: &ItemImpl, original: &ImplItemFn, associated: &[(syn::Ide
             let visibility = if implemented.is_some() { quote!(pub) } else { original.vis.to_token_stream() };
             let (impl_generics, _, bounds) = block.generics.split_for_impl();
             let own = generic_arguments(&method.sig.generics);
-            let unshadowed = is_trait_method(block, &function, &quote!(<#self_type>::#name::<#own>), None, associated);
+            let unshadowed = is_trait_method(
+                block,
+                &function,
+                &quote_spanned!(name.span()=> <#self_type>::#name::<#own>),
+                None,
+                associated,
+            );
             quote! {
                 impl #impl_generics #self_type #bounds { #[doc(hidden)] #visibility #twin { __z::never_called() } }
                 #unshadowed

@@ -63,7 +63,7 @@ impl Function {
         let statements = witness::around(&self.body, description);
         quote! {
             impl #impl_generics __z::DeviceFn for #marker #bounds {
-                fn describe(#facts: &mut __z::Facts) -> &'static __z::Tree {
+                fn describe(#facts: &__z::Facts) -> &'static __z::Tree {
                     #statements
                 }
             }

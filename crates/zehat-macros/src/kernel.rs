@@ -157,6 +157,10 @@ fn check_parameter(ty: &Type) -> Result<TokenStream> {
             let message = "a kernel takes each buffer as a slice, `&[T]` or `&mut [T]`, and all else by value";
             Err(Error::new_spanned(ty, message))
         }
+        (None, Type::Reference(to)) => {
+            let (zehat, named) = (zehat(), &to.elem);
+            Ok(quote_spanned!(named.span()=> let _: __z::Slot<#zehat::KernelContext> = [] as __z::Slot<#named>;))
+        }
         _ => Ok(TokenStream::new()),
     }
 }

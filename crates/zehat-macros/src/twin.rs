@@ -9,8 +9,8 @@ use crate::rewrite::ungroup;
 use crate::witness::{function_twin_name, twin_name};
 
 fn parameters(signature: &Signature) -> Vec<&Type> {
-    let typed = |input| if let &FnArg::Typed(ref typed) = input { Some(&*typed.ty) } else { None };
-    signature.inputs.iter().filter_map(typed).collect()
+    let inputs = signature.inputs.iter();
+    inputs.filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None }).collect()
 }
 
 /// Only in a function pointer can a parameter have a type whose lifetimes are elided, as the result's may be.

@@ -47,13 +47,14 @@ takes! {
     [T: DeviceType + ?Sized] Mutable<T> => &mut T, op::IndexMut;
 }
 
-/// No type has it. It only words the error for a method that has no twin.
+/// The one bound of every trait of twins, since rustc words an error as we ask only if one trait is lacking.
+/// `Class` tells them apart. No type has it for `()`.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot call this function of `{Self}`",
     label = "it is neither built in nor in an `impl` marked `#[device]`",
     note = "if it is yours, put `#[device]` on the `impl` that defines it; if not, write it as a `#[device] fn`"
 )]
-pub trait InKernels {}
+pub trait InKernels<Class> {}
 
 /// What a method returns where no other of its name is.
 pub struct Vacant;

@@ -41,9 +41,9 @@ pub trait Comparable {
     }
 }
 
-pub struct Variants<'a, T>(pub &'a T, pub &'a T);
+pub struct Compared<'a, T>(pub &'a T, pub &'a T);
 
-impl<T: PartialEq> Variants<'_, T> {
+impl<T: PartialEq> Compared<'_, T> {
     pub fn equality(&self, op: Operator) -> Option<bool> {
         match op {
             Operator::Eq => Some(*self.0 == *self.1),
@@ -53,7 +53,7 @@ impl<T: PartialEq> Variants<'_, T> {
     }
 }
 
-impl<T: PartialOrd> Variants<'_, T> {
+impl<T: PartialOrd> Compared<'_, T> {
     pub fn order(&self, op: Operator) -> Option<bool> {
         match op {
             Operator::Lt => Some(*self.0 < *self.1),
@@ -75,7 +75,7 @@ pub trait Incomparable {
     }
 }
 
-impl<T> Incomparable for Variants<'_, T> {}
+impl<T> Incomparable for Compared<'_, T> {}
 
 /// How the values of a type are cloned.
 pub enum Cloning {
@@ -107,9 +107,7 @@ impl<T: Clones> Cloned<T> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "kernels cannot clone `{Self}`",
-    label = "it is not `Copy`, and has a `Clone` that is not marked `#[device]`",
-    note = "derive `Copy`, or write `impl Clone` out and put `#[device]` on it"
+    message = "kernels cannot clone `{Self}`; derive `Copy`, or write `impl Clone` out and put `#[device]` on it"
 )]
 pub trait Copies {}
 
@@ -151,8 +149,8 @@ pub trait HasNoDrop: Sized {
 
 impl<T> HasNoDrop for Dropped<T> {}
 
-/// The two sides of a compound assignment. Rust evaluates the right one first only if it knows both to be primitive,
-/// which in generic code it does not.
+/// The two sides of an operator. In a compound assignment, Rust evaluates the right one first only if it knows both to
+/// be primitive, which in generic code it does not.
 pub struct Operands<Left, Right>(pub Slot<Left>, pub Slot<Right>);
 
 pub trait BuiltIntoRust {}
@@ -170,11 +168,23 @@ impl<Left: BuiltIntoRust, Right: BuiltIntoRust> Operands<Left, Right> {
     }
 }
 
-pub trait AnyOperands: Sized {
+/// Rust makes the count of `x << 3` an `i32` only at the end of a function, and until then revisits the open question
+/// at each expression. That takes time that grows with the square of the body, so a witness settles it at once.
+impl<Left: BuiltIntoRust> Operands<Left, i32> {
+    pub fn shift_count(self, count: i32) -> i32 {
+        count
+    }
+}
+
+pub trait AnyOperands<Right>: Sized {
+    fn shift_count(self, count: Right) -> Right {
+        count
+    }
+
     #[allow(clippy::wrong_self_convention, reason = "it must be found where the inherent one is")]
     fn are_primitive(self) -> bool {
         false
     }
 }
 
-impl<Left, Right> AnyOperands for Operands<Left, Right> {}
+impl<Left, Right> AnyOperands<Right> for Operands<Left, Right> {}

@@ -26,4 +26,4 @@ pub use require::{HasField, Struct};
 pub use slot::*;
 pub use text::Tree;
 pub(crate) use ty::{Compound, CompoundKind, Number, Pointing};
-pub use ty::{Field, Type};
+pub use ty::{Field, Type, Variants};

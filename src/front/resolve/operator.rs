@@ -46,9 +46,9 @@ impl DeviceFn for Plain {
     }
 }
 
-pub struct Compared<T: ?Sized>(PhantomData<T>);
+pub struct ComparisonOf<T: ?Sized>(PhantomData<T>);
 
-impl<T: Comparable + ?Sized> DeviceFn for Compared<T> {
+impl<T: Comparable + ?Sized> DeviceFn for ComparisonOf<T> {
     fn fact() -> Fact {
         Fact::Comparison(T::comparison())
     }
@@ -94,9 +94,9 @@ macro_rules! operators {
 }
 
 operators! {
-    [T: Comparable + ?Sized] Operator<op::Eq, T> => T: Compared<T>;
-    [T: Comparable + ?Sized] Operator<op::Ne, T> => T: Compared<T>;
-    [T: Comparable + ?Sized] Operator<op::Order, T> => T: Compared<T>;
+    [T: Comparable + ?Sized] Operator<op::Eq, T> => T: ComparisonOf<T>;
+    [T: Comparable + ?Sized] Operator<op::Ne, T> => T: ComparisonOf<T>;
+    [T: Comparable + ?Sized] Operator<op::Order, T> => T: ComparisonOf<T>;
     // Any number will do, since rustc has already refused those that are no `usize`.
     [T, I: Operand] Operator<op::Index, I> => [T]: Plain;
     [T, I: Operand] Operator<op::IndexMut, I> => [T]: Plain;

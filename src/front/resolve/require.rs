@@ -2,7 +2,7 @@
 
 use super::takes::{Mutable, Shared};
 use super::{Call, DeviceType, Slot};
-use crate::lang::{Local, LocalSlice};
+use crate::lang::{KernelContext, Local, LocalSlice};
 
 #[diagnostic::on_unimplemented(
     message = "kernels cannot turn a reference to `{Self}` into one to `{To}`",
@@ -112,3 +112,37 @@ impl<T: Struct> OneConstructor for T {}
 impl<T> OneConstructor for Option<T> {}
 
 pub fn constructor<T: DeviceType<Base: OneConstructor>>(_: Slot<T>) {}
+
+/// Compiles only if a `Result`'s constructor is the one that its name says.
+pub struct Variant<T>(pub Slot<T>);
+
+impl<R: DeviceType<Base = Result<T, E>>, T, E> Variant<R> {
+    pub fn ok<F: Fn(T) -> Result<T, E>>(self, _standard: F, _named: F) {}
+    pub fn err<F: Fn(E) -> Result<T, E>>(self, _standard: F, _named: F) {}
+}
+
+pub trait NoResult: Sized {
+    fn ok(self, _: fn(()) -> Result<(), ()>, _: impl Sized) {}
+    fn err(self, _: fn(()) -> Result<(), ()>, _: impl Sized) {}
+}
+
+impl<T> NoResult for Variant<T> {}
+
+#[diagnostic::on_unimplemented(message = "`kc.local()` is inside a loop", note = "call it before the loop")]
+pub trait AllocatesInLoops {}
+
+pub struct InLoop<T: ?Sized>(pub Slot<T>);
+
+impl<T: DeviceType<Base = KernelContext>> InLoop<T> {
+    pub fn local(self)
+    where
+        T: AllocatesInLoops,
+    {
+    }
+}
+
+pub trait NoContext: Sized {
+    fn local(self) {}
+}
+
+impl<T: ?Sized> NoContext for InLoop<T> {}

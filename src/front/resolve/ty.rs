@@ -6,7 +6,7 @@ use super::DeviceType;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
-    /// Also a `bool` and a fieldless enum.
+    /// Also a `bool`.
     Number(Number),
     Atomic(Number),
     Array(Rc<Type>, usize),
@@ -21,7 +21,12 @@ pub enum Number {
     Plain(zehat_ir::Type),
     F16,
     BF16,
+    /// A fieldless enum, with the name and the discriminant of each variant.
+    Enum(zehat_ir::Type, &'static Variants),
 }
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Variants(pub &'static [&'static str], pub &'static [i128]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pointing {
@@ -67,7 +72,7 @@ impl Number {
     /// The type that holds it in the op model.
     pub(crate) fn stored(self) -> zehat_ir::Type {
         match self {
-            Self::Plain(ty) => ty,
+            Self::Plain(ty) | Self::Enum(ty, _) => ty,
             Self::F16 | Self::BF16 => zehat_ir::Type::U16,
         }
     }
@@ -104,8 +109,8 @@ impl Type {
         Self::Compound(Rc::new(Compound { kind: CompoundKind::Struct(name), size, fields: fields.to_vec() }))
     }
 
-    pub fn enumeration(discriminants: &[i128]) -> Self {
-        Self::plain(discriminant_type(discriminants))
+    pub fn enumeration(variants: &'static Variants) -> Self {
+        Self::Number(Number::Enum(discriminant_type(variants.1), variants))
     }
 
     pub(crate) fn pointer(to: Self, pointing: Pointing) -> Self {

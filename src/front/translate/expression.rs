@@ -12,6 +12,16 @@ use super::{Flow, Frame, Stop};
 use crate::front::resolve::tree::{Child, Expr, Range, Statement};
 use crate::front::resolve::{Compound, CompoundKind, Type};
 
+impl Expr {
+    /// Whether it is a variable, or is reached from one by fields and references alone.
+    fn is_path(&self) -> bool {
+        match self {
+            Self::At(_, inner) | Self::Field(inner, _) | Self::Deref(inner) => inner.is_path(),
+            _ => matches!(self, Self::Local(_)),
+        }
+    }
+}
+
 impl<'e> Frame<'e> {
     pub(super) fn term(&self, node: &Expr) -> Flow<Term<'e>> {
         self.value(node)?.term(self.e)
@@ -35,6 +45,11 @@ impl<'e> Frame<'e> {
             Expr::Deref(pointer) => self.place(pointer)?.target(e),
             Expr::Index(base, index, callee) if self.instance.callee(*callee).is_some() => {
                 Place::of(self.call(*callee, Some(self.place(base)?), std::slice::from_ref(index))?).target(e)
+            }
+            // Rust follows a reference to an array only once it has the index, which may have pointed it elsewhere.
+            Expr::Index(base, index, _) if base.is_path() => {
+                let index = self.term(index)?;
+                self.base(base)?.checked_element(e, index)
             }
             Expr::Index(base, index, _) => self.base(base)?.checked_element(e, self.term(index)?),
             Expr::Slice(base, range) => self.slice(&self.base(base)?, range),

@@ -43,10 +43,10 @@ impl Emitter {
     pub(super) fn instance(&self, describe: Describe) -> Rc<Instance> {
         let mut instances = self.instances.borrow_mut();
         let instance = instances.entry(describe as usize).or_insert_with(|| {
-            let mut facts = Facts::default();
+            let facts = Facts::default();
             Rc::new(Instance {
-                function: describe(&mut facts).function(),
-                facts: facts.0,
+                function: describe(&facts).function(),
+                facts: facts.into_vec(),
                 written_out: Cell::new(None),
             })
         });

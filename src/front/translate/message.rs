@@ -8,10 +8,13 @@ use super::term::Term;
 use super::value::Val;
 use super::{Emitter, Flow, Frame, Stop};
 use crate::front::resolve::tree::{self, Child, Format};
-use crate::front::resolve::{CompoundKind, Type};
+use crate::front::resolve::{CompoundKind, Number, Type, Variants};
 
-/// The most `Option`s and `Result`s that a message branches on. Each doubles the number of its forms.
-const VARIANTS: usize = 3;
+/// The most forms of a message. It has one for each variant, and each length of a slice, that it can show.
+const PRINTED_FORMS: usize = 256;
+const FAULT_FORMS: usize = 8;
+/// The most items that are printed of a slice whose length is not a constant.
+const PRINTED_ITEMS: usize = 8;
 
 /// What is still to be put into a message.
 #[derive(Clone)]
@@ -31,14 +34,10 @@ fn listed<'e>(open: String, items: Vec<Vec<Part<'e>>>, close: &str) -> Vec<Part<
 
 impl<'e> Frame<'e> {
     fn parts(&self, Format(pieces, arguments): &Format) -> Flow<Vec<Part<'e>>> {
-        let shown = |node| match self.base(node)? {
-            place if matches!(place.ty(), Type::Slice(_) | Type::Atomic(_)) => Ok(None),
-            place => place.read(self.e).map(Some),
-        };
-        let values = arguments.iter().map(shown).collect::<Flow<Vec<_>>>()?;
+        let values = arguments.iter().map(|node| self.base(node).map(Val::pointer)).collect::<Flow<Vec<_>>>()?;
         let part = |piece: &tree::Piece| match *piece {
             tree::Piece::Text(plain) => text(plain),
-            tree::Piece::Value(at, format) => values[at].clone().map_or(text(".."), |value| Part::Value(value, format)),
+            tree::Piece::Value(at, format) => Part::Value(values[at].clone(), format),
         };
         Ok(pieces.iter().map(part).collect())
     }
@@ -51,7 +50,7 @@ impl<'e> Frame<'e> {
         Composer { e: self.e, most_values: usize::MAX, finish: &print }.compose(
             self.parts(format)?,
             Vec::new(),
-            VARIANTS,
+            PRINTED_FORMS,
         )
     }
 
@@ -61,7 +60,7 @@ impl<'e> Frame<'e> {
         let check = |holds: Term<'e>| {
             let require = |message| e.require(holds, message);
             let composer = Composer { e, most_values: Message::MAX_FAULT_VALUES, finish: &require };
-            composer.compose(self.parts(format)?, Vec::new(), VARIANTS)
+            composer.compose(self.parts(format)?, Vec::new(), FAULT_FORMS)
         };
         // The proofs follow a plain check best, but a message with effects may be worked out only on failure.
         if holds.constant().is_none() {
@@ -84,7 +83,7 @@ struct Composer<'a, 'e> {
 }
 
 impl<'e> Composer<'_, 'e> {
-    fn compose(&self, mut parts: Vec<Part<'e>>, mut done: Vec<Piece>, variants: usize) -> Flow<()> {
+    fn compose(&self, mut parts: Vec<Part<'e>>, mut done: Vec<Piece>, most_forms: usize) -> Flow<()> {
         let e = self.e;
         while !parts.is_empty() {
             let (value, format) = match parts.remove(0) {
@@ -98,7 +97,33 @@ impl<'e> Composer<'_, 'e> {
                 }
             };
             let shown = |value: &Val<'e>| vec![Part::Value(value.clone(), format)];
+            let rest = |form: &[Part<'e>], count: usize| {
+                self.compose([form, &parts].concat(), done.clone(), most_forms / count).map(|()| Val::unit())
+            };
+            let prints = self.most_values == usize::MAX;
             let expanded = match &value {
+                Val::Number(Number::Enum(_, Variants(names, discriminants)), term)
+                    if prints && (term.constant().is_some() || names.len() <= most_forms) =>
+                {
+                    let count = if term.constant().is_some() { 1 } else { names.len() };
+                    let mut variants = names.iter().zip(*discriminants);
+                    return variants
+                        .try_for_each(|(name, is)| e.when(term.equals(*is), || rest(&[text(*name)], count)));
+                }
+                Val::Pointer(to) if prints && matches!(to.ty(), Type::Slice(_)) && PRINTED_ITEMS + 2 <= most_forms => {
+                    let len = to.len(e)?.min(PRINTED_ITEMS as i128 + 1);
+                    return (0..=PRINTED_ITEMS + 1).try_for_each(|count| {
+                        let item = |at| {
+                            if at < PRINTED_ITEMS {
+                                Ok(shown(&Val::pointer(to.element(e, e.size(at))?)))
+                            } else {
+                                Ok(vec![text("..")])
+                            }
+                        };
+                        let form = || Ok(listed("[".into(), (0..count).map(item).collect::<Flow<_>>()?, "]"));
+                        e.when(len.equals(count as i128), || rest(&form()?, PRINTED_ITEMS + 2))
+                    });
+                }
                 Val::Number(number, term) => {
                     let term = widen(*number, *term);
                     let values = done.iter().filter(|piece| matches!(piece, Piece::Value { .. })).count();
@@ -127,14 +152,8 @@ impl<'e> Composer<'_, 'e> {
                         };
                         match tag.as_flag() {
                             Some(first) => forms[usize::from(!first)].clone(),
-                            None if variants == 0 => vec![text("..")],
-                            None => {
-                                let form = |at: usize| {
-                                    let parts = [forms[at].clone(), parts.clone()].concat();
-                                    self.compose(parts, done.clone(), variants - 1).map(|()| Val::unit())
-                                };
-                                return e.branch(tag, || form(0), || form(1)).map(drop);
-                            }
+                            None if most_forms < 2 => vec![text("..")],
+                            None => return e.branch(tag, || rest(&forms[0], 2), || rest(&forms[1], 2)).map(drop),
                         }
                     }
                     CompoundKind::Struct(name) if fields.is_empty() => vec![text(name)],

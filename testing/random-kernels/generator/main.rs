@@ -4,6 +4,7 @@
 
 mod expressions;
 mod indices;
+mod names;
 mod statements;
 mod sub_groups;
 mod types;
@@ -45,6 +46,7 @@ fn main() {
     }
     let index = format!("{modules}pub(crate) const UNITS: &[crate::Unit] = &[{units}];\n");
     fs::write(folder.join("units.rs"), index).expect("a writable OUT_DIR");
+    fs::write(folder.join("names.rs"), names::file(first..first + count / UNIT)).expect("a writable OUT_DIR");
 }
 
 fn unit(first: u64) -> String {

@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Result, parse_quote};
 
@@ -95,6 +96,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
     }
     let name = &input.ident;
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
+    let labels = variants.iter().map(|variant| variant.unraw().to_string());
     let message = format!("two discriminants of `{name}` have the same lowest 64 bits, which is all that kernels keep");
     let distinct =
         quote_spanned!(name.span()=> const _: () = ::core::assert!(__z::are_distinct(DISCRIMINANTS), #message););
@@ -106,7 +108,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
             type Base = Self;
             const SCALARS: ::core::primitive::usize = 1;
             fn describe() -> __z::Type {
-                __z::Type::enumeration(DISCRIMINANTS)
+                __z::Type::enumeration(&__z::Variants(&[#(#labels),*], DISCRIMINANTS))
             }
             fn scalars(&self, sink: &mut impl ::core::ops::FnMut(::core::primitive::u64)) {
                 sink(__z::discriminant_bits(DISCRIMINANTS, match *self { #(Self::#variants => Self::#variants as _,)* }));
@@ -118,7 +120,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
                 __z::Comparison::of_enum(DISCRIMINANTS, |op, left, right| {
                     use __z::Incomparable as _;
                     const VARIANTS: &[#name] = &[#(#name::#variants),*];
-                    let pair = __z::Variants(&VARIANTS[left], &VARIANTS[right]);
+                    let pair = __z::Compared(&VARIANTS[left], &VARIANTS[right]);
                     pair.equality(op).or(pair.order(op))
                 })
             }

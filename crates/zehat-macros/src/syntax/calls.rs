@@ -6,7 +6,6 @@ use syn::{ExprCall, ExprMethodCall, ExprPath, Lit, PathArguments, Result, parse_
 
 use super::expressions::{mark_access, peel};
 use super::names::{HEAP_TYPES, ITERATOR_SOURCES, listed};
-use super::patterns::constructor_requirement;
 use super::scope::{Parser, heap_message, refuse, sequence, untyped};
 use super::*;
 use crate::rewrite::type_name;
@@ -42,9 +41,7 @@ impl Parser {
         let mut args = self.each_coerced(&call.args)?;
         if is_capitalised(&name) {
             let value = self.typed(ExprKind::Construct { path: path.clone(), args }, span);
-            constructor_requirement(&path.path)
-                .into_iter()
-                .for_each(|needs| self.require(needs, &[value.slot()], span));
+            self.check(Check::Constructor(value.slot(), Constructor { path: path.path.clone(), is_braced: false }));
             return Ok(value);
         }
         let has_type_owner = path.qself.is_some() || is_capitalised(owner) || is_primitive(owner);
@@ -124,6 +121,9 @@ impl Parser {
             return Ok(value);
         }
         let (args, generics, slot) = (self.each_coerced(&call.args)?, call.turbofish.clone(), self.slot());
+        if name == "local" && self.is_in_a_loop() {
+            self.check(Check::Repeated(receiver.slot(), span));
+        }
         mark_access(&mut receiver, Access::Receiver(slot));
         self.guard(&call.method, receiver.slot(), slot);
         self.body.methods.push(call.method.clone());

@@ -184,7 +184,7 @@ impl Parser {
                 let (fields, span) = (fields.collect::<Result<_>>()?, node.path.span());
                 let base = node.rest.as_deref().map(|base| self.boxed(base)).transpose()?;
                 let value = self.typed(ExprKind::Struct { path: node.path.clone(), fields, base }, span);
-                self.require("braced", &[value.slot()], span);
+                self.check(Check::Constructor(value.slot(), Constructor { path: node.path.clone(), is_braced: true }));
                 value
             }
             E::Assign(node) => self.assignment(node)?,

@@ -1,6 +1,6 @@
 //! Patterns.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -47,10 +47,10 @@ impl Pattern {
         }
     }
 
-    /// Each constructor in it that has a requirement, with a pattern that leads to that one alone.
-    fn constructors(&self) -> Vec<(TokenStream, &'static str, Span)> {
+    /// Each constructor in it, with a pattern that leads to that one alone.
+    fn constructors(&self) -> Vec<(TokenStream, Constructor)> {
         let within = |inner: &Self, wrap: &dyn Fn(TokenStream) -> TokenStream| {
-            Vec::from_iter(inner.constructors().into_iter().map(|(way, needs, span)| (wrap(way), needs, span)))
+            Vec::from_iter(inner.constructors().into_iter().map(|(way, constructor)| (wrap(way), constructor)))
         };
         let listed = |items: &[Self], rest: Option<usize>, wrap: &dyn Fn(TokenStream) -> TokenStream| {
             let each = items.iter().enumerate().flat_map(|(position, item)| {
@@ -63,7 +63,9 @@ impl Pattern {
             });
             Vec::from_iter(each)
         };
-        let own = |path: &Path, needs| (part_ident(path.span()).into_token_stream(), needs, path.span());
+        let own = |path: &Path, is_braced| {
+            (part_ident(path.span()).into_token_stream(), Constructor { path: path.clone(), is_braced })
+        };
         match self {
             Self::Bind { inner: Some(inner), .. } => inner.constructors(),
             Self::Deref { mutable: false, inner } => within(inner, &|way| quote!(&#way)),
@@ -73,12 +75,12 @@ impl Pattern {
             Self::Or(cases) => cases.iter().flat_map(Self::constructors).collect(),
             Self::Construct { path, items, rest } => {
                 let inner = listed(items, *rest, &|parts| quote!(#path(#parts)));
-                constructor_requirement(path).map(|needs| own(path, needs)).into_iter().chain(inner).collect()
+                [own(path, false)].into_iter().chain(inner).collect()
             }
             Self::Struct { path, fields } => {
                 let inner =
                     fields.iter().flat_map(|(name, field)| within(field, &|way| quote!(#path { #name: #way, .. })));
-                [own(path, "braced")].into_iter().chain(inner).collect()
+                [own(path, true)].into_iter().chain(inner).collect()
             }
             _ => Vec::new(),
         }
@@ -87,11 +89,6 @@ impl Pattern {
 
 fn is_bare(name: &syn::PatIdent) -> bool {
     name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none()
-}
-
-/// Only its name tells which variant of a `Result` a constructor is, so one with any other must be of another type.
-pub(super) fn constructor_requirement(path: &Path) -> Option<&'static str> {
-    path.segments.last().filter(|last| last.ident != "Ok" && last.ident != "Err").map(|_| "constructor")
 }
 
 impl Parser {
@@ -107,8 +104,8 @@ impl Parser {
 
     pub fn refutable_of(&mut self, pattern: &Pat, scrutinee: Slot) -> Result<Pattern> {
         let pattern = self.pattern(pattern, true)?;
-        for (way, requirement, span) in pattern.constructors() {
-            self.check(Check::Constructor { scrutinee, way, requirement, span });
+        for (way, constructor) in pattern.constructors() {
+            self.check(Check::InPattern { scrutinee, way, constructor });
         }
         Ok(pattern)
     }

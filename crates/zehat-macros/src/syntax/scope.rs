@@ -240,17 +240,16 @@ impl Parser {
         let (found, position, is_certain) = candidates(name, declared)?;
         let (local, outer) = (found[position].local, found[position].scope);
         let scopes = std::iter::successors(Some(self.scope), |scope| self.body.scopes[scope.0].parent);
-        let between = scopes.take_while(|scope| *scope != outer).flat_map(|scope| &self.body.scopes[scope.0].items);
-        if text != "self" && !(is_certain && outer == self.scope) {
-            let may_shadow = |item: &&syn::Item| match item {
-                syn::Item::Const(item) => item.ident.unraw() == text,
-                item => matches!(item, syn::Item::Use(_)),
-            };
-            let items = between.filter(may_shadow).cloned().collect::<Vec<_>>();
-            let declared = found.iter().map(|known| known.ident.clone()).collect();
-            if !(is_certain && items.is_empty()) && self.is_new(format!("variable {local:?} {own}")) {
-                self.check(Check::Variable { declared, position, items, name: name.clone() });
-            }
+        let between = Vec::from_iter(scopes.take_while(|scope| *scope != outer));
+        let may_shadow = |item: &syn::Item| match item {
+            syn::Item::Const(item) => item.ident.unraw() == text,
+            item => matches!(item, syn::Item::Use(_)),
+        };
+        let is_certain =
+            is_certain && !between.iter().flat_map(|scope| &self.body.scopes[scope.0].items).any(may_shadow);
+        let declared = found.iter().map(|known| known.ident.clone()).collect();
+        if text != "self" && !is_certain && self.is_new(format!("variable {local:?} {own}")) {
+            self.body.checks.push((outer, Check::Variable { declared, position, between, name: name.clone() }));
         }
         Some(local)
     }
@@ -287,6 +286,10 @@ impl Parser {
         let target = target.ok_or_else(|| Error::new(span, "this is not inside the loop that it would leave"))?;
         self.labels[target].given.extend(value.into_iter().flat_map(Expr::references));
         Ok(self.labels[target].id)
+    }
+
+    pub fn is_in_a_loop(&self) -> bool {
+        self.labels.iter().any(|open| open.is_loop)
     }
 
     fn named_label(&mut self, name: &Lifetime) -> Option<usize> {

@@ -99,21 +99,29 @@ pub enum Check {
     Types { requirement: &'static str, slots: Vec<Slot>, span: Span },
     /// The field is the type's own, and not behind a `Deref`.
     Field(Slot, Member),
-    /// The constructor in a pattern meets this requirement. The pattern's other parts are left out of `way`, which
-    /// binds [`part_ident`] in the constructor's place.
-    Constructor { scrutinee: Slot, way: TokenStream, requirement: &'static str, span: Span },
+    /// The translator knows which constructor of the type this is.
+    Constructor(Slot, Constructor),
+    /// The same in a pattern. Its other parts are left out of `way`, which binds [`part_ident`] in this one's place.
+    InPattern { scrutinee: Slot, way: TokenStream, constructor: Constructor },
+    /// A `local()` of this receiver is in a loop, so it must not be the context's.
+    Repeated(Slot, Span),
     /// The name in a pattern is a new variable.
     Binding(Ident),
     /// The name means `Option::None`.
     None(Ident),
-    /// Among these declarations, the name refers to the one at `position`. The items are those in between.
-    Variable { declared: Vec<Ident>, position: usize, items: Vec<syn::Item>, name: Ident },
+    /// Among these declarations, the name refers to the one at `position`. The scopes are innermost first.
+    Variable { declared: Vec<Ident>, position: usize, between: Vec<ScopeId>, name: Ident },
     /// Among these labels, the name refers to the one at `position`.
     Label { declared: Vec<Lifetime>, position: usize, name: Lifetime },
     /// The path leads to the standard macro of its last name.
     Macro(Path),
     /// A call by the name of a trait reaches the function that its type's own path does.
     SameFunction { named: ExprPath, found: TokenStream, args: Vec<Slot>, output: Slot },
+}
+
+pub struct Constructor {
+    pub path: Path,
+    pub is_braced: bool,
 }
 
 pub fn part_ident(span: Span) -> Ident {

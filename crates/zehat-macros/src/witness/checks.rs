@@ -11,7 +11,7 @@ use crate::syntax::*;
 
 pub fn all(body: &Body) -> TokenStream {
     let groups = by_scope(body, &body.checks, |checks| {
-        let (methods, others) = (methods(&checks), checks.iter().map(|(_, check)| single(check)));
+        let (methods, others) = (methods(&checks), checks.iter().map(|(_, check)| single(body, check)));
         quote!({ #(#others)* #methods })
     });
     quote!(#(#groups;)*)
@@ -65,7 +65,22 @@ fn methods(checks: &[(usize, &Check)]) -> TokenStream {
     }
 }
 
-fn single(check: &Check) -> TokenStream {
+/// The translator tells the variants of a `Result` apart by their names.
+fn constructor(Constructor { path, is_braced }: &Constructor, ty: &TokenStream) -> TokenStream {
+    match path.segments.last().map(|last| &last.ident) {
+        _ if *is_braced => quote_spanned!(path.span()=> __z::require::braced(#ty);),
+        Some(name) if name == "Ok" || name == "Err" => {
+            let confirm = Ident::new(&name.to_string().to_lowercase(), path.span());
+            quote_spanned! {path.span()=> {
+                use __z::require::NoResult as _;
+                __z::require::Variant(#ty).#confirm(::core::result::Result::#name, #path);
+            }}
+        }
+        _ => quote_spanned!(path.span()=> __z::require::constructor(#ty);),
+    }
+}
+
+fn single(body: &Body, check: &Check) -> TokenStream {
     match check {
         Check::Method { .. } => TokenStream::new(),
         Check::Types { requirement, slots, span } => {
@@ -76,18 +91,26 @@ fn single(check: &Check) -> TokenStream {
             let (key, base) = (member_key(member), base.argument(member.span()));
             quote_spanned!(member.span()=> __z::require::field::<#key, _>(#base);)
         }
-        Check::Constructor { scrutinee, way, requirement, span } => {
-            let (requirement, scrutinee, part) =
-                (Ident::new(requirement, *span), scrutinee.ident(*span), part_ident(*span));
-            quote_spanned!(*span=> if let #way = *__z::place(#scrutinee) { __z::require::#requirement(__z::slot_of(&#part)); })
+        Check::Constructor(ty, own) => constructor(own, &ty.argument(own.path.span())),
+        Check::InPattern { scrutinee, way, constructor: own } => {
+            let span = own.path.span();
+            let (scrutinee, part) = (scrutinee.ident(span), part_ident(span));
+            let check = constructor(own, &quote_spanned!(span=> __z::slot_of(&#part)));
+            quote_spanned!(span=> if let #way = *__z::place(#scrutinee) { #check })
+        }
+        Check::Repeated(receiver, span) => {
+            let receiver = receiver.ident(*span);
+            quote_spanned!(*span=> { use __z::require::NoContext as _; __z::require::InLoop(#receiver).local(); })
         }
         // With `@`, a name that is a constant's or a variant's is an error, and not a test for that value.
         Check::Binding(name) => quote_spanned!(name.span()=> { let #name @ _ = (); }),
         Check::None(name) => quote_spanned!(name.span()=> let _: ::core::option::Option<__z::Vacant> = #name;),
-        Check::Variable { declared, position, items, name } => {
+        Check::Variable { declared, position, between, name } => {
             let positions = 0..declared.len();
             let inner = quote_spanned!(name.span()=> let _: __z::Declaration<#position> = #name;);
-            quote!({ #(let #declared = __z::Declaration::<#positions>;)* { #(#items)* #inner } })
+            let scopes = between.iter().map(|scope| &body.scopes[scope.0].items);
+            let inner = scopes.fold(inner, |inner, items| quote!({ #(#items)* #inner }));
+            quote!({ #(let #declared = __z::Declaration::<#positions>;)* #inner })
         }
         Check::Label { declared, position, name } => {
             let jump = quote_spanned!(name.span()=> break #name __z::Declaration::<#position>;);

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Ident, Lifetime};
+use syn::{BinOp, Ident, Lifetime};
 
 use super::patterns::pattern;
 use super::{beside, exit_label, function_twin_name, twin_name};
@@ -28,6 +28,13 @@ fn head(node: &Expr) -> Option<&Expr> {
         _ => return None,
     };
     Some(&**head).filter(|head| matches!(head.kind, ExprKind::Binary(..) | ExprKind::Call { .. }))
+}
+
+/// Whether it is a shift by a literal that nothing gives a type.
+fn is_open_count(op: &BinOp, count: &Expr) -> bool {
+    let ExprKind::Literal(Literal { tokens, .. }) = &count.kind else { return false };
+    matches!(op, BinOp::Shl(_) | BinOp::Shr(_) | BinOp::ShlAssign(_) | BinOp::ShrAssign(_))
+        && tokens.to_string().bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl Witness {
@@ -159,6 +166,10 @@ impl Witness {
                     ({ if let #path(..) = __z::any(#own) {} #path(#args) }))
             }
             ExprKind::Unary(op, operand) => emit!(operand => (#op #operand)),
+            ExprKind::Binary(op, left, right) | ExprKind::Update(op, left, right) if is_open_count(op, right) => {
+                let [of, own] = [left, right].map(|operand| operand.slot().ident(span));
+                emit!(left, count = self.bare(right) => (#left #op __z::Operands(#of, #own).shift_count(#count)))
+            }
             ExprKind::Binary(op, left, right) | ExprKind::Update(op, left, right) => {
                 emit!(left, right => (#left #op #right))
             }

@@ -42,6 +42,7 @@ pub fn around(body: &Body, live: TokenStream) -> TokenStream {
     let (value, checks) = (Witness::default().expr(&body.value), checks::all(body));
     let (dead, exit, missing) = (Lifetime::new("'__dead", Span::mixed_site()), exit_label(), missing_twins(body));
     quote! {
+        use __z::{AnyOperands as _, ClonesByCopy as _};
         #(#slots)*
         #constants
         #dead: {
@@ -77,7 +78,7 @@ fn missing_twins(body: &Body) -> Option<TokenStream> {
         quote! {
             use __z::builtins::*;
             trait __Missing { #(fn #twins(&self) {})* }
-            impl<__T: __z::InKernels + ?::core::marker::Sized> __Missing for __T {}
+            impl<__T: __z::InKernels<()> + ?::core::marker::Sized> __Missing for __T {}
         }
     })
 }

@@ -1,7 +1,8 @@
 //! The likeliest mistakes in a kernel are compile errors that help.
 //!
 //! Each file in `mistakes` marks the line of its first error with `// error: TEXT`, where the text is the remedy, or
-//! with `// rustc: TEXT` for a mistake that is one in plain Rust too. `TRYBUILD=overwrite` records the messages anew.
+//! with `// rustc: TEXT` for a mistake that is one in plain Rust too. A line marked `// also` has an error too.
+//! `TRYBUILD=overwrite` records the messages anew.
 
 #[path = "../../../../tests/support/rig.rs"]
 mod rig;
@@ -68,6 +69,10 @@ fn each_first_error_is_on_the_marked_line_and_says_what_to_do() {
             (!is_plain_rust || !first.contains("__"), "shows a generated name"),
         ] {
             complaints.extend((!holds).then(|| format!("the first error of {name} {complaint}:\n{first}")));
+        }
+        for (_, number) in source.lines().zip(1..).filter(|(line, _)| line.ends_with("// also")) {
+            let is_there = errors.contains(&format!("{name}:{number}:"));
+            complaints.extend((!is_there).then(|| format!("line {number} of {name} has no error")));
         }
         count += 1;
     }

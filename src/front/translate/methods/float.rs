@@ -26,7 +26,7 @@ fn by_bits<'e>(name: &str, number: Number, x: Term<'e>, rest: &[Term<'e>]) -> Op
     let fraction_bits = match number {
         Number::F16 => 10,
         Number::BF16 => 7,
-        Number::Plain(ty) => {
+        Number::Plain(ty) | Number::Enum(ty, _) => {
             if ty == Type::F32 {
                 23
             } else {

@@ -8,7 +8,7 @@ use crate::front::translate::term::Term;
 /// A half as an `f32`. Any other number stays as it is.
 pub(in crate::front::translate) fn widen(number: Number, term: Term<'_>) -> Term<'_> {
     match number {
-        Number::Plain(_) => term,
+        Number::Plain(_) | Number::Enum(..) => term,
         Number::F16 => term.unary(UnaryOp::HalfToFloat),
         Number::BF16 => (term.cast(Type::U32) << 16).bitcast(Type::F32),
     }
@@ -17,7 +17,7 @@ pub(in crate::front::translate) fn widen(number: Number, term: Term<'_>) -> Term
 /// The way back from [`widen`], rounding ties to even.
 pub(in crate::front::translate) fn narrow(number: Number, term: Term<'_>) -> Term<'_> {
     match number {
-        Number::Plain(_) => term,
+        Number::Plain(_) | Number::Enum(..) => term,
         Number::F16 => term.unary(UnaryOp::FloatToHalf),
         Number::BF16 => {
             let bits = term.bits();

@@ -1,0 +1,18 @@
+use zehat::prelude::*;
+
+#[derive(DeviceType)]
+struct Rng(u32);
+
+impl Clone for Rng {
+    fn clone(&self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+#[device]
+fn run(rngs: [Rng; 2]) {
+    let _ = rngs.clone(); // error: write `impl Clone` out and put `#[device]` on it
+    for _ in rngs.iter().cloned() {} // also
+}
+
+fn main() {}
