@@ -175,7 +175,7 @@ impl Writer {
 }
 
 fn kernel(seed: u64) -> String {
-    let (values, cooperates) = (["x", "id", "few"].map(String::from).to_vec(), seed % 3 == 0);
+    let (values, cooperates) = (["x", "id", "few"].map(String::from).to_vec(), seed.is_multiple_of(3));
     let mut writer = Writer {
         rng: Rng::with_seed(seed),
         text: String::new(),
@@ -208,7 +208,7 @@ fn every_width_agrees_with_one_lane() {
     let (first, end) = seeds.split_once("..").expect("FIRST..END");
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let (text, mut rng) = (kernel(seed), Rng::with_seed(seed));
-        let (plan, row) = (plan(&text), if seed % 3 == 0 { 32 } else { 37 });
+        let (plan, row) = (plan(&text), if seed.is_multiple_of(3) { 32 } else { 37 });
         let data = Vec::from_iter((0..160).map(|_| rng.u32(..)));
         let buffers = vec![bytes(&data), bytes(&data[..10]), bytes(&vec![0u32; row * 2 * OUTPUTS])];
         let run = Run { global: [row as u64, 2, 1], local: GROUP, buffers };
