@@ -18,7 +18,7 @@ const UNIT: u64 = 10;
 const VALUE_PROGRAMS: u64 = 7;
 const DEFAULT_COUNT: u64 = 240;
 /// Units that Intel's GPU compiler gets wrong without a workaround. A change to the programs needs new ones.
-const FAULT_FINDERS: [u64; 8] = [1220, 1480, 1710, 3180, 10690, 11630, 12180, 12210];
+const FAULT_FINDERS: [u64; 7] = [1480, 1710, 3180, 10690, 11630, 12180, 12210];
 
 /// Few units use `f64`, since a device that lacks it can run none of their programs.
 fn has_f64(seed: u64) -> bool {

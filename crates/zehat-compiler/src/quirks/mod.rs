@@ -16,6 +16,7 @@ mod lost_minus_zero;
 mod negation;
 mod odd_register;
 mod odd_width;
+mod old_compiler;
 mod own_lane;
 mod private_indices;
 mod serial_loops;
@@ -101,7 +102,12 @@ pub const QUIRKS: &[Quirk] = &[
     Quirk { affects: has_narrow_registers, ..intel_gpu("early-load", "random seed 1710", early_load::separate) },
     Quirk {
         affects: |target| target.compilers.intel_gpu && !has_narrow_registers(target),
-        ..intel_gpu("odd-register", "random seed 1221", odd_register::narrow)
+        ..intel_gpu("odd-register", "none today", odd_register::narrow)
+    },
+    Quirk {
+        // Later drivers take a later SPIR-V.
+        affects: |target| target.compilers.intel_gpu && target.spirv_version == (1, 2),
+        ..intel_gpu("old-compiler", "int/u32", old_compiler::avoid)
     },
     Quirk { stage: Stage::HugeRange, ..intel_cpu("wide-ids", "rig_cpu_ids_pass_31_and_32_bits", wide_ids::compute) },
     intel_cpu("complement", "rig_cpu_a_complement_among_many_floats_runs", complement::hide),
