@@ -18,8 +18,9 @@ mod known_minus;
 mod lost_minus_zero;
 mod negation;
 mod odd_register;
-mod old_compiler;
 mod odd_width;
+mod old_compiler;
+mod old_compiler;
 mod own_lane;
 mod private_indices;
 mod serial_loops;
@@ -98,8 +99,6 @@ pub const QUIRKS: &[Quirk] = &[
     intel_gpu("saturation", IDIOMS, float_choices::hide_saturation),
     intel_gpu("chosen-size", IDIOMS, float_choices::hide_size),
     intel_gpu("chosen-minus-zero", IDIOMS, chosen_minus_zero::hide),
-    intel_gpu("chosen-least", IDIOMS, old_compiler::hide_least),
-    intel_gpu("short-trailing-zeros", IDIOMS, old_compiler::hide_trailing_zeros),
     intel_gpu("lost-minus-zero", "float/f32-functions", lost_minus_zero::restore),
     intel_gpu("folded-conversion", "random seed 10694", folded_conversion::hide),
     intel_gpu("shared-conversion", "quirk/shared-conversion-of-f64", shared_conversion::separate),
@@ -113,7 +112,12 @@ pub const QUIRKS: &[Quirk] = &[
     Quirk { affects: has_narrow_registers, ..intel_gpu("early-load", "random seed 1710", early_load::separate) },
     Quirk {
         affects: |target| target.compilers.intel_gpu && !has_narrow_registers(target),
-        ..intel_gpu("odd-register", "random seed 1221", odd_register::narrow)
+        ..intel_gpu("odd-register", "none today", odd_register::narrow)
+    },
+    Quirk {
+        // Later drivers take a later SPIR-V.
+        affects: |target| target.compilers.intel_gpu && target.spirv_version == (1, 2),
+        ..intel_gpu("old-compiler", "int/u32", old_compiler::avoid)
     },
     Quirk { stage: Stage::HugeRange, ..intel_cpu("wide-ids", "rig_cpu_ids_pass_31_and_32_bits", wide_ids::compute) },
     intel_cpu("complement", "rig_cpu_a_complement_among_many_floats_runs", complement::hide),
