@@ -5,9 +5,9 @@ use super::{Call, DeviceType, Slot};
 use crate::lang::{KernelContext, Local, LocalSlice};
 
 #[diagnostic::on_unimplemented(
-    message = "kernels cannot turn a reference to `{Self}` into one to `{To}`",
-    label = "this goes through a `Deref` of yours",
-    note = "borrow the field that the `Deref` leads to"
+    message = "kernels cannot coerce `{Self}` to `{To}`",
+    label = "the two are different types",
+    note = "if a `Deref` of yours joins them, borrow the field that the `Deref` leads to"
 )]
 pub trait Becomes<To: ?Sized> {}
 
