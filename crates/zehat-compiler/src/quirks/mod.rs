@@ -20,7 +20,6 @@ mod negation;
 mod odd_register;
 mod odd_width;
 mod old_compiler;
-mod old_compiler;
 mod own_lane;
 mod private_indices;
 mod serial_loops;
