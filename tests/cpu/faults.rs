@@ -89,3 +89,26 @@ fn kernels_print_and_their_faults_do_not() {
     assert!(stdout.contains(&format!("<{shown:?}| -0.25|-0.25|0x00ff|[Left]>\n")), "{stdout}");
     assert!(stderr.starts_with(&format!("[{}:", file!())) && stderr.ends_with(" = 2\n<aside 2>\n"), "{stderr}");
 }
+
+#[kernel]
+fn recite(kc: &KernelContext, items: &[u32]) {
+    let mut own = [7u8; 300];
+    own[kc.global_id().x] = 1;
+    println!("<{:?} {own:?}>", &items[..kc.global_id().x]);
+}
+
+#[test]
+fn long_slices_and_arrays_are_printed_whole() {
+    let items = Vec::from_iter(0..40);
+    let Some([stdout, _]) = in_child("faults::long_slices_and_arrays_are_printed_whole", || {
+        let acc = cpu();
+        let given = acc.buffer_from(&items).unwrap();
+        acc.compute(|cc| cc.dispatch(NdRange::d1(items.len()), recite(&given))).unwrap();
+    }) else {
+        return;
+    };
+    for len in 0..items.len() {
+        let own: [u8; 300] = std::array::from_fn(|at| if at == len { 1 } else { 7 });
+        assert!(stdout.contains(&format!("<{:?} {own:?}>\n", &items[..len])), "{len}: {stdout}");
+    }
+}

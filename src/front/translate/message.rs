@@ -3,7 +3,9 @@
 use zehat_ir::format::Spec;
 use zehat_ir::{Message, Op, Piece};
 
+use super::flow::Exit;
 use super::methods::half::widen;
+use super::storage::is_large;
 use super::term::Term;
 use super::value::Val;
 use super::{Emitter, Flow, Frame, Stop};
@@ -13,7 +15,7 @@ use crate::front::resolve::{CompoundKind, Number, Type, Variants};
 /// The most forms of a message. It has one for each variant, and each length of a slice, that it can show.
 const PRINTED_FORMS: usize = 256;
 const FAULT_FORMS: usize = 8;
-/// The most items that are printed of a slice whose length is not a constant.
+/// A longer slice is printed in parts, between which the other work-items of a group may print on `check`.
 const PRINTED_ITEMS: usize = 8;
 
 /// What is still to be put into a message.
@@ -25,6 +27,11 @@ enum Part<'e> {
 
 fn text<'e>(text: impl Into<String>) -> Part<'e> {
     Part::Text(text.into())
+}
+
+/// Whether its items are too many to hold as values, or are not known to be few.
+fn is_long(ty: &Type) -> bool {
+    matches!(ty, Type::Slice(_)) || matches!(ty, Type::Array(..)) && is_large(ty)
 }
 
 /// The items between brackets, as `Debug` lists them.
@@ -110,18 +117,23 @@ impl<'e> Composer<'_, 'e> {
                     return variants
                         .try_for_each(|(name, is)| e.when(term.equals(*is), || rest(&[text(*name)], count)));
                 }
-                Val::Pointer(to) if prints && matches!(to.ty(), Type::Slice(_)) && PRINTED_ITEMS + 2 <= most_forms => {
-                    let len = to.len(e)?.min(PRINTED_ITEMS as i128 + 1);
-                    return (0..=PRINTED_ITEMS + 1).try_for_each(|count| {
-                        let item = |at| {
-                            if at < PRINTED_ITEMS {
-                                Ok(shown(&Val::pointer(to.element(e, e.size(at))?)))
-                            } else {
-                                Ok(vec![text("..")])
-                            }
-                        };
-                        let form = || Ok(listed("[".into(), (0..count).map(item).collect::<Flow<_>>()?, "]"));
-                        e.when(len.equals(count as i128), || rest(&form()?, PRINTED_ITEMS + 2))
+                Val::Stored(place) if prints => shown(&Val::Pointer(place.clone())),
+                Val::Pointer(to) if prints && is_long(&to.ty()) => {
+                    let whole = if PRINTED_ITEMS + 2 <= most_forms { PRINTED_ITEMS } else { 0 };
+                    let (len, forms) = (to.len(e)?, most_forms / (whole + 2));
+                    let item = |at| Ok(shown(&Val::pointer(to.element(e, at)?)));
+                    let items = len.min(whole as i128 + 1);
+                    for count in 0..=whole {
+                        let form =
+                            || Ok(listed("[".into(), (0..count).map(|at| item(e.size(at))).collect::<Flow<_>>()?, "]"));
+                        e.when(items.equals(count as i128), || rest(&form()?, whole + 2))?;
+                    }
+                    return e.when(items.equals(whole as i128 + 1), || {
+                        let after = |text_before: &str, at| Ok([vec![text(text_before)], item(at)?].concat());
+                        self.compose(after("[", e.size(0))?, done.clone(), forms)?;
+                        let others = |at| self.compose(after(", ", at)?, Vec::new(), forms);
+                        e.count(Exit::of_loop(e).label, [e.size(1), len, e.size(1)], false, &others)?;
+                        self.compose([&[text("]")], &parts[..]].concat(), Vec::new(), forms)
                     });
                 }
                 Val::Number(number, term) => {

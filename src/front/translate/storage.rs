@@ -84,7 +84,7 @@ impl Emitter {
     }
 }
 
-fn is_large(ty: &Type) -> bool {
+pub(super) fn is_large(ty: &Type) -> bool {
     ty.scalar_count() > SMALL_ARRAY && !ty.holds_pointers()
 }
 
