@@ -67,6 +67,11 @@ impl Emitter<'_> {
         let exits = analysis.shapes.exits.get(&label);
         exits.into_iter().flatten().for_each(|&join| self.joins.note_waiting(join));
         let carries_mask = (diverges || exits.is_some()) && !analysis.barriers.holds(op);
+        let may_take_long = self.may_take_long(op, body);
+        // Thousands of strips may run it in one call. A loop around it has the test already.
+        if !may_take_long && !self.joins.0.iter().any(|open| matches!(open.join, Join::Continue(_))) {
+            self.stop_if_asked();
+        }
         let (top, mask) = (self.b.create_block(), self.mask.clone());
 
         let first = match *op {
@@ -85,7 +90,7 @@ impl Emitter<'_> {
         self.mask = if carries_mask { Some(self.mask_of(lanes)) } else { mask };
         op.results().iter().for_each(|&index| self.define(index, counter.clone()));
         self.forget_dead_variables(Join::Continue(label));
-        if self.may_take_long(op, body) {
+        if may_take_long {
             self.stop_if_asked();
         }
         self.enclosed(Join::Continue(label), false, |this| this.body(body, Join::Continue(label)));
@@ -126,10 +131,10 @@ impl Emitter<'_> {
         counter
     }
 
-    /// An innermost loop with a counter of 32 bits ends within seconds, and is spared the test.
+    /// An innermost loop with a counter of 32 bits that a strip runs alone ends by itself, so it is tested only before.
     fn may_take_long(&self, op: &Op, body: &Block) -> bool {
         op.results().first().is_none_or(|&index| self.kernel.type_of(index).bits() > 32)
-            || any_op(body, &mut |op| matches!(op, Op::Loop { .. } | Op::For { .. }))
+            || any_op(body, &mut |op| matches!(op, Op::Loop { .. } | Op::For { .. } | Op::Barrier))
     }
 
     fn stop_if_asked(&mut self) {

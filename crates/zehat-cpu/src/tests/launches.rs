@@ -7,6 +7,8 @@ use std::thread;
 use zehat_ir::FaultKind;
 
 use super::{Run, WIDTHS, bytes, plan};
+use crate::code::Code;
+use crate::emit::Options;
 use crate::{Interruption, Worker};
 
 #[test]
@@ -33,10 +35,14 @@ fn the_flag_stops_every_kind_of_endless_loop() {
         "for i in 0..0xffffffffffffffff { x[global_id.x] = i as u32; }",
         "loop { x[global_id.x] = 1; barrier(); }",
         "for i in 0u32..0xffffffff { for j in 0u32..1000 { x[global_id.x] = i + j; } }",
+        "for i in 0u32..0x100000 { x[global_id.x] = x[global_id.x] * 3 + i; }",
+        "for i in 0u32..0xffffffff { x[global_id.x] = i; barrier(); }",
     ];
-    for (body, width) in bodies.into_iter().zip(WIDTHS) {
+    for (body, width) in bodies.into_iter().zip(WIDTHS.into_iter().cycle()) {
         let (plan, stop) = (plan(&format!("kernel k(x: &mut [u32]) {{ {body} }}")), AtomicBool::new(false));
-        let mut run = Run::row(16, vec![vec![0; 64]]);
+        // One call into the code runs them all, so the worker cannot look at the flag in between.
+        let items = if body.contains("barrier") { 16 } else { 1 << 14 };
+        let mut run = Run::row(items, vec![vec![0; 4 * items as usize]]);
         let program = run.program(&plan).with_width(width);
         let task = program.task(run.launch(&plan, &program)).unwrap();
         thread::scope(|scope| {
@@ -99,4 +105,12 @@ fn lanes_are_used_where_they_pay_and_never_at_a_lock() {
         let launch = run.launch(&plan, &program);
         assert_eq!(program.task(launch).unwrap().width(), width, "{body}");
     }
+}
+
+#[test]
+fn too_many_variables_among_too_many_branches_are_refused() {
+    let steps = "var v = x[0]; if v > 1 { v = x[1]; } x[2] = v;\n".repeat(17_000);
+    let plan = plan(&format!("kernel k(x: &mut [u32]) {{ {steps} }}"));
+    let error = Code::compile(plan.source(), Options { width: 1, huge_buffers: false }).err().unwrap();
+    assert!(error.to_string().starts_with("its 17000 variables times its 17000 branches"), "{error}");
 }
