@@ -22,7 +22,7 @@ impl Shape {
     pub const UNIFORM: Self = Self::Linear(0);
 
     fn strided(stride: i64) -> Self {
-        if stride.abs() <= MOST_STRIDE { Self::Linear(stride as i32) } else { Self::Varying }
+        if (-MOST_STRIDE..=MOST_STRIDE).contains(&stride) { Self::Linear(stride as i32) } else { Self::Varying }
     }
 
     fn stride(self) -> Option<i64> {

@@ -91,6 +91,15 @@ fn an_index_that_wraps_between_lanes_stays_in_its_buffer() {
 }
 
 #[test]
+fn neighbours_may_differ_in_their_top_bit_alone() {
+    let plan = plan("kernel k(out: &mut [u64]) { out[global_id.x] = global_id.x << 63; }");
+    let expected = bytes(&Vec::from_iter((0..32u64).map(|id| id << 63)));
+    for width in WIDTHS {
+        assert_eq!(Run::row(32, vec![vec![0; 256]]).at(&plan, width).unwrap()[0], expected);
+    }
+}
+
+#[test]
 fn lanes_are_used_where_they_pay_and_never_at_a_lock() {
     let cases = [
         ("y[i] = y[i] * 3 + x[i];", 16),
