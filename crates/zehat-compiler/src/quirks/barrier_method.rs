@@ -1,4 +1,5 @@
-//! Makes PoCL build a kernel that has barriers by its continuation-based method.
+//! Makes PoCL build a kernel that has barriers by its continuation-based method. That includes any with a loop, in
+//! which it may put barriers of its own.
 //!
 //! Its default method gives wrong results for many such kernels, and no build option selects the other. But it turns to
 //! that one by itself for a barrier in an outermost loop with two exits, so the kernel gets such a loop, which never runs.
@@ -9,7 +10,7 @@ use super::unknown;
 use crate::edit::{Emit, prepend};
 
 pub(super) fn choose_continuations(kernel: Kernel) -> Kernel {
-    if !any_op(&kernel.body, &mut |op| *op == Op::Barrier) {
+    if !any_op(&kernel.body, &mut |op| matches!(op, Op::Barrier | Op::Loop { .. } | Op::For { .. })) {
         return kernel;
     }
     prepend(kernel, |b| {

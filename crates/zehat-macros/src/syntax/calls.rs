@@ -135,6 +135,8 @@ impl Parser {
     fn range_contains(&mut self, range: &syn::ExprRange, item: &syn::Expr) -> Result<Expr> {
         let (span, mut statements) = (range.limits.span(), Vec::new());
         let Range { start, end, inclusive } = self.range(range)?;
+        let ends = [&start, &end].map(|end| end.as_ref().map(|end| end.slot()));
+        self.check(Check::Contains { ends, limits: range.limits, span });
         let start = start.map(|start| self.bind_temporary("start", *start, &mut statements));
         let end = end.map(|end| self.bind_temporary("end", *end, &mut statements));
         let item = self.expr(&parse_quote_spanned!(span=> *#item))?;

@@ -95,6 +95,8 @@ pub struct Scope {
 pub enum Check {
     /// No method of this name stands between the receiver and the callee. `passed` gets the types on that way.
     Method { name: Ident, receiver: Slot, call: Slot, passed: Slot },
+    /// No trait's `contains` takes the range with these ends by value, and so comes before the range's own.
+    Contains { ends: [Option<Slot>; 2], limits: syn::RangeLimits, span: Span },
     /// The function of this name in `__z::require` accepts these slots.
     Types { requirement: &'static str, slots: Vec<Slot>, span: Span },
     /// The field is the type's own, and not behind a `Deref`.

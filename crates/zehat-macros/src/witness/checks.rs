@@ -87,6 +87,16 @@ fn single(body: &Body, check: &Check) -> TokenStream {
             let (requirement, slots) = (Ident::new(requirement, *span), slots.iter().map(|slot| slot.argument(*span)));
             quote_spanned!(*span=> __z::require::#requirement(#(#slots),*);)
         }
+        Check::Contains { ends, limits, span } => {
+            let [start, end] = ends.map(|end| end.map(|end| end.ident(*span)).map(|end| quote!(__z::any(#end))));
+            quote_spanned! {*span=> {
+                trait KernelsCannotCallTheOtherCandidate: ::core::marker::Sized {
+                    fn contains(self) {}
+                }
+                impl<__T> KernelsCannotCallTheOtherCandidate for __T {}
+                (#start #limits #end).contains();
+            }}
+        }
         Check::Field(base, member) => {
             let (key, base) = (member_key(member), base.argument(member.span()));
             quote_spanned!(member.span()=> __z::require::field::<#key, _>(#base);)

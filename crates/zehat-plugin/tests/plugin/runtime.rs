@@ -114,7 +114,9 @@ fn rig_cpu_a_backend_that_takes_model_text_gets_faults_for_free() {
 #[ignore = "needs the rig"]
 fn rig_gpu_the_plugin_describes_and_drives_the_same_device() {
     let direct = zehat::backend::named("level-zero").unwrap().devices().unwrap();
-    assert_eq!(format!("{:?}", plugin().devices().unwrap()), format!("{direct:?}"));
+    // The interface has no word for this, so the host assumes the worst.
+    let direct = format!("{direct:?}").replace("walks_rows: true", "walks_rows: false");
+    assert_eq!(format!("{:?}", plugin().devices().unwrap()), direct);
     let acc = Accelerator::with_backend(plugin()).unwrap();
     let kernel = TextKernel::parse("zehat 1 kernel one(x: &mut [u32]) { x[global_id.x] = 1; }").unwrap();
     let mut x = acc.buffer::<u32>(64).unwrap();
