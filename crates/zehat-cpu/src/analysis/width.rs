@@ -11,6 +11,8 @@ const MOST_STATEMENTS_TIMES_VECTORS: u32 = 12_000;
 const MOST_PRIVATE_BYTES: u64 = 128 << 10;
 /// Of the 16 that x86-64 has, the rest hold what a loop computes on the way.
 const REGISTERS_FOR_VARIABLES: u32 = 10;
+/// Lanes that each walk their own row, a power of two apart, all need the same set of the cache, which has eight ways.
+const MOST_SCATTERED_LANES: u32 = 8;
 /// A guess at the iterations of a loop.
 const USUAL_TRIPS: f64 = 16.0;
 
@@ -35,12 +37,19 @@ pub(crate) fn best_width(kernel: &Kernel) -> u32 {
     if most < VECTOR_LANES || needs_one_lane(kernel) {
         return 1;
     }
-    let mut estimate =
-        Estimate { kernel, analysis: Analysis::new(kernel, VECTOR_LANES), alone: 0.0, together: 0.0, registers: 1 };
+    let mut estimate = Estimate {
+        kernel,
+        analysis: Analysis::new(kernel, VECTOR_LANES),
+        alone: 0.0,
+        together: 0.0,
+        registers: 1,
+        scatters_in_a_loop: false,
+    };
     estimate.block(&kernel.body, 1.0, false);
     if estimate.together > 0.8 * estimate.alone {
         return 1;
     }
+    let most = if estimate.scatters_in_a_loop { most.min(MOST_SCATTERED_LANES) } else { most };
     1 << most.min((REGISTERS_FOR_VARIABLES / estimate.registers).max(1) * VECTOR_LANES).ilog2()
 }
 
@@ -52,6 +61,7 @@ struct Estimate<'a> {
     together: f64,
     /// The most vectors that an innermost loop carries from one iteration to the next.
     registers: u32,
+    scatters_in_a_loop: bool,
 }
 
 impl Estimate<'_> {
@@ -61,6 +71,8 @@ impl Estimate<'_> {
             self.alone += times * alone * f64::from(VECTOR_LANES);
             self.together += times * together;
             let (shapes, barriers) = (&self.analysis.shapes, &self.analysis.barriers);
+            self.scatters_in_a_loop |=
+                times > 1.0 && op.access().is_some_and(|it| shapes.value(it.index) == Shape::Varying);
             let (mut times, mut masked) = (times, masked || shapes.diverges(op, barriers));
             if let Op::Loop { label, body } | Op::For { label, body, .. } = op {
                 let parts = shapes.diverges(op, barriers) || shapes.exits.contains_key(label);

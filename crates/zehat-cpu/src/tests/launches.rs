@@ -104,6 +104,7 @@ fn lanes_are_used_where_they_pay_and_never_at_a_lock() {
     let cases = [
         ("y[i] = y[i] * 3 + x[i];", 16),
         ("var sum: u32; for k in 0..8 { sum = sum + x[k * 8 + i]; } y[i] = sum;", 16),
+        ("var sum: u32; for k in 0..2 { sum = sum * sum + x[i * (len(y) / 64) + k] * x[k]; } y[i] = sum;", 8),
         ("var sum: u32; for k in x[i]..x[i + 1] { sum = sum + x[x[k]]; } y[i] = sum;", 1),
         ("loop { if atomic.swap(y[0], 1) == 0 { break; } } y[i + 1] = x[i] * x[i] * x[i]; atomic.swap(y[0], 0);", 1),
     ];
