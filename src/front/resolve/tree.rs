@@ -1,4 +1,4 @@
-//! A function's syntax, which the macros emit as [text](super::text).
+//! A function's syntax, which the macros emit as text.
 
 use super::text::{Read, Reader, readable};
 
