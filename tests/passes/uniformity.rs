@@ -19,6 +19,7 @@ fn uniform_meetings_are_accepted() {
         "if i > n { check(false, \"no\"); return; } barrier();",
         "loop { if group.reduce.max(x[i + v]) == 0 { break; } v = v + 1; }",
         "loop { if i == 0 { t[0] = atomic.add(y[0], 1); } barrier(); let next = t[0]; barrier(); if next >= n { break; } }",
+        "loop { let old = atomic.swap(t[0], i); barrier(); if atomic.load(t[0]) == 0 { break; } barrier(); }",
         "if sub_group.id == 0 { v = sub_group.reduce.add(i); }",
         "if global_id.x / 16 < n { v = sub_group.reduce.add(i); }",
         "loop { if sub_group.ballot(x[i + v] == 0) != 0 { break; } v = v + 1; }",
@@ -38,6 +39,10 @@ fn others_are_refused_with_their_line_and_the_branch() {
         "if y[0] == 0 {\n barrier(); }",
         "t[i] = i; if t[0] == 0 {\n barrier(); }",
         "if atomic.add(t[0], 1) == 0 {\n barrier(); }",
+        "let old = atomic.swap(t[0], i); if atomic.load(t[0]) == 0 {\n barrier(); }",
+        "barrier(); v = atomic.load(t[0]); t[0] = i; if v == 0 {\n barrier(); }",
+        "t[i] = i; barrier(); if atomic.load(t[i]) == 0 {\n barrier(); }",
+        "if atomic.load(y[0]) == 0 {\n barrier(); }",
         "if sub_group.id == 0 {\n v = group.reduce.add(i); }",
         "if i / 8 == 0 {\n v = sub_group.reduce.add(i); }",
     ] {

@@ -26,7 +26,8 @@ behaviours! {
         a_kernel_compiles_once, scratch_buffers_may_be_dropped_at_once, a_users_error_comes_back,
         launches_take_generics_structs_and_variables;
     dropped_kernels: a_dropped_kernel_serves_its_recordings_and_its_unfinished_work;
-    groups: sub_groups_fit_the_group_of_a_range, many_lengths_share_few_compilations;
+    groups: sub_groups_fit_the_group_of_a_range, many_lengths_share_few_compilations,
+        a_loop_may_end_on_a_flag_in_local_memory;
     faults: too_many_work_items_fault_and_harm_nothing, a_fault_stops_its_compute_and_reaches_its_reads,
         each_handle_gets_its_own_fault, a_fault_that_nobody_waits_for_harms_no_other_compute;
     recordings: replays_see_new_contents_and_variables, a_recording_keeps_its_memory, many_variables_stay_apart,

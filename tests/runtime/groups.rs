@@ -53,3 +53,54 @@ pub fn many_lengths_share_few_compilations(acc: &Accelerator) {
     let compilations = acc.statistics().compilations - before;
     assert!(compilations <= 4, "{compilations} compilations of two kernels");
 }
+
+/// Each round moves the greatest so far one place on. Only with `PARTED` can no work-item clear the flag too early.
+#[kernel(local = [32])]
+fn spread<const PARTED: bool, const REDUCED: bool>(kc: &KernelContext, x: &mut [u32]) {
+    let (mut t, changed, me) = (kc.local::<u32, 32>(), kc.local::<Atomic<u32>, 1>(), kc.local_id().x);
+    t[me] = x[kc.global_id().x];
+    loop {
+        if me == 0 {
+            changed[0].store(0);
+        }
+        kc.barrier();
+        let left = t[me.saturating_sub(1)];
+        kc.barrier();
+        if left > t[me] {
+            t[me] = left;
+            changed[0].store(1);
+        }
+        kc.barrier();
+        let flag = changed[0].load() != 0;
+        if !(if REDUCED { kc.group_reduce(flag as u32, Combine::Or) != 0 } else { flag }) {
+            break;
+        }
+        if PARTED {
+            kc.barrier();
+        }
+    }
+    x[kc.global_id().x] = t[me];
+}
+
+pub fn a_loop_may_end_on_a_flag_in_local_memory(acc: &Accelerator) {
+    let (host, range) = (Vec::from_iter((0..64).map(|i| i * 11 % 29)), NdRange::d1(64));
+    let greatest = Vec::from_iter((0..64).map(|i| *host[i / 32 * 32..=i].iter().max().unwrap()));
+    let [mut parted, mut reduced] = [(); 2].map(|()| acc.buffer_from(&host).unwrap());
+    acc.compute(|cc| cc.dispatch(range, spread::<true, false>(&mut parted))).unwrap();
+    acc.compute(|cc| cc.dispatch(range, spread::<false, true>(&mut reduced))).unwrap();
+    assert_eq!((parted.to_vec().unwrap(), reduced.to_vec().unwrap()), (greatest.clone(), greatest));
+    if acc.device().backend() != "check" {
+        let racy = acc.compute(|cc| cc.dispatch(range, spread::<false, false>(&mut parted)));
+        crate::refused(
+            racy,
+            zehat::ErrorKind::Compile,
+            &["kc.group_reduce(flag as u32, Combine::Or) != 0", "barriers"],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_sim_a_loop_may_end_on_a_flag_in_local_memory() {
+    a_loop_may_end_on_a_flag_in_local_memory(&crate::on("level-zero"));
+}

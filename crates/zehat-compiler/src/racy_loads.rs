@@ -1,5 +1,5 @@
-//! Finds the loads that may run at the same time as a write to their memory. Work-items that read one element there
-//! need not get one value.
+//! Finds the loads, atomic or not, that may run at the same time as a write to their memory. Work-items that read one
+//! element there need not get one value.
 
 use std::collections::{HashMap, HashSet};
 
@@ -91,6 +91,7 @@ impl Paths {
                 let accesses = self.accesses.entry(access.memory).or_default();
                 match op {
                     Op::Load { results, .. } => accesses.loads.push((place, results[0])),
+                    Op::Atomic { op: AtomicOp::Load, result, .. } => accesses.loads.push((place, *result)),
                     _ => accesses.writes.push(place),
                 }
                 place

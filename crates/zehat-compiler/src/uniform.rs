@@ -48,13 +48,15 @@ impl Control {
 
 pub(super) fn require(kernel: &Kernel) -> Result<(), Refusal> {
     let Some(Missed { location, scope, cause }) = analyse(kernel, false).missed else { return Ok(()) };
-    let (what, who) = match scope {
-        Scope::Group => ("barrier or group operation", "group"),
-        Scope::SubGroup => ("sub-group operation", "sub-group"),
+    let (what, who, reduce) = match scope {
+        Scope::Group => ("barrier or group operation", "group", "group_reduce"),
+        Scope::SubGroup => ("sub-group operation", "sub-group", "sub_group_reduce"),
     };
     Err(Refusal::Invalid(format!(
         "in kernel `{}`, the {what} at {} is not uniform: the whole {who} must reach it together, but its work-items \
-         may diverge at {}; move it out of that branch or loop, or make the condition the same for all of them",
+         may diverge at {}; move it out of that branch or loop, or make the condition the same for all of them, as \
+         `kc.{reduce}(flag as u32, Combine::Or) != 0` is. What they read from local memory counts as the same only if \
+         barriers part the read from every write to that array, before it and after it",
         kernel.name,
         kernel.describe(location),
         kernel.describe(cause),
@@ -244,6 +246,7 @@ impl<'a> Analysis<'a> {
             }
             Op::Load { ref results, .. } if self.racy.contains(&results[0]) => Varies::ByItem,
             Op::Load { access, .. } => operands.max(self.arrays[access.memory.index()]),
+            Op::Atomic { op: AtomicOp::Load, result, .. } if self.proves && !self.racy.contains(&result) => operands,
             Op::Atomic { .. } | Op::Tile { .. } | Op::Collective { op: Scan { .. }, .. } => Varies::ByItem,
             Op::Collective { op: Reduce(Scope::Group, _), .. } => Varies::ByGroup,
             Op::Collective { op: Shuffle(lane) | Broadcast(lane), value, .. } => {
