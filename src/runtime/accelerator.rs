@@ -175,7 +175,8 @@ impl Accelerator {
     /// If the device fails, or the time limit passes. A fault goes to its own compute's handle.
     pub fn wait_idle(&self) -> Result<()> {
         self.engine().check()?;
-        self.engine().drain()
+        self.engine().drain()?;
+        self.0.lanes.settle_prints()
     }
 
     /// Counts of its work and its memory.

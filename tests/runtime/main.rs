@@ -16,6 +16,7 @@ mod gate;
 mod groups;
 mod kernels;
 mod model;
+mod printing;
 mod private_memory;
 mod profiles;
 mod recordings;

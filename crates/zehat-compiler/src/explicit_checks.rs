@@ -34,12 +34,11 @@ impl Cause {
     }
 }
 
-/// Also drops the promises of `unsafe` calls and, unless it `prints`, printing.
-pub(super) fn spell_out_checks(kernel: Kernel, prints: bool) -> Kernel {
+/// Also drops the promises of `unsafe` calls.
+pub(super) fn spell_out_checks(kernel: Kernel) -> Kernel {
     rewrite(kernel, |b, mut op| {
         match op {
             Op::Check { assumed: true, .. } => return,
-            Op::Print { .. } if !prints => return,
             Op::Check { condition: Condition::Holds { value, message }, .. } => {
                 return b.push(Cause::Panic.check(value, message));
             }

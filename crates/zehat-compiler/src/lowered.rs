@@ -1,11 +1,12 @@
 //! A kernel that a generator can translate operation by operation.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use zehat_ir::*;
 
-use super::Refusal;
 use super::explicit_checks::Cause;
+use super::{Prints, Refusal};
 
 /// The size of a fault record in `u32` words. It starts zeroed, and its first word is non-zero after a fault.
 pub const FAULT_RECORD_WORDS: usize = 32;
@@ -57,8 +58,8 @@ pub struct Lowered {
     pub arguments: Vec<ArgumentSource>,
     /// Whether any check remains, so that a dispatch can write the fault record.
     pub may_fault: bool,
-    /// Whether printing was dropped.
-    pub drops_prints: bool,
+    /// What it can write to a print log, if it takes one.
+    pub prints: Option<Arc<Prints>>,
     /// The bytes of local memory that it declares, apart from what is sized at launch.
     pub local_bytes: u64,
     /// The sub-group size, if it uses sub-groups. A group must be a multiple of it.
@@ -82,6 +83,10 @@ pub enum ArgumentSource {
     FaultTag,
     /// A `U32` that is non-zero if an earlier dispatch may have faulted. Only then does the kernel look at the record.
     MayHaveFaulted,
+    /// A buffer of [`PRINT_LOG_WORDS`](crate::PRINT_LOG_WORDS).
+    PrintLog,
+    /// The `U32` by which [`read_print_log`](crate::read_print_log) knows this dispatch.
+    PrintNumber,
 }
 
 impl Lowered {
@@ -90,7 +95,7 @@ impl Lowered {
         arguments: Vec<ArgumentSource>,
         sites: Vec<Site>,
         sub_group_size: Option<u32>,
-        drops_prints: bool,
+        prints: Option<Prints>,
     ) -> Result<Self, Refusal> {
         let local_bytes = kernel.memories.iter().map(|(_, memory)| match memory.storage {
             Storage::Local { ty, len } => (u64::from(len) * u64::from(ty.bytes())).next_multiple_of(16),
@@ -98,7 +103,7 @@ impl Lowered {
         });
         let (local_bytes, may_fault) = (local_bytes.sum(), !sites.is_empty());
         let kernel = Verified::new(kernel).map_err(|error| Refusal::Invalid(format!("after lowering, {error}")))?;
-        Ok(Self { kernel, arguments, may_fault, drops_prints, local_bytes, sub_group_size, sites })
+        Ok(Self { kernel, arguments, may_fault, prints: prints.map(Arc::new), local_bytes, sub_group_size, sites })
     }
 
     /// The fault in a record that carries this kernel's tag.

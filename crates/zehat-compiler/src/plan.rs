@@ -6,7 +6,7 @@ use zehat_ir::*;
 
 use super::block_loads::BlockLoads;
 use super::edit::{Emit, is_local, meeting, rewrite, unchecked};
-use super::lower::{self, Settings, SubGroups};
+use super::lower::{self, Settings, SubGroups, prints};
 use super::proof::{Outcome, Proofs};
 use super::simplify::simplify;
 use super::{ArgumentRange, Lowered, explicit_checks, uniform};
@@ -21,8 +21,6 @@ pub struct Plan {
     specialized: Vec<Param>,
     /// Made at first use, which for the `check` backend is never.
     analysis: OnceLock<Analysis>,
-    /// Whether its prints are kept, which only the host can do.
-    prints: bool,
 }
 
 #[derive(Debug)]
@@ -144,16 +142,7 @@ impl Plan {
             || source.memories.iter().any(|(_, memory)| is_local(&memory.storage));
         let is_specialized = |info: &ParamInfo| matches!(info.kind, ParamKind::Scalar { specialize: true, .. });
         let specialized = source.params.iter().filter(|(_, info)| is_specialized(info)).map(|(it, _)| it).collect();
-        Self { source, needs_whole_groups, uses_sub_groups, specialized, analysis: OnceLock::new(), prints: false }
-    }
-
-    /// The plan for [`Self::lower_for_host`], if the kernel prints.
-    pub fn with_prints(&self) -> Option<Self> {
-        self.has_prints().then(|| Self { prints: true, ..Self::new(self.source.clone()) })
-    }
-
-    fn has_prints(&self) -> bool {
-        any_op(&self.source.body, &mut |op| matches!(op, Op::Print { .. }))
+        Self { source, needs_whole_groups, uses_sub_groups, specialized, analysis: OnceLock::new() }
     }
 
     pub fn source(&self) -> &Verified {
@@ -163,7 +152,7 @@ impl Plan {
     #[inline]
     fn analysis(&self) -> &Analysis {
         self.analysis.get_or_init(|| {
-            let kernel = simplify(explicit_checks::spell_out_checks(Kernel::clone(&self.source), self.prints));
+            let kernel = simplify(explicit_checks::spell_out_checks(Kernel::clone(&self.source)));
             let proofs = Proofs::new(&kernel, self.needs_whole_groups);
             Analysis { uniform: uniform::require(&kernel), proofs, block_loads: BlockLoads::of(&kernel), kernel }
         })
@@ -270,7 +259,9 @@ impl Plan {
     fn specialise(&self, variant: &Variant, target: &Target) -> Result<(Kernel, Settings), Refusal> {
         self.require_uniform()?;
         let analysis = self.analysis();
-        require_f64(&analysis.kernel, target)?;
+        let hides_f64 = !target.f64 && prints::has_prints(&analysis.kernel);
+        let needed = hides_f64.then(|| simplify(prints::leave_out_f64(analysis.kernel.clone())));
+        require_f64(needed.as_ref().unwrap_or(&analysis.kernel), target)?;
         let shape = self.source.attributes.local.map_or(variant.shape, GroupShape::Exactly);
         let settings = Settings {
             sub_groups: SubGroups::choose(&self.source, shape, self.uses_sub_groups, target)?,
@@ -279,7 +270,6 @@ impl Plan {
             follows_no_fault: variant.follows_no_fault && !self.needs_whole_groups,
             ids_fit_i32: variant.ids_fit_i32,
             masked: !self.needs_whole_groups && !variant.whole,
-            drops_prints: self.has_prints(),
         };
 
         let engine = settings.sub_groups.matrix_engine(target);
@@ -296,7 +286,7 @@ impl Plan {
                 *expr = Expr::Constant(Constant::from_bits(kernel.values[*result].ty, bits));
             }
         });
-        Ok((simplify(kernel), settings))
+        Ok((simplify(if hides_f64 { prints::leave_out_f64(kernel) } else { kernel }), settings))
     }
 }
 

@@ -11,11 +11,11 @@ use zehat::hosted::HostedDevice;
 
 use crate::boundary::{Out, Outcome, failure, invalid};
 use crate::objects::{self, OBJECTS, Object};
-use crate::text::FaultMemory;
+use crate::text::ReportMemory;
 
 pub struct Device {
     hosted: HostedDevice,
-    pub fault_memory: FaultMemory,
+    pub reports: ReportMemory,
 }
 
 impl Deref for Device {
@@ -62,7 +62,7 @@ pub unsafe fn open_device(index: u32, place: *mut zehat_device_t) -> Outcome {
     let place = unsafe { Out::new(place, "device") }?;
     let info = describe(index)?;
     let hosted = HostedDevice::new(level_zero()?.open(index as usize)?, info)?;
-    let device = Device { hosted, fault_memory: FaultMemory::default() };
+    let device = Device { hosted, reports: ReportMemory::default() };
     place.set(OBJECTS.write().insert(None, Arc::new(device)));
     Ok(())
 }
@@ -87,7 +87,7 @@ pub unsafe fn close_device(handle: zehat_device_t) -> Outcome {
     };
     let mut outcomes: Vec<_> = rest.into_iter().map(release).collect();
     // SAFETY: as above.
-    outcomes.push(unsafe { device.fault_memory.free(&*device.driver) });
+    outcomes.push(unsafe { device.reports.free(&*device.driver) });
     Ok(outcomes.into_iter().collect::<zehat::Result<()>>()?)
 }
 

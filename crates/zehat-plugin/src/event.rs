@@ -10,6 +10,7 @@ use zehat::backend::{Allocation, EventHandle};
 use crate::boundary::{Out, Outcome, failure, invalid};
 use crate::device::Device;
 use crate::objects::{self, OBJECTS};
+use crate::prints::Printed;
 use crate::text;
 
 const TOO_EARLY: &str = "the event has not happened; call `host_wait` first";
@@ -19,17 +20,18 @@ pub struct Event {
     timed: bool,
     /// Where the queue's fault record has been copied by the time that it happens.
     report: Option<Allocation>,
+    printed: Option<Printed>,
     /// Whether a wait has found that it happened, and so has returned any fault.
     seen: AtomicBool,
 }
 
 impl Event {
     pub fn timed(handle: EventHandle) -> Arc<Self> {
-        Arc::new(Self { handle, timed: true, report: None, seen: AtomicBool::new(false) })
+        Arc::new(Self { handle, timed: true, report: None, printed: None, seen: AtomicBool::new(false) })
     }
 
-    pub fn signalled(handle: EventHandle, report: Option<Allocation>) -> Arc<Self> {
-        Arc::new(Self { handle, timed: false, report, seen: AtomicBool::new(false) })
+    pub fn signalled(handle: EventHandle, report: Option<Allocation>, printed: Option<Printed>) -> Arc<Self> {
+        Arc::new(Self { handle, timed: false, report, printed, seen: AtomicBool::new(false) })
     }
 
     fn find(device: zehat_device_t, handle: zehat_event_t) -> Outcome<(Arc<Device>, Arc<Self>)> {
@@ -41,9 +43,13 @@ impl Event {
         Ok(self.seen.load(Ordering::Acquire) || unsafe { device.driver.wait(self.handle, timeout) }?)
     }
 
+    /// Also writes out what was printed.
+    ///
     /// # Safety
     /// It has happened.
     unsafe fn fault(&self, device: &Device) -> zehat::Result<()> {
+        // SAFETY: passed on to the caller.
+        self.printed.iter().for_each(|printed| unsafe { printed.write_once() });
         // SAFETY: the copy into the report came before the event.
         self.report.map_or(Ok(()), |report| unsafe { text::read_report(device, report) })
     }
@@ -51,7 +57,8 @@ impl Event {
     /// # Safety
     /// It has happened or never will, and its handle has just ended.
     pub unsafe fn release(&self, device: &Device) -> zehat::Result<()> {
-        self.report.into_iter().for_each(|report| device.fault_memory.recycle(report));
+        self.report.into_iter().for_each(|report| device.reports.recycle::<text::Record>(report));
+        self.printed.iter().for_each(|printed| printed.release(device));
         // SAFETY: passed on to the caller.
         unsafe { device.driver.release_event(self.handle) }
     }

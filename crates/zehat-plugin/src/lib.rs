@@ -9,6 +9,7 @@ mod event;
 mod kernel;
 mod list;
 mod objects;
+mod prints;
 mod queue;
 mod text;
 mod work;

@@ -143,7 +143,7 @@ pub unsafe fn signal_event(handle: zehat_queue_t, place: *mut zehat_event_t) -> 
     let mut state = queue.enter()?;
     let State { queue: inner, text, .. } = &mut *state;
     let (event, report) = text.signal(&queue.device, &mut **inner)?;
-    place.set(objects::insert(device, Event::signalled(event, report)));
+    place.set(objects::insert(device, Event::signalled(event, report, text.prints.take_copy())));
     Ok(())
 }
 

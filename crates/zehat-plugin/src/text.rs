@@ -11,36 +11,45 @@ use zehat::model::passes::FAULT_RECORD_WORDS;
 
 use crate::boundary::{Outcome, invalid};
 use crate::device::Device;
+use crate::prints::PrintState;
 
-type Record = [u32; FAULT_RECORD_WORDS];
+pub type Record = [u32; FAULT_RECORD_WORDS];
 
 fn span(record: Allocation) -> Span {
     Span::new(record.handle(), 0, size_of::<Record>())
 }
 
-/// Records and host copies of them that are not in use.
+/// Fault records, print logs and host copies of them that are not in use, with their sizes.
 #[derive(Default)]
-pub struct FaultMemory(Mutex<Vec<Allocation>>);
+pub struct ReportMemory(Mutex<Vec<(Allocation, usize)>>);
 
-impl FaultMemory {
-    fn take(&self, driver: &dyn Driver, kind: MemoryKind) -> zehat::Result<Allocation> {
-        let idle = {
-            let mut idle = self.0.lock();
-            let found = idle.iter().rposition(|memory| memory.host().is_some() == (kind == MemoryKind::Host));
-            found.map(|at| idle.swap_remove(at))
+impl ReportMemory {
+    /// What is in `place`, which gets memory for a `T` if it is empty.
+    pub fn fill<T>(
+        &self,
+        place: &mut Option<Allocation>,
+        driver: &dyn Driver,
+        kind: MemoryKind,
+    ) -> zehat::Result<Allocation> {
+        let suits = |&(memory, bytes): &(Allocation, usize)| {
+            bytes == size_of::<T>() && memory.host().is_some() == (kind == MemoryKind::Host)
         };
-        idle.map_or_else(|| driver.allocate(size_of::<Record>(), kind), Ok)
+        let idle = place.or_else(|| {
+            let mut idle = self.0.lock();
+            idle.iter().rposition(suits).map(|at| idle.swap_remove(at).0)
+        });
+        Ok(*place.insert(idle.map_or_else(|| driver.allocate(size_of::<T>(), kind), Ok)?))
     }
 
-    pub fn recycle(&self, memory: Allocation) {
-        self.0.lock().push(memory);
+    pub fn recycle<T>(&self, memory: Allocation) {
+        self.0.lock().push((memory, size_of::<T>()));
     }
 
     /// # Safety
     /// The driver's commands have all run.
     pub unsafe fn free(&self, driver: &dyn Driver) -> zehat::Result<()> {
         // SAFETY: passed on to the caller.
-        self.0.lock().drain(..).map(|memory| unsafe { driver.free(memory.handle()) }).fold(Ok(()), Result::and)
+        self.0.lock().drain(..).map(|(memory, _)| unsafe { driver.free(memory.handle()) }).fold(Ok(()), Result::and)
     }
 }
 
@@ -61,6 +70,7 @@ pub struct TextState {
     may_have_faulted: bool,
     /// Where the next event's copy goes. After a `signal` that failed, a copy to it may already be queued.
     report: Option<Allocation>,
+    pub prints: PrintState,
     arguments: Vec<Argument>,
 }
 
@@ -80,26 +90,22 @@ impl TextState {
             return Err(invalid(format!("the range {global_size:?} is empty; give 1 for an unused dimension")));
         }
         let range = if group_size == [0; 3] { range } else { range.local(group_size.map(|side| side as usize)) };
-        let record = span(match self.record {
-            Some(record) => record,
-            None => *self.record.insert(device.fault_memory.take(&*device.driver, MemoryKind::Device)?),
-        });
+        let record = span(device.reports.fill::<Record>(&mut self.record, &*device.driver, MemoryKind::Device)?);
         if !self.zeroed {
             // SAFETY: the record is this queue's alone.
             unsafe { queue.submit(&Command::Fill { to: record, pattern: &[0; 4] }) }?;
             self.zeroed = true;
         }
         let faults = (record, &mut self.may_have_faulted);
-        Ok(Command::Launch(kernel.dispatch(device, &range, given, faults, &mut self.arguments)?))
+        let log = kernel.prints().then(|| self.prints.open(device, queue)).transpose()?;
+        Ok(Command::Launch(kernel.dispatch(device, &range, given, faults, log, &mut self.arguments)?))
     }
 
     /// An event, and the memory that holds a copy of the record once it has happened, if there can be a fault.
     pub fn signal(&mut self, device: &Device, queue: &mut dyn Queue) -> Outcome<(EventHandle, Option<Allocation>)> {
+        self.prints.queue_copy(device, queue)?;
         let Some(record) = self.record.filter(|_| self.may_have_faulted) else { return Ok((queue.signal()?, None)) };
-        let report = match self.report {
-            Some(report) => report,
-            None => *self.report.insert(device.fault_memory.take(&*device.driver, MemoryKind::Host)?),
-        };
+        let report = device.reports.fill::<Record>(&mut self.report, &*device.driver, MemoryKind::Host)?;
         // SAFETY: both are this queue's alone, until the event has happened.
         unsafe { queue.submit(&Command::Copy { from: span(record), to: span(report) }) }?;
         let event = queue.signal()?;
@@ -109,6 +115,11 @@ impl TextState {
 
     /// Its queue is gone.
     pub fn retire(&mut self, device: &Device) {
-        self.record.take().into_iter().chain(self.report.take()).for_each(|memory| device.fault_memory.recycle(memory));
+        self.record
+            .take()
+            .into_iter()
+            .chain(self.report.take())
+            .for_each(|memory| device.reports.recycle::<Record>(memory));
+        self.prints.retire(device);
     }
 }

@@ -4,7 +4,7 @@ use zehat_compiler::Target;
 use zehat_compiler::{Lowered, Plan, Variant};
 use zehat_ir::Verified;
 
-use super::interpreter::{Bound, Rules, Shape};
+use super::interpreter::{Bound, Output, Rules, Shape};
 use super::launch::Launch;
 use crate::backend::host::refused;
 use crate::{Pod, Result};
@@ -65,8 +65,12 @@ impl Run {
 
     /// Runs a kernel as written.
     pub fn source(&mut self, source: &Verified) -> Result<()> {
+        self.printing(source, |launch, output| launch.run(output))
+    }
+
+    fn printing(&mut self, source: &Verified, run: impl FnOnce(Launch<'_>, Output<'_>) -> Result<()>) -> Result<()> {
         let mut printed = String::new();
-        let outcome = self.launch(source).run(&mut |text, _| printed += text);
+        let outcome = run(self.launch(source), &mut |text, _| printed += text);
         self.printed += &printed;
         outcome
     }
@@ -79,7 +83,7 @@ impl Run {
     /// Runs a lowered form of `source`. A fault that it records is the error; whatever breaks the promises of a lowered
     /// kernel, such as an access out of range, is a [`FaultKind::Undefined`](crate::FaultKind::Undefined).
     pub fn lowered(&mut self, source: &Verified, lowered: &Lowered) -> Result<()> {
-        self.launch(source).run_lowered(lowered)
+        self.printing(source, |launch, output| launch.run_lowered(lowered, output))
     }
 
     /// Chooses the variant, lowers it for `target` and runs it.

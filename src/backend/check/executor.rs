@@ -82,7 +82,7 @@ impl Executor for Checker {
         };
         if self.lowered {
             let lowered = self.lower(kernel, launch.variant(&kernel.plan)?)?;
-            return launch.run_lowered(&lowered);
+            return launch.run_lowered(&lowered, &mut print);
         }
         launch.run(&mut print)
     }

@@ -1,6 +1,7 @@
 //! One launch, of a kernel as written or of a lowered variant of it.
 
 use zehat_compiler::{ArgumentFact, ArgumentSource, FAULT_RECORD_WORDS, LaunchFacts, Lowered, Plan, Variant};
+use zehat_compiler::{PRINT_LOG_WORDS, read_print_log};
 use zehat_ir::*;
 
 use super::interpreter::{self, Bound, Output, Rules, Shape};
@@ -60,11 +61,13 @@ impl Launch<'_> {
     }
 
     /// Runs it as a device would: in whole groups, with the fault that it records as the error.
-    pub fn run_lowered(self, lowered: &Lowered) -> Result<()> {
+    pub fn run_lowered(self, lowered: &Lowered, output: Output<'_>) -> Result<()> {
         let facts = self.facts()?;
         let Shape { global, local, .. } = self.shape;
         let mut record = [0u32; FAULT_RECORD_WORDS];
         let mut record_bytes = Some(bytemuck::cast_slice_mut(&mut record));
+        let mut log = vec![0u32; if lowered.prints.is_some() { PRINT_LOG_WORDS } else { 1 }];
+        let mut log_bytes = Some(bytemuck::cast_slice_mut(&mut log));
         let mut given: Vec<_> = self.arguments.into_iter().map(Some).collect();
         let bind = |source: &ArgumentSource| match *source {
             ArgumentSource::Given(param) | ArgumentSource::Len(param) => match facts[param.index()] {
@@ -76,8 +79,9 @@ impl Launch<'_> {
             ArgumentSource::LocalPerItem(bytes) => {
                 Bound::Local { bytes: local.iter().fold(bytes as usize, |all, &side| all * side as usize) }
             }
-            ArgumentSource::FaultRecord => Bound::FaultRecord(record_bytes.take().expect("there is one record")),
-            ArgumentSource::FaultTag => Bound::Scalar(1),
+            ArgumentSource::FaultRecord => Bound::Report(record_bytes.take().expect("there is one record")),
+            ArgumentSource::PrintLog => Bound::Report(log_bytes.take().expect("there is one log")),
+            ArgumentSource::FaultTag | ArgumentSource::PrintNumber => Bound::Scalar(1),
             ArgumentSource::MayHaveFaulted => Bound::Scalar(0),
         };
         let arguments = lowered.arguments.iter().map(bind).collect();
@@ -86,7 +90,10 @@ impl Launch<'_> {
             local,
             sub_group: lowered.sub_group_size.or(lowered.kernel.attributes.sub_group).unwrap_or(1),
         };
-        interpreter::run(&lowered.kernel, shape, arguments, Rules { lowered: true, ..self.rules }, &mut |_, _| {})?;
+        let rules = Rules { lowered: true, ..self.rules };
+        let outcome = interpreter::run(&lowered.kernel, shape, arguments, rules, &mut |_, _| {});
+        read_print_log(&log, lowered.prints.as_slice(), output);
+        outcome?;
         if record[0] == 0 { Ok(()) } else { Err(lowered.fault(&record).into()) }
     }
 }

@@ -21,8 +21,7 @@ pub(super) struct Kernel {
 
 impl Kernel {
     pub(super) fn new(plan: &Arc<Plan>) -> Self {
-        let plan = plan.with_prints().map_or_else(|| plan.clone(), Arc::new);
-        Self { plan, variants: Mutex::default(), spreader: Spreader::default() }
+        Self { plan: plan.clone(), variants: Mutex::default(), spreader: Spreader::default() }
     }
 
     /// # Safety
@@ -111,7 +110,7 @@ fn argument(source: ArgumentSource, launch: &HostLaunch, facts: &[ArgumentFact])
         ArgumentSource::LocalPerItem(bytes) => {
             Argument::Local((bytes * launch.group_size.iter().product::<u32>()) as usize)
         }
-        _ => unreachable!("the host needs no fault record"),
+        _ => unreachable!("the host needs no fault record and no print log"),
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the closure of a compute queues its work with.
 
-use std::fmt;
 use std::marker::PhantomData;
+use std::{fmt, ptr};
 
 use bytemuck::Pod;
 
@@ -11,7 +11,7 @@ use super::work::{Fill, Run, Transfer, Work, require_same_length};
 use crate::Result;
 use crate::runtime::kernels::{FaultArguments, Resolved, Workspace};
 use crate::runtime::launch::Origin;
-use crate::runtime::memory::{self, Claim, Initially, Right};
+use crate::runtime::memory::{self, Access, Claim, Initially, Right};
 use crate::runtime::queue::{Engine, StreamId, Ticket};
 use crate::runtime::{Accelerator, AsView, AsViewMut, Buffer, Device, Launch, NdRange, Placement};
 
@@ -108,9 +108,16 @@ impl<'a> ComputeContext<'a> {
         let Resolved { name, compiled, groups, given, lowered_arguments } =
             workspace.resolve(accelerator, origin, range, may_have_faulted)?;
         let is_ready = compiled.lower_in_place(&mut given.values) || compiled.lowered.is_none();
+        let is_recorded = matches!(output.destination, Destination::Recorder(_));
+        let log = compiled.prints().map(|prints| faults.print_log(prints, is_recorded)).transpose()?;
         let arguments = match (!is_ready).then(|| faults.record()).flatten() {
             Some(record) => {
-                let faults = FaultArguments { record, may_have_faulted };
+                let prints = log.as_ref().map(|(storage, number)| {
+                    // SAFETY: the claim is used only within this function, which `log` lasts to the end of.
+                    given.claims.push(Claim { storage: unsafe { &*ptr::from_ref(storage) }, access: Access::Write });
+                    (storage.span(0, storage.bytes()), *number)
+                });
+                let faults = FaultArguments { record, may_have_faulted, prints };
                 compiled.lower_arguments((&given.values, &given.facts), groups, faults, lowered_arguments);
                 lowered_arguments
             }
@@ -121,7 +128,7 @@ impl<'a> ComputeContext<'a> {
         unsafe { output.queue(&mut given.claims, &mut work) }?;
         output.may_have_faulted |= compiled.may_fault;
         let kept = if let Destination::Stream(_) = output.destination {
-            faults.note_launch(output.last, compiled.may_fault);
+            faults.note_launch(output.last, compiled.may_fault || log.is_some());
             (compiled.may_fault && compiled.lowered.is_some()).then_some(Kept::UntilSeen)
         } else {
             Some(Kept::Always)

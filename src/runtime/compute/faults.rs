@@ -1,6 +1,7 @@
 //! Where the kernels of a compute report a fault, and how it reaches whoever waits for that compute.
 //!
-//! One [`Faults`] serves many runs, one after another. A run's record is read only if one of its kernels kept a check.
+//! One [`Faults`] serves many runs, one after another. A run's record is read only if one of its kernels kept a check
+//! or prints. What they print is written out whenever the host looks for faults.
 
 use std::cell::Cell;
 use std::ptr;
@@ -9,13 +10,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use parking_lot::Mutex;
-use zehat_compiler::FAULT_RECORD_WORDS;
+use zehat_compiler::{FAULT_RECORD_WORDS, Prints};
 
+use super::prints::PrintLog;
 use crate::backend::{FaultSlot, Format, MemoryKind, Span};
 use crate::runtime::Accelerator;
 use crate::runtime::kernels::Kernels;
 use crate::runtime::launch::Owner;
-use crate::runtime::memory::{Block, FirstUse, Pool};
+use crate::runtime::memory::{Block, FirstUse, Pool, Storage};
 use crate::runtime::queue::{Activity, Engine, StreamId, Ticket};
 use crate::{Error, Result};
 
@@ -36,6 +38,8 @@ pub(super) struct Faults {
     ended: Mutex<Ended>,
     /// Of the kernels that must stay known: see [`Self::keep`].
     owners: Mutex<Vec<(Owner, Kept)>>,
+    /// Only once a lowered kernel that prints has been queued.
+    prints: Mutex<Option<PrintLog>>,
     kernels: Arc<Kernels>,
     pool: Arc<Pool>,
 }
@@ -67,9 +71,21 @@ impl Faults {
             _ if device.prefers_shared_memory() => (block(MemoryKind::Shared, FirstUse::Host)?, None),
             _ => (block(MemoryKind::Device, FirstUse::Device)?, block(MemoryKind::Host, FirstUse::Host)?),
         };
-        let (slot, unseen, copy_is_stale, last_launch, ended, owners) = Default::default();
+        let (slot, unseen, copy_is_stale, last_launch, ended, owners, prints) = Default::default();
         let (kernels, pool) = (accelerator.0.kernels.clone(), pool.clone());
-        Ok(Arc::new(Self { slot, record, copy, unseen, copy_is_stale, last_launch, ended, owners, kernels, pool }))
+        Ok(Arc::new(Self {
+            slot,
+            record,
+            copy,
+            unseen,
+            copy_is_stale,
+            last_launch,
+            ended,
+            owners,
+            prints,
+            kernels,
+            pool,
+        }))
     }
 
     #[inline]
@@ -84,6 +100,33 @@ impl Faults {
         if !owners.iter().any(|(known, _)| Arc::ptr_eq(known, &owner)) {
             owners.push((owner, kept));
         }
+    }
+
+    /// The memory that a dispatch prints into, and the number of that dispatch.
+    #[cold]
+    pub(super) fn print_log(&self, prints: &Arc<Prints>, is_recorded: bool) -> Result<(Arc<Storage>, u32)> {
+        Ok(match &mut *self.prints.lock() {
+            Some(log) => log.admit(prints),
+            none => none.insert(PrintLog::new(&self.pool, is_recorded)?).admit(prints),
+        })
+    }
+
+    pub(super) fn has_print_log(&self) -> bool {
+        self.prints.lock().is_some()
+    }
+
+    fn flush_prints(&self) -> Result<()> {
+        let mut log = self.prints.lock();
+        log.as_mut().map_or(Ok(()), PrintLog::flush)?;
+        log.take_if(|log| !log.is_recorded);
+        Ok(())
+    }
+
+    /// Writes out what the last run printed, if that has finished and nobody has waited for it.
+    pub(super) fn settle_prints(&self) -> Result<()> {
+        let mut ended = self.ended.lock();
+        let has_finished = ended.unsettled.is_some_and(|(end, _)| self.engine().has_reached(end));
+        if has_finished && self.has_print_log() { self.settle(&mut ended) } else { Ok(()) }
     }
 
     fn engine(&self) -> &Engine {
@@ -124,12 +167,12 @@ impl Faults {
 
     /// Notes that the open run has queued kernels up to `ticket`.
     #[inline]
-    pub(super) fn note_launch(&self, ticket: Ticket, may_fault: bool) {
+    pub(super) fn note_launch(&self, ticket: Ticket, may_fault_or_print: bool) {
         self.last_launch.store(ticket.to_bits(), Relaxed);
         if let Some(record) = &self.record {
             record.uses().note(ticket, true);
         }
-        if may_fault {
+        if may_fault_or_print {
             self.unseen.store(ticket.to_bits(), Relaxed);
             self.copy_is_stale.store(true, Relaxed);
         }
@@ -155,6 +198,7 @@ impl Faults {
         if let Some(ticket) = self.fetch()? {
             self.engine().wait(ticket)?;
             if let Some(block) = self.copy.as_ref().or(self.record.as_ref()) {
+                self.flush_prints()?;
                 block.wait_idle()?;
                 // SAFETY: the block is idle, aligned and that large.
                 let words = unsafe { block.host(0).cast::<[u32; FAULT_RECORD_WORDS]>().read() };
@@ -187,7 +231,7 @@ impl Faults {
 
 impl Drop for Faults {
     fn drop(&mut self) {
-        if self.unsettled().is_some_and(|end| self.engine().has_reached(end)) {
+        if self.unsettled().is_some_and(|end| self.engine().has_reached(end) || self.has_print_log()) {
             self.engine().clean_up(self.settle(&mut self.ended.lock()));
         }
     }

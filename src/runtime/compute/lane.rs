@@ -23,6 +23,11 @@ impl Lanes {
     pub(in crate::runtime) fn forget_dropped_kernels(&self) {
         self.0.iter().for_each(|lane| lane.0.lock().workspaces.iter_mut().for_each(Workspace::forget_dropped));
     }
+
+    /// Writes out what has been printed by the finished computes that nobody has waited for.
+    pub(in crate::runtime) fn settle_prints(&self) -> Result<()> {
+        self.0.iter().try_for_each(|lane| lane.0.lock().faults.iter().try_for_each(|faults| faults.settle_prints()))
+    }
 }
 
 /// Aligned so that threads on different streams share no cache line.

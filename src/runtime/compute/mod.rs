@@ -4,6 +4,7 @@ mod context;
 mod faults;
 mod lane;
 mod pending;
+mod prints;
 mod recorder;
 mod recording;
 mod work;

@@ -35,7 +35,8 @@ struct Script {
     /// The steps as the driver encoded them, if it can.
     list: Option<ListHandle>,
     dispatches: u64,
-    may_fault: bool,
+    /// Whether it may fault or print.
+    reports: bool,
     faults: Arc<Faults>,
 }
 
@@ -84,7 +85,7 @@ impl Recording {
             Claim { storage: unsafe { &*std::ptr::from_ref(storage) }, access: *access }
         };
         let state = Mutex::new(State { claims: buffers.iter().map(claim).collect(), pages, last: Ticket::default() });
-        let script = Script { steps, list, dispatches, may_fault, faults };
+        let script = Script { steps, list, dispatches, reports: may_fault || faults.has_print_log(), faults };
         Ok(Self { script, state, buffers, accelerator: accelerator.clone() })
     }
 
@@ -132,7 +133,7 @@ impl Job for Replay<'_> {
     }
 
     unsafe fn submit(&mut self, stream: &mut OpenStream<'_>) -> Result<()> {
-        let Script { steps, list, dispatches, may_fault, faults } = self.script;
+        let Script { steps, list, dispatches, reports, faults } = self.script;
         // SAFETY: the caller has claimed what the steps touch, and no earlier replay is unfinished.
         let submitted = unsafe {
             match list {
@@ -145,7 +146,7 @@ impl Job for Replay<'_> {
         };
         // Some of the steps may have been queued even if one failed.
         *self.last = stream.ticket();
-        faults.note_launch(stream.ticket(), *may_fault);
+        faults.note_launch(stream.ticket(), *reports);
         submitted
     }
 }

@@ -199,13 +199,6 @@ impl Kernels {
             Code::Model(plan) => compiler.lowered(plan, variant),
             Code::Foreign(program) => compiler.foreign(&program.upgrade().expect(LAUNCHED)),
         })?;
-        if variants.is_empty() && compiled.lowered.as_ref().is_some_and(|lowered| lowered.drops_prints) {
-            log::warn!(
-                "kernel `{}` prints nothing on {}; run it with ZEHAT_DEVICE=cpu to see that",
-                kernel.name,
-                engine.device
-            );
-        }
         let compiled = self.keep(compiled);
         variants.insert(key, compiled.clone());
         Ok(compiled)

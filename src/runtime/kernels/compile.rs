@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use zehat_compiler::codegen::{self, Output};
-use zehat_compiler::{ArgumentFact, ArgumentSource, Lowered, Plan, Refusal, Variant};
+use zehat_compiler::{ArgumentFact, ArgumentSource, Lowered, Plan, Prints, Refusal, Variant};
 use zehat_compiler::{Shuffles, Target};
 use zehat_ir::{Op, ParamKind, Storage, any_op, text};
 
@@ -38,11 +38,13 @@ pub(crate) struct Compiled {
     keeps_arguments: bool,
 }
 
-/// What a lowered kernel needs to report faults.
+/// What a lowered kernel needs to report faults, and to print.
 #[derive(Clone, Copy)]
 pub(crate) struct FaultArguments {
     pub(crate) record: Span,
     pub(crate) may_have_faulted: bool,
+    /// The log and the dispatch's number in it, if the kernel [prints](Compiled::prints).
+    pub(crate) prints: Option<(Span, u32)>,
 }
 
 impl Compiled {
@@ -62,6 +64,12 @@ impl Compiled {
             arguments,
             keeps_arguments: false,
         }
+    }
+
+    /// What it can write to a print log, if it takes one.
+    #[inline]
+    pub(crate) fn prints(&self) -> Option<&Arc<Prints>> {
+        self.lowered.as_ref()?.prints.as_ref()
     }
 
     #[inline]
@@ -114,6 +122,7 @@ impl Compiled {
         if out.len() != self.arguments.len() {
             out.resize(self.arguments.len(), Argument::Scalar(0));
         }
+        let prints = || faults.prints.expect("a kernel that prints is given a log");
         for (out, &(source, mask)) in out.iter_mut().zip(&self.arguments) {
             *out = match source {
                 ArgumentSource::Given(param) => match given[param.index()] {
@@ -129,6 +138,8 @@ impl Compiled {
                 ArgumentSource::FaultRecord => Argument::Buffer(faults.record),
                 ArgumentSource::FaultTag => Argument::Scalar(self.tag.into()),
                 ArgumentSource::MayHaveFaulted => Argument::Scalar(faults.may_have_faulted.into()),
+                ArgumentSource::PrintLog => Argument::Buffer(prints().0),
+                ArgumentSource::PrintNumber => Argument::Scalar(prints().1.into()),
             };
         }
     }

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use zehat_compiler::{ArgumentFact, FAULT_RECORD_WORDS, LaunchFacts, Plan, Variant};
+use zehat_compiler::{ArgumentFact, FAULT_RECORD_WORDS, LaunchFacts, Plan, Prints, Variant, read_print_log};
 use zehat_ir::{Op, ParamInfo, ParamKind, Storage, Type, any_op};
 
 use super::{Compiled, Compiler, Dump, FaultArguments, GroupRules, Kernels, compile};
+use crate::backend::host::print;
 use crate::backend::{Argument, CompiledKernel, DeviceInfo, Dispatch, Driver, Parameter, Span};
 use crate::runtime::{NdRange, TextKernel, invalid};
 use crate::{Error, Result, settings};
@@ -24,6 +25,7 @@ pub struct HostedKernel {
     plan: Arc<Plan>,
     /// For each parameter, whether it is a buffer with atomics on it, which the device cannot do in host memory.
     avoids_host_memory: Vec<bool>,
+    prints: bool,
     state: Mutex<State>,
 }
 
@@ -52,7 +54,8 @@ impl HostedDevice {
         let general = CompiledKernel { max_group_size: compiled.max_group_size, ..general };
         let (rules, variants) = (GroupRules::of(&plan, &self.info), HashMap::from([(Variant::default(), compiled)]));
         let state = Mutex::new(State { rules, facts: Vec::new(), variant: Variant::default(), variants });
-        Ok((HostedKernel { plan, avoids_host_memory, state }, general))
+        let prints = any_op(&source.body, &mut |op| matches!(op, Op::Print { .. }));
+        Ok((HostedKernel { plan, avoids_host_memory, prints, state }, general))
     }
 
     fn variant(&self, plan: &Plan, variant: &Variant) -> Result<Arc<Compiled>> {
@@ -67,7 +70,16 @@ impl HostedDevice {
     }
 }
 
+/// Writes the text of a print log to the host's output.
+pub fn write_print_log(log: &[u32], dispatches: &[Arc<Prints>]) {
+    read_print_log(log, dispatches, &mut print);
+}
+
 impl HostedKernel {
+    pub fn prints(&self) -> bool {
+        self.prints
+    }
+
     pub fn parameters(&self) -> Vec<Parameter> {
         compile::parameters(self.plan.source())
     }
@@ -79,13 +91,14 @@ impl HostedKernel {
     /// The launch of the best variant over a range that is not empty, with its arguments in `lowered`.
     ///
     /// `given` fits [`Self::parameters`]. `may_have_faulted` tells whether a launch may have written `record` since it
-    /// was zeroed, and is set if this one can.
+    /// was zeroed, and is set if this one can. A kernel that [prints](Self::prints) needs a `log`, and joins its dispatches.
     pub fn dispatch<'a>(
         &self,
         device: &HostedDevice,
         range: &NdRange,
         given: &mut [Argument],
         (record, may_have_faulted): (Span, &mut bool),
+        log: Option<(Span, &mut Vec<Arc<Prints>>)>,
         lowered: &'a mut Vec<Argument>,
     ) -> Result<Dispatch<'a>> {
         let (name, State { rules, facts, variant, variants }) = (&self.plan.source().name, &mut *self.state.lock());
@@ -107,7 +120,11 @@ impl HostedKernel {
         };
         compiled.require_local_room(name, &groups, given, &device.info)?;
 
-        let faults = FaultArguments { record, may_have_faulted: *may_have_faulted };
+        let prints = log.zip(compiled.prints()).map(|((log, dispatches), prints)| {
+            dispatches.push(prints.clone());
+            (log, dispatches.len() as u32)
+        });
+        let faults = FaultArguments { record, may_have_faulted: *may_have_faulted, prints };
         compiled.lower_arguments((given, facts), &groups, faults, lowered);
         *may_have_faulted |= compiled.may_fault;
         Ok(Dispatch::new(compiled.kernel.handle, lowered, groups.size, groups.count))

@@ -94,7 +94,8 @@ impl Compiler<'_> {
             let span = |offset, bytes| Span::new(memory, offset, bytes);
             let given = [span(0, 4 * SCALARS), span(4 * SCALARS, 2 * SCALARS), span(inputs, RESULT_BYTES)];
             let record = span(inputs + RESULT_BYTES, 4 * FAULT_RECORD_WORDS);
-            let (faults, mut arguments) = (FaultArguments { record, may_have_faulted: false }, Vec::new());
+            let (faults, mut arguments) =
+                (FaultArguments { record, may_have_faulted: false, prints: None }, Vec::new());
             kernel.lower_arguments((&given.map(Argument::Buffer), &facts), &groups, faults, &mut arguments);
             let dispatch = Dispatch::new(kernel.kernel.handle, &arguments, groups.size, groups.count);
             // SAFETY: the spans lie within the image and have the lengths that the kernel was lowered for.

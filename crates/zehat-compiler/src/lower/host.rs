@@ -25,7 +25,7 @@ pub(crate) fn lower(kernel: Kernel, settings: &Settings, target: &Target) -> Res
     let (kernel, arguments) = interface::lower(simplify(kernel), &additions);
     let (kernel, sites) = number_checks(simplify(kernel));
     let sub_group_size = settings.uses_sub_groups.then_some(settings.sub_groups.size);
-    Lowered::new(invariants::hoist(kernel), arguments, sites, sub_group_size, false)
+    Lowered::new(invariants::hoist(kernel), arguments, sites, sub_group_size, None)
 }
 
 /// Makes each check one of a `Bool`, whose message is just the values that its fault reports.

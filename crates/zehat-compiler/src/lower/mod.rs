@@ -11,6 +11,7 @@ mod invariants;
 mod memory;
 mod offsets;
 mod overwritten;
+pub(super) mod prints;
 mod tiles;
 mod versioning;
 mod votes;
@@ -112,7 +113,6 @@ pub(super) struct Settings {
     pub follows_no_fault: bool,
     /// Whether every global id, those past the end of the range too, is known to fit an `i32`.
     pub ids_fit_i32: bool,
-    pub drops_prints: bool,
 }
 
 /// Takes a simplified kernel whose loops cannot wrap.
@@ -141,6 +141,7 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     let (kernel, sites) = faults::lower(kernel, !sub_groups.native, settings.follows_no_fault, &mut additions);
     let kernel = collectives::lower(zeroing::insert(kernel, &zeroed), sub_groups, &mut additions);
     let kernel = if straighten { converge::converge(simplify(kernel), true) } else { kernel };
+    let (kernel, prints) = prints::lower(kernel, &mut additions);
     let kernel = arithmetic::lower(memory::lower(kernel, target)?, target);
     let kernel = if settings.ids_fit_i32 { kernel } else { quirks::avoid(kernel, Stage::HugeRange, target) };
     let kernel = quirks::avoid(kernel, Stage::Last, target);
@@ -154,7 +155,7 @@ pub(super) fn lower(mut kernel: Kernel, settings: &Settings, target: &Target) ->
     let width = kernel.attributes.sub_group.filter(|size| target.sub_group_sizes.contains(size));
     kernel.attributes.sub_group = if needs_lanes { Some(sub_groups.size) } else { width };
     let sub_group_size = (settings.uses_sub_groups || needs_lanes).then_some(sub_groups.size);
-    Lowered::new(kernel, arguments, sites, sub_group_size, settings.drops_prints)
+    Lowered::new(kernel, arguments, sites, sub_group_size, prints)
 }
 
 fn mask(b: &mut Builder) {

@@ -130,3 +130,30 @@ fn rig_cpu_threads_share_a_kernel_and_keep_their_own_faults_and_error_texts() {
     std::thread::scope(|scope| (1..=4).for_each(|len| _ = scope.spawn(move || work(len))));
     call!(close_device(device));
 }
+
+const GREET: &str = r#"zehat 1 kernel greet(n: u32) { if global_id.x == 1 { print("> ", n, "\n"); } }"#;
+
+/// Once as the plugin's own model text, and once as the SPIR-V that zehat's runtime gives any plugin.
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_kernels_print_once_by_the_time_of_a_wait() {
+    let path = crate::our_plugin();
+    let child = crate::rig::isolated(&[("ZEHAT_PLUGINS", path.to_str().unwrap())], || {
+        let client @ Client { device, queue } = Client::open();
+        let kernel = compile(&client, GREET);
+        for first in [1, 3] {
+            (first..first + 2).for_each(|n| call!(launch(queue, &launch(kernel, 4, &[scalar(n)]))));
+            let event = client.signal();
+            call!(host_wait(device, event, u64::MAX));
+            println!("> waited");
+            call!(host_wait(device, event, 0));
+            call!(release_event(device, event));
+        }
+        let acc = zehat::Accelerator::builder().device("level-zero-plugin").build().unwrap();
+        let kernel = zehat::TextKernel::parse(GREET).unwrap();
+        acc.compute(|cc| cc.dispatch(zehat::NdRange::d1(4), kernel.launch().scalar(5u32))).unwrap();
+    });
+    let Some(child) = child else { return };
+    let lines = Vec::from_iter(child.assert_success().stdout.lines().filter_map(|line| line.strip_prefix("> ")));
+    assert_eq!(lines, ["1", "2", "waited", "3", "4", "waited", "5"]);
+}

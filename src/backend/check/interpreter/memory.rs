@@ -78,11 +78,11 @@ impl<'a> Region<'a> {
             Storage::Table { ty, ref values } => (ty.bytes(), values.len()),
         };
         let (element_bytes, declared) = (element_bytes as usize, element_bytes as usize * len);
-        let may_race = usage.written && !matches!(bound, Some(Bound::FaultRecord(_)));
+        let may_race = usage.written && !matches!(bound, Some(Bound::Report(_)));
         let (size, bytes, offset, align) = match (bound, storage) {
             (Some(Bound::Read { bytes, offset }), _) => (bytes.len(), Bytes::Read(bytes), offset, 64),
             (Some(Bound::Write { bytes, offset }), _) => (bytes.len(), Bytes::Write(bytes), offset, 64),
-            (Some(Bound::FaultRecord(bytes)), _) => (bytes.len(), Bytes::Write(bytes), 0, 64),
+            (Some(Bound::Report(bytes)), _) => (bytes.len(), Bytes::Write(bytes), 0, 64),
             (Some(Bound::Local { bytes }), _) => (bytes, Bytes::Local(vec![0; bytes]), 0, 16),
             (_, Storage::Private { .. }) => (declared, Bytes::Private(vec![0; declared * group_size]), 0, 16),
             (_, Storage::Table { values, .. }) => {

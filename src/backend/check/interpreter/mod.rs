@@ -60,8 +60,8 @@ pub(super) enum Bound<'a> {
         bytes: &'a mut [u8],
         offset: usize,
     },
-    /// Work-items race for it on purpose.
-    FaultRecord(&'a mut [u8]),
+    /// A fault record or a print log. Work-items race for it on purpose.
+    Report(&'a mut [u8]),
 }
 
 #[derive(Clone, Copy, Debug)]
