@@ -3,14 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use bytemuck::Pod;
-
+use super::buffer::require_valid_zeros;
 use super::compute::{self, Lanes};
 use super::kernels::{Kernels, Workspace};
 use super::memory::{Initially, Pool};
 use super::queue::{Engine, Wakers};
 use super::{Buffer, Builder, ComputeContext, Device, Launch, NdRange, Pending, Placement, Prepared, Profile};
-use super::{Recording, Statistics};
+use super::{Recording, Statistics, Storable};
 use crate::backend::{Backend, MemoryKind};
 use crate::tuning::Tuning;
 use crate::{Error, ErrorKind, Result};
@@ -84,8 +83,8 @@ impl Accelerator {
     ///
     /// # Errors
     ///
-    /// If it is too large for the device, or memory has run out.
-    pub fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+    /// If it is too large for the device, memory has run out, or zeros are no value of `T`.
+    pub fn buffer<T: Storable>(&self, len: usize) -> Result<Buffer<T>> {
         self.buffer_in(len, Placement::Automatic)
     }
 
@@ -93,8 +92,8 @@ impl Accelerator {
     ///
     /// # Errors
     ///
-    /// As for [`Self::buffer`].
-    pub fn buffer_from<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
+    /// If it is too large for the device, or memory has run out.
+    pub fn buffer_from<T: Storable>(&self, data: &[T]) -> Result<Buffer<T>> {
         self.buffer_from_in(data, Placement::Automatic)
     }
 
@@ -103,7 +102,8 @@ impl Accelerator {
     /// # Errors
     ///
     /// Also if the device has no such memory.
-    pub fn buffer_in<T: Pod>(&self, len: usize, placement: Placement) -> Result<Buffer<T>> {
+    pub fn buffer_in<T: Storable>(&self, len: usize, placement: Placement) -> Result<Buffer<T>> {
+        require_valid_zeros::<T>()?;
         Buffer::new(self.pool(), len, self.memory_for(placement)?, Initially::Zeros)
     }
 
@@ -112,7 +112,7 @@ impl Accelerator {
     /// # Errors
     ///
     /// Also if the device has no such memory.
-    pub fn buffer_from_in<T: Pod>(&self, data: &[T], placement: Placement) -> Result<Buffer<T>> {
+    pub fn buffer_from_in<T: Storable>(&self, data: &[T], placement: Placement) -> Result<Buffer<T>> {
         Buffer::from_slice(self.pool(), data, self.memory_for(placement)?)
     }
 

@@ -18,7 +18,7 @@ mod range;
 mod statistics;
 
 pub use accelerator::Accelerator;
-pub use buffer::{AsView, AsViewMut, Buffer, Placement, ReadGuard, View, ViewMut, WriteGuard};
+pub use buffer::{AsView, AsViewMut, Buffer, Placement, ReadGuard, Storable, View, ViewMut, WriteGuard};
 pub use builder::Builder;
 pub use compute::{ComputeContext, Pending, Recording};
 pub use device::{BackendStatus, Device, backends, devices};

@@ -26,6 +26,8 @@ behaviours! {
         a_kernel_compiles_once, scratch_buffers_may_be_dropped_at_once, a_users_error_comes_back,
         launches_take_generics_structs_and_variables;
     dropped_kernels: a_dropped_kernel_serves_its_recordings_and_its_unfinished_work;
+    elements: flags_and_letters_cross_by_every_route, padding_arrives_as_zeros, invalid_elements_are_errors,
+        zeros_that_are_no_value_are_refused;
     groups: sub_groups_fit_the_group_of_a_range, many_lengths_share_few_compilations,
         a_loop_may_end_on_a_flag_in_local_memory;
     faults: too_many_work_items_fault_and_harm_nothing, a_fault_stops_its_compute_and_reaches_its_reads,

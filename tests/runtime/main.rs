@@ -8,6 +8,7 @@ mod computes;
 #[cfg(target_arch = "x86_64")]
 mod cpu_compilers;
 mod dropped_kernels;
+mod elements;
 mod everywhere;
 mod faults;
 #[cfg(unix)]

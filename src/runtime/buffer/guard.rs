@@ -4,10 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
+use std::slice;
 
-use bytemuck::Pod;
-
-use super::Buffer;
+use super::storable::{require_valid, write_all};
+use super::{Buffer, Storable, reserve};
 use crate::Result;
 use crate::runtime::compute::check_running_computes;
 use crate::runtime::memory::Storage;
@@ -23,14 +23,19 @@ unsafe impl<T: Sync> Send for ReadGuard<'_, T> {}
 // SAFETY: as for `Send`.
 unsafe impl<T: Sync> Sync for ReadGuard<'_, T> {}
 
-impl<'a, T: Pod> ReadGuard<'a, T> {
+impl<'a, T: Storable> ReadGuard<'a, T> {
     pub(super) fn new(buffer: &'a Buffer<T>) -> Result<Self> {
         check_running_computes()?;
-        Ok(Self::at(buffer, buffer.storage.guard_for_reading()?))
+        Self::at(buffer, buffer.storage.guard_for_reading()?)
     }
 
-    fn at(buffer: &'a Buffer<T>, address: NonNull<u8>) -> Self {
-        Self { storage: &buffer.storage, elements: NonNull::slice_from_raw_parts(address.cast(), buffer.len) }
+    fn at(buffer: &'a Buffer<T>, address: NonNull<u8>) -> Result<Self> {
+        // It is made first, so that an error releases it.
+        let guard =
+            Self { storage: &buffer.storage, elements: NonNull::slice_from_raw_parts(address.cast(), buffer.len) };
+        // SAFETY: the storage keeps its bytes there, and the device off them.
+        require_valid::<T>(unsafe { slice::from_raw_parts(address.as_ptr(), buffer.storage.bytes()) }, buffer.len, 0)?;
+        Ok(guard)
     }
 }
 
@@ -38,7 +43,7 @@ impl<T> Deref for ReadGuard<'_, T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: the storage keeps that many aligned elements there, and the device off them, until the release.
+        // SAFETY: the storage keeps that many aligned and valid elements there, and the device off them, until the release.
         unsafe { self.elements.as_ref() }
     }
 }
@@ -50,14 +55,40 @@ impl<T> Drop for ReadGuard<'_, T> {
 }
 
 /// The contents of a buffer as a mutable slice, from [`Buffer::write`].
-pub struct WriteGuard<'a, T>(ReadGuard<'a, T>, PhantomData<&'a mut [T]>);
+pub struct WriteGuard<'a, T> {
+    contents: ReadGuard<'a, T>,
+    draft: Option<Draft<T>>,
+    borrow: PhantomData<&'a mut [T]>,
+}
 
-impl<'a, T: Pod> WriteGuard<'a, T> {
+/// An assignment may leave padding uninitialised, and a guard may be forgotten. So such elements are changed in a copy.
+struct Draft<T> {
+    elements: Box<[T]>,
+    write: fn(&[T], &mut [u8]),
+}
+
+impl<'a, T: Storable> WriteGuard<'a, T> {
     pub(super) fn new(buffer: &'a mut Buffer<T>) -> Result<Self> {
         check_running_computes()?;
         // SAFETY: the result holds the mutable borrow.
         let address = unsafe { buffer.storage.guard_for_writing() }?;
-        Ok(Self(ReadGuard::at(buffer, address), PhantomData))
+        let (contents, mut draft) = (ReadGuard::at(buffer, address)?, None);
+        if T::__MAY_HAVE_PADDING {
+            let mut elements = reserve(contents.len())?;
+            elements.extend_from_slice(&contents);
+            draft = Some(Draft { elements: elements.into(), write: write_all::<T> });
+        }
+        Ok(Self { contents, draft, borrow: PhantomData })
+    }
+}
+
+impl<T> Drop for WriteGuard<'_, T> {
+    fn drop(&mut self) {
+        if let Some(Draft { elements, write }) = &self.draft {
+            let ReadGuard { storage, elements: place } = self.contents;
+            // SAFETY: the storage keeps its bytes there, and this is the buffer's only guard.
+            write(elements, unsafe { slice::from_raw_parts_mut(place.as_ptr().cast(), storage.bytes()) });
+        }
     }
 }
 
@@ -65,14 +96,17 @@ impl<T> Deref for WriteGuard<'_, T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        &self.0
+        self.draft.as_ref().map_or(&self.contents, |draft| &draft.elements)
     }
 }
 
 impl<T> DerefMut for WriteGuard<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as for reading, and this is the buffer's only guard.
-        unsafe { self.0.elements.as_mut() }
+        match &mut self.draft {
+            Some(draft) => &mut draft.elements,
+            // SAFETY: as for reading, and this is the buffer's only guard.
+            None => unsafe { self.contents.elements.as_mut() },
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Typed memory, and the borrows that keep the host and the device apart.
 
 mod guard;
+mod storable;
 mod view;
 mod view_mut;
 
@@ -9,8 +10,9 @@ use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
-use bytemuck::Pod;
 pub use guard::{ReadGuard, WriteGuard};
+pub use storable::Storable;
+pub(super) use storable::{bytes_of, require_valid_zeros};
 pub(super) use view::Extent;
 pub use view::{AsView, View};
 pub use view_mut::{AsViewMut, ViewMut};
@@ -62,7 +64,7 @@ pub struct Buffer<T> {
     element: PhantomData<fn() -> T>,
 }
 
-impl<T: Pod> Buffer<T> {
+impl<T: Storable> Buffer<T> {
     pub(super) fn new(pool: &Arc<Pool>, len: usize, kind: MemoryKind, initially: Initially) -> Result<Self> {
         let size = size_of::<T>();
         let bytes = len.checked_mul(size).ok_or_else(|| pool.too_large(&format!("{len} elements of {size} bytes")))?;
@@ -72,7 +74,7 @@ impl<T: Pod> Buffer<T> {
     pub(super) fn from_slice(pool: &Arc<Pool>, data: &[T], kind: MemoryKind) -> Result<Self> {
         let buffer = Self::new(pool, data.len(), kind, Initially::FromHost)?;
         // SAFETY: nobody else has the buffer yet.
-        unsafe { buffer.storage.replace(bytes_of(data)) }?;
+        unsafe { buffer.storage.replace(&bytes_of(data)?) }?;
         Ok(buffer)
     }
 
@@ -109,12 +111,15 @@ impl<T: Pod> Buffer<T> {
     ///
     /// # Errors
     ///
-    /// If the device fails, memory for the host's copy runs out, or the time limit passes.
+    /// If the device fails, memory for the host's copy runs out, the time limit passes, or an element is no
+    /// [valid](Storable) `T`.
     pub fn read(&self) -> Result<ReadGuard<'_, T>> {
         ReadGuard::new(self)
     }
 
     /// The contents as a mutable slice, once the work that uses them has run. All of them count as changed.
+    ///
+    /// For a type with padding, the slice is a copy, which goes back when the guard is dropped.
     ///
     /// # Errors
     ///
@@ -202,14 +207,10 @@ impl<T: Pod> Buffer<T> {
     }
 }
 
-impl<T: Pod> fmt::Debug for Buffer<T> {
+impl<T: Storable> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Buffer").field("len", &self.len).field("placement", &self.placement()).finish()
     }
-}
-
-fn bytes_of<T: Pod>(data: &[T]) -> &[u8] {
-    if size_of_val(data) == 0 { &[] } else { bytemuck::cast_slice(data) }
 }
 
 fn reserve<T>(len: usize) -> Result<Vec<T>> {

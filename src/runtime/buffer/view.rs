@@ -4,11 +4,11 @@ use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
+use std::slice;
 use std::sync::Arc;
 
-use bytemuck::Pod;
-
-use super::{Buffer, reserve};
+use super::storable::require_valid;
+use super::{Buffer, Storable, reserve};
 use crate::Result;
 use crate::backend::Span;
 use crate::runtime::compute::check_running_computes;
@@ -43,7 +43,7 @@ pub struct View<'a, T> {
     element: PhantomData<fn() -> T>,
 }
 
-impl<'a, T: Pod> View<'a, T> {
+impl<'a, T: Storable> View<'a, T> {
     #[inline]
     pub(super) fn new(extent: Extent<'a>, len: usize) -> Self {
         Self { extent, len, element: PhantomData }
@@ -109,12 +109,12 @@ impl<'a, T: Pod> View<'a, T> {
         Ok((self.view(..mid)?, self.view(mid..)?))
     }
 
-    /// The same bytes as elements of another type.
+    /// The same bytes as elements of another type. Padding reads as zeros, unless a kernel has written it.
     ///
     /// # Errors
     ///
     /// If they are not a whole number of those, or do not start where one may.
-    pub fn cast<U: Pod>(&self) -> Result<View<'a, U>> {
+    pub fn cast<U: Storable>(&self) -> Result<View<'a, U>> {
         let (Extent { storage, offset, bytes }, name) = (self.extent, type_name::<U>());
         let (size, align) = (size_of::<U>(), align_of::<U>());
         if bytes.checked_rem(size) != Some(0) {
@@ -143,9 +143,33 @@ impl<'a, T: Pod> View<'a, T> {
     ///
     /// If the range does not lie within it, or as for [`Buffer::read`].
     pub fn download(&self, start: usize, out: &mut [T]) -> Result<()> {
-        let Extent { storage, offset, bytes } = self.run(start, out.len())?.extent;
+        let run = self.run(start, out.len())?;
+        if !T::__is_always_valid() {
+            return run.tested_copy(start).map(|copy| out.copy_from_slice(&copy));
+        }
+        // SAFETY: such a type has no padding, and any bytes are a value of it.
+        run.download_bytes(unsafe { slice::from_raw_parts_mut(out.as_mut_ptr().cast(), size_of_val(out)) })
+    }
+
+    fn download_bytes(&self, out: &mut [u8]) -> Result<()> {
         check_running_computes()?;
-        storage.download(offset, if bytes == 0 { &mut [] } else { bytemuck::cast_slice_mut(out) })
+        self.extent.storage.download(self.extent.offset, out)
+    }
+
+    /// An error counts the elements from `first`.
+    fn tested_copy(&self, first: usize) -> Result<Vec<T>> {
+        let (mut copy, len) = (reserve::<T>(self.len)?, self.extent.bytes);
+        let room = copy.as_mut_ptr().cast::<u8>();
+        // SAFETY: the vector has room for that many bytes.
+        let bytes = unsafe {
+            room.write_bytes(0, len);
+            slice::from_raw_parts_mut(room, len)
+        };
+        self.download_bytes(bytes)?;
+        require_valid::<T>(bytes, self.len, first)?;
+        // SAFETY: each element has just been found valid.
+        unsafe { copy.set_len(self.len) };
+        Ok(copy)
     }
 
     /// [Downloads](Self::download) all of it.
@@ -154,10 +178,7 @@ impl<'a, T: Pod> View<'a, T> {
     ///
     /// As for [`Buffer::read`].
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut copy = reserve(self.len)?;
-        copy.resize(self.len, T::zeroed());
-        self.download(0, &mut copy)?;
-        Ok(copy)
+        self.tested_copy(0)
     }
 }
 
@@ -175,7 +196,7 @@ impl<T> fmt::Debug for View<'_, T> {
     }
 }
 
-impl<'a, T: Pod> From<&'a Buffer<T>> for View<'a, T> {
+impl<'a, T: Storable> From<&'a Buffer<T>> for View<'a, T> {
     fn from(buffer: &'a Buffer<T>) -> Self {
         buffer.as_view()
     }
@@ -186,19 +207,19 @@ impl<'a, T: Pod> From<&'a Buffer<T>> for View<'a, T> {
     message = "`{Self}` is not a buffer or a view of `{T}`",
     note = "kernels work on buffers: make one with `acc.buffer_from(&data)?`, of the kernel's element type"
 )]
-pub trait AsView<T: Pod> {
+pub trait AsView<T: Storable> {
     /// All of it, as a view.
     fn as_view(&self) -> View<'_, T>;
 }
 
-impl<T: Pod> AsView<T> for Buffer<T> {
+impl<T: Storable> AsView<T> for Buffer<T> {
     #[inline]
     fn as_view(&self) -> View<'_, T> {
         Buffer::as_view(self)
     }
 }
 
-impl<T: Pod> AsView<T> for View<'_, T> {
+impl<T: Storable> AsView<T> for View<'_, T> {
     #[inline]
     fn as_view(&self) -> View<'_, T> {
         *self
@@ -206,7 +227,7 @@ impl<T: Pod> AsView<T> for View<'_, T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Pod, V: AsView<T> + ?Sized> AsView<T> for &V {
+impl<T: Storable, V: AsView<T> + ?Sized> AsView<T> for &V {
     #[inline]
     fn as_view(&self) -> View<'_, T> {
         V::as_view(self)
@@ -214,7 +235,7 @@ impl<T: Pod, V: AsView<T> + ?Sized> AsView<T> for &V {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Pod, V: AsView<T> + ?Sized> AsView<T> for &mut V {
+impl<T: Storable, V: AsView<T> + ?Sized> AsView<T> for &mut V {
     #[inline]
     fn as_view(&self) -> View<'_, T> {
         V::as_view(self)

@@ -4,9 +4,7 @@ use std::fmt;
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
-use bytemuck::Pod;
-
-use super::{AsView, Buffer, Extent, View, bytes_of};
+use super::{AsView, Buffer, Extent, Storable, View, bytes_of};
 use crate::Result;
 use crate::runtime::compute::{check_running_computes, copy_at_once, require_same_length};
 use crate::runtime::memory::STAGING_BYTES;
@@ -14,7 +12,7 @@ use crate::runtime::memory::STAGING_BYTES;
 /// A range of a [`Buffer`], of which a launch takes a `&mut` for a `&mut [T]`. Making one moves no data.
 pub struct ViewMut<'a, T>(pub(in crate::runtime) View<'a, T>);
 
-impl<'a, T: Pod> ViewMut<'a, T> {
+impl<'a, T: Storable> ViewMut<'a, T> {
     /// # Safety
     ///
     /// The range is borrowed mutably for `'a`.
@@ -84,7 +82,7 @@ impl<'a, T: Pod> ViewMut<'a, T> {
     /// # Errors
     ///
     /// If the bytes are not a whole number of the new elements, or do not start where one may.
-    pub fn cast<U: Pod>(self) -> Result<ViewMut<'a, U>> {
+    pub fn cast<U: Storable>(self) -> Result<ViewMut<'a, U>> {
         self.0.cast().map(ViewMut)
     }
 
@@ -117,7 +115,7 @@ impl<'a, T: Pod> ViewMut<'a, T> {
     pub fn upload(&mut self, start: usize, data: &[T]) -> Result<()> {
         let Extent { storage, offset, .. } = self.0.run(start, data.len())?.extent;
         // SAFETY: this view is a mutable borrow of the run.
-        unsafe { storage.upload(offset, bytes_of(data)) }
+        unsafe { storage.upload(offset, &bytes_of(data)?) }
     }
 
     /// Replaces its elements with those of `source`, which may belong to another accelerator.
@@ -152,7 +150,7 @@ impl<T> fmt::Debug for ViewMut<'_, T> {
     }
 }
 
-impl<'a, T: Pod> From<&'a mut Buffer<T>> for ViewMut<'a, T> {
+impl<'a, T: Storable> From<&'a mut Buffer<T>> for ViewMut<'a, T> {
     fn from(buffer: &'a mut Buffer<T>) -> Self {
         buffer.as_view_mut()
     }
@@ -163,26 +161,26 @@ impl<'a, T: Pod> From<&'a mut Buffer<T>> for ViewMut<'a, T> {
     message = "`{Self}` is not a buffer or a mutable view of `{T}`",
     note = "kernels write to a `&mut Buffer<{T}>`, or to a `&mut` of what `view_mut` gives"
 )]
-pub trait AsViewMut<T: Pod>: AsView<T> {
+pub trait AsViewMut<T: Storable>: AsView<T> {
     /// All of it, as a mutable view.
     fn as_view_mut(&mut self) -> ViewMut<'_, T>;
 }
 
-impl<T: Pod> AsView<T> for ViewMut<'_, T> {
+impl<T: Storable> AsView<T> for ViewMut<'_, T> {
     #[inline]
     fn as_view(&self) -> View<'_, T> {
         self.0
     }
 }
 
-impl<T: Pod> AsViewMut<T> for ViewMut<'_, T> {
+impl<T: Storable> AsViewMut<T> for ViewMut<'_, T> {
     #[inline]
     fn as_view_mut(&mut self) -> ViewMut<'_, T> {
         ViewMut(self.0)
     }
 }
 
-impl<T: Pod> AsViewMut<T> for Buffer<T> {
+impl<T: Storable> AsViewMut<T> for Buffer<T> {
     #[inline]
     fn as_view_mut(&mut self) -> ViewMut<'_, T> {
         Buffer::as_view_mut(self)
@@ -190,7 +188,7 @@ impl<T: Pod> AsViewMut<T> for Buffer<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Pod, V: AsViewMut<T> + ?Sized> AsViewMut<T> for &mut V {
+impl<T: Storable, V: AsViewMut<T> + ?Sized> AsViewMut<T> for &mut V {
     #[inline]
     fn as_view_mut(&mut self) -> ViewMut<'_, T> {
         V::as_view_mut(self)

@@ -1,19 +1,18 @@
 //! What the closure of a compute queues its work with.
 
 use std::marker::PhantomData;
-use std::{fmt, ptr};
-
-use bytemuck::Pod;
+use std::{fmt, ptr, slice};
 
 use super::faults::{Faults, Kept};
 use super::recorder::Recorder;
-use super::work::{Fill, Run, Transfer, Work, require_same_length};
+use super::work::{Fill, MAX_PATTERN, Run, Transfer, Work, require_same_length};
 use crate::Result;
+use crate::runtime::buffer::{Extent, bytes_of, require_valid_zeros};
 use crate::runtime::kernels::{FaultArguments, Resolved, Workspace};
 use crate::runtime::launch::Origin;
 use crate::runtime::memory::{self, Access, Claim, Initially, Right};
 use crate::runtime::queue::{Engine, StreamId, Ticket};
-use crate::runtime::{Accelerator, AsView, AsViewMut, Buffer, Device, Launch, NdRange, Placement};
+use crate::runtime::{Accelerator, AsView, AsViewMut, Buffer, Device, Launch, NdRange, Placement, Storable};
 
 /// Queues the work of one [`compute`](Accelerator::compute), [`submit`](Accelerator::submit) or
 /// [`record`](Accelerator::record).
@@ -146,16 +145,21 @@ impl<'a> ComputeContext<'a> {
     /// # Errors
     ///
     /// If it belongs to another accelerator, or the device fails.
-    pub fn fill<T: Pod>(&mut self, destination: &mut impl AsViewMut<T>, value: T) -> Result<()> {
-        let to = destination.as_view_mut().0.extent;
+    pub fn fill<T: Storable>(&mut self, destination: &mut impl AsViewMut<T>, value: T) -> Result<()> {
+        // SAFETY: the extent is borrowed mutably, and holds whole elements.
+        unsafe { self.repeat(&bytes_of(slice::from_ref(&value))?, destination.as_view_mut().0.extent) }
+    }
+
+    /// # Safety
+    ///
+    /// The extent is borrowed mutably, and is a whole number of elements.
+    unsafe fn repeat(&mut self, element: &[u8], to: Extent<'_>) -> Result<()> {
         to.storage.require_owner(self.accelerator().pool())?;
         if to.bytes == 0 {
             return Ok(());
         }
-        // SAFETY: the extent is borrowed mutably, and holds whole elements.
-        unsafe {
-            self.output.queue(&mut [to.overwrite()], &mut Fill { to: to.span(), element: bytemuck::bytes_of(&value) })
-        }
+        // SAFETY: the caller's promise.
+        unsafe { self.output.queue(&mut [to.overwrite()], &mut Fill { to: to.span(), element }) }
     }
 
     /// Queues a copy of one buffer or view over another.
@@ -163,7 +167,7 @@ impl<'a> ComputeContext<'a> {
     /// # Errors
     ///
     /// If their lengths differ, one belongs to another accelerator (see [`Buffer::copy_from`]), or the device fails.
-    pub fn copy<T: Pod>(&mut self, source: impl AsView<T>, destination: &mut impl AsViewMut<T>) -> Result<()> {
+    pub fn copy<T: Storable>(&mut self, source: impl AsView<T>, destination: &mut impl AsViewMut<T>) -> Result<()> {
         let (from, to) = (source.as_view(), destination.as_view_mut().0);
         require_same_length(from.len(), to.len())?;
         [from, to].iter().try_for_each(|view| view.extent.storage.require_owner(self.accelerator().pool()))?;
@@ -180,8 +184,8 @@ impl<'a> ComputeContext<'a> {
     ///
     /// # Errors
     ///
-    /// As for [`Accelerator::buffer`].
-    pub fn scratch<T: Pod>(&mut self, len: usize) -> Result<Buffer<T>> {
+    /// As for [`Accelerator::buffer_from`].
+    pub fn scratch<T: Storable>(&mut self, len: usize) -> Result<Buffer<T>> {
         let (accelerator, device) = (self.accelerator(), self.device());
         Buffer::new(accelerator.pool(), len, Placement::Automatic.memory_on(device)?, Initially::Unspecified)
     }
@@ -191,9 +195,12 @@ impl<'a> ComputeContext<'a> {
     /// # Errors
     ///
     /// As for [`Accelerator::buffer`].
-    pub fn scratch_zeroed<T: Pod>(&mut self, len: usize) -> Result<Buffer<T>> {
-        let mut buffer = self.scratch(len)?;
-        self.fill(&mut buffer, T::zeroed())?;
+    pub fn scratch_zeroed<T: Storable>(&mut self, len: usize) -> Result<Buffer<T>> {
+        require_valid_zeros::<T>()?;
+        let buffer = self.scratch::<T>(len)?;
+        let zeros = &[0; MAX_PATTERN][..1 << (size_of::<T>() | MAX_PATTERN).trailing_zeros()];
+        // SAFETY: nobody else has the buffer yet, and each of its elements is a whole number of the zeros.
+        unsafe { self.repeat(zeros, buffer.as_view().extent) }?;
         Ok(buffer)
     }
 }

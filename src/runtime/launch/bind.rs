@@ -3,12 +3,12 @@
 //! An [`Arguments`] reaches only the closure of the `unsafe` [`launch`](super::launch) and the implementations of these
 //! `unsafe` traits, which therefore answer for the borrows of what they bind.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
 use super::{Arguments, Variable};
 use crate::front::resolve::{ByValue, Element};
 use crate::runtime::memory::Access;
-use crate::runtime::{AsView, AsViewMut, View, ViewMut};
+use crate::runtime::{AsView, AsViewMut, Storable, View, ViewMut};
 use crate::{LocalSlice, Scalar};
 
 /// What may be given for a number.
@@ -67,9 +67,9 @@ pub unsafe trait BindSlice<E> {
     fn bind(self, sink: &mut Arguments<'_>);
 }
 
-// SAFETY: a view is a borrow, and a `Pod` type holds no atomics.
+// SAFETY: a view is a borrow, and a `Copy` type holds no atomics.
 #[diagnostic::do_not_recommend]
-unsafe impl<E: Pod> BindSlice<E> for View<'_, E> {
+unsafe impl<E: Storable> BindSlice<E> for View<'_, E> {
     #[inline]
     fn bind(self, sink: &mut Arguments<'_>) {
         // SAFETY: as above.
@@ -79,7 +79,7 @@ unsafe impl<E: Pod> BindSlice<E> for View<'_, E> {
 
 // SAFETY: as for a view.
 #[diagnostic::do_not_recommend]
-unsafe impl<E: Pod, V: AsView<E> + ?Sized> BindSlice<E> for &V {
+unsafe impl<E: Storable, V: AsView<E> + ?Sized> BindSlice<E> for &V {
     #[inline]
     fn bind(self, sink: &mut Arguments<'_>) {
         BindSlice::<E>::bind(V::as_view(self), sink);

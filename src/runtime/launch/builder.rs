@@ -13,7 +13,7 @@ use super::{Arguments, ForeignProgram, Launch, Origin, Source, TextModel, Unpack
 use crate::backend::Parameter;
 use crate::runtime::buffer::Extent;
 use crate::runtime::memory::Access;
-use crate::runtime::{AsView, AsViewMut, View, invalid};
+use crate::runtime::{AsView, AsViewMut, Storable, View, invalid};
 use crate::{Result, Scalar};
 
 /// A [`Launch`] of a kernel that is not written in Rust, which takes its arguments one by one.
@@ -49,10 +49,11 @@ impl HostType {
         Self { name: type_name::<T>(), bytes: size_of::<T>() }
     }
 
-    /// The model's type for it, if it is a number or a `bool`.
+    /// The model's type for it, if it is a number, a `char` or a `bool`.
     fn scalar(self) -> Option<Type> {
         match self.name.rsplit("::").next() {
             Some("usize") => Some(Type::U64),
+            Some("char") => Some(Type::U32),
             Some("isize") => Some(Type::I64),
             Some("f16" | "bf16") => Some(Type::U16),
             _ => Type::ALL.into_iter().find(|ty| ty.name() == self.name),
@@ -75,12 +76,12 @@ impl<'a> LaunchBuilder<'a> {
     }
 
     /// Adds a buffer or a view that the kernel only reads.
-    pub fn buffer<T: Pod>(self, buffer: &'a impl AsView<T>) -> Self {
+    pub fn buffer<T: Storable>(self, buffer: &'a impl AsView<T>) -> Self {
         self.with_view(buffer.as_view(), false)
     }
 
     /// Adds a buffer or a view that the kernel may write.
-    pub fn buffer_mut<T: Pod>(self, buffer: &'a mut impl AsViewMut<T>) -> Self {
+    pub fn buffer_mut<T: Storable>(self, buffer: &'a mut impl AsViewMut<T>) -> Self {
         self.with_view(buffer.as_view_mut().0, true)
     }
 
@@ -112,7 +113,7 @@ impl<'a> LaunchBuilder<'a> {
         self.with(Given::Local(len))
     }
 
-    fn with_view<T: Pod>(self, view: View<'a, T>, writable: bool) -> Self {
+    fn with_view<T: Storable>(self, view: View<'a, T>, writable: bool) -> Self {
         self.with(Given::Buffer { extent: view.extent, element: HostType::of::<T>(), writable })
     }
 
@@ -204,7 +205,8 @@ impl Expected {
     fn admits(&self, given: &Given<'_>) -> bool {
         match (self, given) {
             (Self::Buffer(wanted, writes), Given::Buffer { extent, element, writable }) => {
-                let same_type = wanted.ty.zip(element.scalar()).is_none_or(|(wanted, given)| wanted == given);
+                let held = element.scalar().map(|ty| if ty == Type::Bool { Type::U8 } else { ty });
+                let same_type = wanted.ty.zip(held).is_none_or(|(wanted, given)| wanted == given);
                 // A struct of several types may be accessed as any scalar whose size divides its own.
                 let align = wanted.ty.map_or(1 << wanted.bytes.trailing_zeros().min(3), Type::bytes);
                 let aligned = extent.offset % align as usize == 0;
