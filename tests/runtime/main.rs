@@ -3,6 +3,7 @@
 //! Most tests are functions of an accelerator, which `everywhere` runs on each backend and kind of memory.
 
 mod allocations;
+mod arrays;
 mod buffers;
 mod computes;
 #[cfg(target_arch = "x86_64")]

@@ -1,5 +1,7 @@
 //! Typed memory, and the borrows that keep the host and the device apart.
 
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod guard;
 mod storable;
 mod view;
