@@ -10,15 +10,13 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, ModuleReloc, default_libcall_names};
 use parking_lot::Mutex;
-use zehat_ir::{Kernel, Op, walk};
+use zehat_ir::Kernel;
 
 use crate::context::Entry;
 use crate::emit::{self, Needs, Options};
 
 /// Half of the least stack that a worker's thread has.
 const MOST_STACK_BYTES: u32 = 4 << 20;
-/// Cranelift has a table for each variable with a place for each block. At this limit they take about 2 GB.
-const MOST_VARIABLES_TIMES_BRANCHES: u64 = 1 << 28;
 
 /// Why a kernel has no machine code, with a remedy.
 #[derive(Debug)]
@@ -68,24 +66,8 @@ impl Drop for Memory {
     }
 }
 
-fn require_room(kernel: &Kernel) -> Result<(), CompileError> {
-    let (variables, mut branches) = (kernel.variables.len() as u64, 0);
-    walk(&kernel.body, &mut |statement| {
-        let op = &statement.op;
-        branches += u64::from(op.blocks().next().is_some() || matches!(op, Op::Check { .. } | Op::Barrier));
-    });
-    if variables * branches <= MOST_VARIABLES_TIMES_BRANCHES {
-        return Ok(());
-    }
-    Err(CompileError(format!(
-        "its {variables} variables times its {branches} branches, loops and checks are over the limit of \
-         {MOST_VARIABLES_TIMES_BRANCHES}; split it, or use a loop that is not unrolled"
-    )))
-}
-
 impl Code {
     pub fn compile(kernel: &Kernel, options: Options) -> Result<Self, CompileError> {
-        require_room(kernel)?;
         let processor = PROCESSOR.clone().ok_or_else(|| failed("the processor is unknown"))?;
         let (function, needs) = emit::function(kernel, options, processor.default_call_conv());
         let mut context = cranelift_codegen::Context::for_function(function);

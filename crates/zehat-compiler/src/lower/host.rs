@@ -3,7 +3,7 @@
 use zehat_ir::*;
 
 use super::{Additions, Settings, arithmetic, collectives, converge, expand, interface, invariants, memory};
-use super::{tiles, versioning, zeroing};
+use super::{cold_variables, tiles, versioning, zeroing};
 use crate::edit::rewrite;
 use crate::explicit_checks::passes;
 use crate::lowered::Site;
@@ -25,7 +25,7 @@ pub(crate) fn lower(kernel: Kernel, settings: &Settings, target: &Target) -> Res
     let (kernel, arguments) = interface::lower(simplify(kernel), &additions);
     let (kernel, sites) = number_checks(simplify(kernel));
     let sub_group_size = settings.uses_sub_groups.then_some(settings.sub_groups.size);
-    Lowered::new(invariants::hoist(kernel), arguments, sites, sub_group_size, None)
+    Lowered::new(cold_variables::move_to_memory(invariants::hoist(kernel)), arguments, sites, sub_group_size, None)
 }
 
 /// Makes each check one of a `Bool`, whose message is just the values that its fault reports.

@@ -1,6 +1,7 @@
 //! From a simplified kernel to one that keeps every promise of [`Lowered`].
 
 mod arithmetic;
+mod cold_variables;
 mod collectives;
 mod converge;
 mod expand;

@@ -7,8 +7,6 @@ use std::thread;
 use zehat_ir::FaultKind;
 
 use super::{Run, WIDTHS, bytes, plan};
-use crate::code::Code;
-use crate::emit::Options;
 use crate::{Interruption, Worker};
 
 #[test]
@@ -118,9 +116,34 @@ fn lanes_are_used_where_they_pay_and_never_at_a_lock() {
 }
 
 #[test]
-fn too_many_variables_among_too_many_branches_are_refused() {
-    let steps = "var v = x[0]; if v > 1 { v = x[1]; } x[2] = v;\n".repeat(17_000);
-    let plan = plan(&format!("kernel k(x: &mut [u32]) {{ {steps} }}"));
-    let error = Code::compile(plan.source(), Options { width: 1, huge_buffers: false }).err().unwrap();
-    assert!(error.to_string().starts_with("its 17000 variables times its 17000 branches"), "{error}");
+fn many_variables_among_many_branches_wait_in_memory() {
+    let steps = 1100;
+    // Each starts as zero in every work-item, and lives across a barrier.
+    let step = |k| {
+        format!(
+            "var a{k}: u32; var b{k}: bool; if v % 7 == {} {{ a{k} = v; b{k} = true; y[i] = v; }} v = v * 3 + {k};",
+            k % 7
+        )
+    };
+    let first = String::from_iter((0..steps).map(step));
+    let second = String::from_iter((0..steps).map(|k| format!("v = select(b{k}, v * 5, v) + a{k};")));
+    let plan = plan(&format!(
+        "kernel k(y: &mut [u32]) {{ let i = global_id.x; var v = y[i]; {first} barrier(); {second} y[i] = v; }}"
+    ));
+    let on_host = |mut v: u32| {
+        let kept = Vec::from_iter((0..steps as u32).map(|k| {
+            let before = v;
+            v = v.wrapping_mul(3).wrapping_add(k);
+            (before % 7 == k % 7).then_some(before)
+        }));
+        kept.into_iter().flatten().fold(v, |v, a| v.wrapping_mul(5).wrapping_add(a))
+    };
+    let mut run = Run::row(32, vec![bytes(&Vec::from_iter(0..32u32))]);
+    let program = run.program(&plan);
+    assert!(program.lowered().kernel.variables.len() < 2 * steps);
+    let (task, stop, mut printer) =
+        (program.task(run.launch(&plan, &program)).unwrap(), AtomicBool::new(false), |_: &str, _| {});
+    // SAFETY: the variant was chosen for this launch, whose buffers outlive it.
+    unsafe { Worker::new(&task, &stop, &mut printer) }.unwrap().run(0..task.units()).unwrap();
+    assert_eq!(run.buffers[0], bytes(&Vec::from_iter((0..32).map(on_host))));
 }
