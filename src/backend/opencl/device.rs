@@ -9,6 +9,7 @@ use zehat_compiler::{Compilers, FloatAtomics, Shuffles, Target};
 use zehat_level_zero::__private::Ability;
 
 use super::api::{self, Api, Query};
+use super::quirks::{Quirks, Vendor};
 use super::status::{Failed, check};
 use super::{diagnosis, stack};
 use crate::backend::family::Family;
@@ -24,20 +25,11 @@ const CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT: u64 = 1 << 2;
 const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: u64 = 1 << 17;
 const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: u64 = 1 << 18;
 
-/// Whose compiler builds the kernels. It is the platform's vendor: PoCL on an Intel processor is not Intel's.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Vendor {
-    Intel,
-    Nvidia,
-    Pocl,
-    Other,
-}
-
 pub(super) struct Device {
     pub(super) cl: &'static Api,
     pub(super) platform: cl_platform_id,
     pub(super) id: cl_device_id,
-    pub(super) vendor: Vendor,
+    pub(super) quirks: Quirks,
     /// With the format OpenCL C, which every device takes.
     pub(super) base: DeviceInfo,
 }
@@ -88,13 +80,8 @@ fn list_platform(cl: &'static Api, platform: cl_platform_id, devices: &mut Vec<D
         let query = |room, value, size| unsafe { (cl.clGetPlatformInfo)(platform, name, room, value, size) };
         query.text("clGetPlatformInfo").unwrap_or_default()
     };
-    let (name, vendor) = (text(CL_PLATFORM_NAME), text(CL_PLATFORM_VENDOR));
-    let vendor = match vendor {
-        _ if vendor.starts_with("Intel") => Vendor::Intel,
-        _ if vendor.starts_with("NVIDIA") => Vendor::Nvidia,
-        _ if name == "Portable Computing Language" => Vendor::Pocl,
-        _ => Vendor::Other,
-    };
+    let name = text(CL_PLATFORM_NAME);
+    let vendor = Vendor::of_platform(&name, &text(CL_PLATFORM_VENDOR));
     // SAFETY: a platform from the loader, and `ids` passes room for as many as it states.
     match ids("clGetDeviceIDs", |room, ids, count| unsafe {
         (cl.clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, room, ids, count)
@@ -136,7 +123,7 @@ impl Device {
     }
 
     pub(super) fn takes_our_spirv(&self) -> bool {
-        self.base.target.spirv_version >= (1, 2) && self.vendor != Vendor::Pocl
+        self.base.target.spirv_version >= (1, 2) && !self.quirks.spirv_needs_translator
     }
 
     pub(super) fn info(&self, forced: Option<Format>) -> DeviceInfo {
@@ -194,17 +181,17 @@ impl Properties {
         };
         let narrow = |size: usize| u32::try_from(size).unwrap_or(u32::MAX);
         let dimensions = self.query(CL_DEVICE_MAX_WORK_ITEM_SIZES).values::<usize>(Self::CALL)?;
-        let (shuffles, sub_group_sizes) = self.sub_groups(vendor, &has);
         let driver_version = self.text(CL_DRIVER_VERSION)?;
+        let quirks = Quirks::of(vendor, kind, &driver_version);
+        let (shuffles, sub_group_sizes) = self.sub_groups(quirks, &has);
         let takes_il = version >= (2, 1)
             && self.cl.clCreateProgramWithIL.is_some()
             && shuffles != Shuffles::Ptx
-            // PoCL offers SPIR-V even when its translator is not installed, and before version 7 it then crashes.
-            && (vendor != Vendor::Pocl || release(&driver_version) >= 7)
+            && !quirks.aborts
             && self.value::<u32>(CL_DEVICE_ADDRESS_BITS)? == 64;
         let languages = if takes_il { self.text(CL_DEVICE_IL_VERSION).unwrap_or_default() } else { String::new() };
         let vendor_id = self.value(CL_DEVICE_VENDOR_ID)?;
-        let is_intel_gpu = vendor == Vendor::Intel && kind != DeviceKind::Cpu && has("cl_intel_device_attribute_query");
+        let is_intel_gpu = quirks.intel_gpu_queries && has("cl_intel_device_attribute_query");
         let identify = || {
             Family::identify(
                 vendor_id,
@@ -233,7 +220,7 @@ impl Properties {
             spirv_version: newest_spirv(&languages).unwrap_or_default(),
             large_registers: family.is_some_and(|family| family.large_registers),
             explicit_offsets: true,
-            compilers: Compilers { pocl: vendor == Vendor::Pocl, ..Compilers::default() },
+            compilers: Compilers { pocl: quirks.pocl_compiler, ..Compilers::default() },
             ..Target::default()
         };
         // Intel counts execution units, where the others count what a group runs on.
@@ -248,9 +235,8 @@ impl Properties {
             memory_bytes: self.value(CL_DEVICE_GLOBAL_MEM_SIZE)?,
             max_buffer_bytes: self.value(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             local_memory_bytes: self.value(CL_DEVICE_LOCAL_MEM_SIZE)?,
-            // Half is left for all else. Intel's runtime makes a larger stack when it needs one.
-            private_bytes_per_group: (kind == DeviceKind::Cpu && vendor != Vendor::Intel)
-                .then(|| stack::default_bytes() / 2),
+            // Half is left for all else.
+            private_bytes_per_group: quirks.default_stack.then(|| stack::default_bytes() / 2),
             takes_spirv: target.spirv_version >= (1, 0),
             max_group_size: narrow(self.value(CL_DEVICE_MAX_WORK_GROUP_SIZE)?),
             max_group_dimensions: [0, 1, 2].map(|axis| narrow(dimensions.get(axis).copied().unwrap_or(1))),
@@ -260,13 +246,15 @@ impl Properties {
             target,
             ..DeviceInfo::new(name, kind, Format::OpenClC)
         };
-        Ok(Ok(Device { cl: self.cl, platform, id: self.id, vendor, base }))
+        Ok(Ok(Device { cl: self.cl, platform, id: self.id, quirks, base }))
     }
 
-    fn sub_groups(&self, vendor: Vendor, has: &impl Fn(&str) -> bool) -> (Shuffles, Vec<u32>) {
-        match vendor {
-            Vendor::Nvidia => (Shuffles::Ptx, vec![32, 16, 8]),
-            Vendor::Intel if has("cl_intel_subgroups") && has("cl_intel_required_subgroup_size") => {
+    fn sub_groups(&self, quirks: Quirks, has: &impl Fn(&str) -> bool) -> (Shuffles, Vec<u32>) {
+        match quirks {
+            Quirks { inline_ptx: true, .. } => (Shuffles::Ptx, vec![32, 16, 8]),
+            Quirks { intel_sub_groups: true, .. }
+                if has("cl_intel_subgroups") && has("cl_intel_required_subgroup_size") =>
+            {
                 let offered =
                     self.query(CL_DEVICE_SUB_GROUP_SIZES_INTEL).values::<usize>(Self::CALL).unwrap_or_default();
                 let sizes: Vec<u32> =
@@ -291,11 +279,6 @@ impl Properties {
         native.local_min_max = bits & CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT != 0;
         native
     }
-}
-
-/// The first number of a driver's version, or zero.
-pub(super) fn release(driver_version: &str) -> u32 {
-    driver_version.split('.').next().and_then(|number| number.parse().ok()).unwrap_or(0)
 }
 
 fn parse_version(text: &str) -> Option<(u8, u8)> {

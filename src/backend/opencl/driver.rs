@@ -9,7 +9,7 @@ use opencl_sys::*;
 use parking_lot::Mutex;
 
 use super::api::{Api, Object, Query, enter};
-use super::device::{Device, Vendor};
+use super::device::Device;
 use super::kernel::Kernel;
 use super::memory::Memory;
 use super::queue::OpenClQueue;
@@ -174,7 +174,7 @@ unsafe impl Driver for OpenClDriver {
             if waited >= timeout {
                 return Ok(false);
             }
-            if device.vendor == Vendor::Intel && waited >= unwatched {
+            if device.quirks.needs_blocking_wait && waited >= unwatched {
                 // SAFETY: the caller's promise.
                 enter().map(|_inside| unsafe { self.watcher.offer(cl, event_of(event)) })?;
             }

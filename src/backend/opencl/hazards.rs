@@ -2,20 +2,20 @@
 
 use std::sync::Once;
 
-use super::device::{Device, Vendor, release};
-use crate::backend::DeviceKind;
+use super::device::Device;
+use super::quirks::Quirks;
 use crate::settings;
 
 pub(super) fn warn_once(device: &Device) {
     static INTEL: Once = Once::new();
     static POCL: Once = Once::new();
-    let (once, hazard) = match (device.vendor, release(device.base.driver_version())) {
-        (Vendor::Intel, 2026..) if device.base.kind == DeviceKind::Cpu && targets_avx512() => (
+    let (once, hazard) = match device.quirks {
+        Quirks { illegal_avx512: true, .. } if targets_avx512() => (
             &INTEL,
             "with AVX-512, Intel's CPU runtime can build a large kernel into an illegal instruction. zehat avoids the \
              known causes; if the process ends with SIGILL, set CL_CONFIG_CPU_TARGET_ARCH=core-avx2",
         ),
-        (Vendor::Pocl, ..7) => (
+        Quirks { aborts: true, .. } => (
             &POCL,
             "before version 7, PoCL aborts the process on some correct kernels; update it, or set ZEHAT_DEVICE=cpu",
         ),

@@ -7,7 +7,7 @@ use opencl_sys::*;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::api::{Api, Object, Query};
-use super::device::{Device, Vendor};
+use super::device::Device;
 use super::driver::Context;
 use super::memory::Memory;
 use super::status::{Failed, check};
@@ -25,15 +25,14 @@ pub(super) struct Kernel {
 }
 
 fn build_options(device: &Device, program: &Program<'_>) -> CString {
-    let intel_gpu = device.vendor == Vendor::Intel && device.base.kind != DeviceKind::Cpu;
     let options = [
         (program.format == Format::OpenClC, "-cl-std=CL1.2"),
         (!program.fast_math && device.base.target.exact_divide_sqrt, "-cl-fp32-correctly-rounded-divide-sqrt"),
         // Not `-cl-fast-relaxed-math`, which would drop the tests for NaN that keep casts, and so indices, in range.
         (program.fast_math, "-cl-mad-enable"),
-        (program.large_buffers && intel_gpu, "-cl-intel-greater-than-4GB-buffer-required"),
+        (program.large_buffers && device.quirks.narrow_addresses, "-cl-intel-greater-than-4GB-buffer-required"),
         (program.large_registers && device.base.target.large_registers, "-cl-intel-256-GRF-per-thread"),
-        (device.vendor == Vendor::Nvidia, "-cl-nv-verbose"),
+        (device.quirks.spills_in_log, "-cl-nv-verbose"),
     ];
     let chosen: Vec<_> = options.into_iter().filter_map(|(wanted, option)| wanted.then_some(option)).collect();
     CString::new(chosen.join(" ")).expect("no option has a zero byte")
@@ -50,9 +49,8 @@ impl Kernel {
         let refuse = |reason: &dyn std::fmt::Display, log: &str| {
             let log =
                 if log.is_empty() { "The compiler left no log".into() } else { format!("The compiler's log:\n{log}") };
-            let remedy = match (device.vendor, source.format) {
-                // Its log does not say that the translator is missing.
-                (Vendor::Pocl, Format::SpirV) => {
+            let remedy = match source.format {
+                Format::SpirV if device.quirks.spirv_needs_translator => {
                     "PoCL needs the program llvm-spirv for SPIR-V; install it, or name it in POCL_PATH_LLVM_SPIRV"
                 }
                 _ => "Set ZEHAT_DUMP to a folder to see the code",
@@ -135,8 +133,7 @@ impl Kernel {
             }
         };
         let max_group_size = match query(CL_KERNEL_WORK_GROUP_SIZE).value::<usize>(CALL)? {
-            // NVIDIA's driver says 256 of any kernel, and refuses a launch only when the registers do run out.
-            256 if device.vendor == Vendor::Nvidia => device.base.max_group_size,
+            256 if device.quirks.claims_groups_of_256 => device.base.max_group_size,
             size => size.min(device.base.max_group_size as usize) as u32,
         };
         let is_gpu = matches!(device.base.kind, DeviceKind::DiscreteGpu | DeviceKind::IntegratedGpu);
@@ -144,10 +141,10 @@ impl Kernel {
             is_gpu.then(|| query(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE).value::<usize>(CALL).ok()).flatten();
         let statistics = KernelStatistics {
             simd_width: width.map(|width| width as u32),
-            spill_bytes: match device.vendor {
-                Vendor::Intel if is_gpu => query(CL_KERNEL_SPILL_MEM_SIZE_INTEL).value(CALL).ok(),
-                Vendor::Nvidia => spill_in_log(log),
-                _ => None,
+            spill_bytes: if device.quirks.intel_gpu_queries {
+                query(CL_KERNEL_SPILL_MEM_SIZE_INTEL).value(CALL).ok()
+            } else {
+                spill_in_log(log).filter(|_| device.quirks.spills_in_log)
             },
             local_bytes: query(CL_KERNEL_LOCAL_MEM_SIZE).value(CALL).ok(),
             private_bytes: query(CL_KERNEL_PRIVATE_MEM_SIZE).value(CALL).ok(),

@@ -7,10 +7,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use opencl_sys::*;
 
 use super::api::Object;
-use super::device::Vendor;
 use super::driver::Context;
 use super::status::{Failed, check};
-use crate::backend::{Allocation, DeviceKind, MemoryHandle};
+use crate::backend::{Allocation, MemoryHandle};
 use crate::{Error, ErrorKind, Result};
 
 const ALIGNMENT: usize = 64;
@@ -68,9 +67,11 @@ impl Memory {
     }
 
     fn pinned(context: &Context, bytes: usize) -> Result<Option<Self>, Failed> {
-        // Intel's GPU driver ignores the standard flag, and would put the buffer in video memory and map a copy.
-        let is_intel_gpu = context.device.vendor == Vendor::Intel && context.device.base.kind != DeviceKind::Cpu;
-        let on_host = if is_intel_gpu { CL_MEM_FORCE_HOST_MEMORY_INTEL } else { CL_MEM_ALLOC_HOST_PTR };
+        let on_host = if context.device.quirks.ignores_host_flag {
+            CL_MEM_FORCE_HOST_MEMORY_INTEL
+        } else {
+            CL_MEM_ALLOC_HOST_PTR
+        };
         let buffer = context.buffer(CL_MEM_READ_WRITE | on_host, bytes)?;
         let (queue, access, mut status) = (context.service.raw(), CL_MAP_READ | CL_MAP_WRITE, CL_SUCCESS);
         // SAFETY: live objects, and the range is the whole buffer.

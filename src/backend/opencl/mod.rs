@@ -8,6 +8,7 @@ mod hazards;
 mod kernel;
 mod memory;
 mod queue;
+mod quirks;
 mod stack;
 mod status;
 #[cfg(test)]
