@@ -196,12 +196,14 @@ pub enum QueueKind {
 pub struct QueueOptions {
     pub(crate) kind: QueueKind,
     pub(crate) timing: bool,
+    /// For the rare wait that a queue cannot avoid.
+    pub(crate) time_limit: Option<Duration>,
 }
 
 impl QueueOptions {
     /// Options for a queue of `kind`, with or without timing.
     pub fn new(kind: QueueKind, timing: bool) -> Self {
-        Self { kind, timing }
+        Self { kind, timing, time_limit: None }
     }
 
     /// What the queue is for.

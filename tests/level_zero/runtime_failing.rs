@@ -210,3 +210,19 @@ fn rig_cpu_a_fill_that_fails_after_its_first_piece_leaves_nothing_in_flight() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs the rig"]
+fn rig_cpu_a_fill_that_fails_on_a_stalled_device_keeps_the_time_limit_and_its_memory() {
+    rig::isolate(&[], || {
+        let acc = accelerator().time_limit(Duration::from_secs(1)).build().unwrap();
+        let mut data = acc.buffer::<u32>(LARGE + 1).unwrap();
+        acc.compute(|cc| cc.fill(&mut data, 0)).unwrap();
+        ze_cpu::stall(true);
+        ze_cpu::fail("zeCommandListAppendMemoryFill", 2, Code::OUT_OF_HOST_MEMORY);
+        assert_fails(acc.compute(|cc| cc.fill(&mut data, 1)), ErrorKind::DeviceLost, "within the time limit");
+        // The driver ends the process if this frees what is in flight.
+        drop((data, acc));
+        assert!(ze_cpu::report().work("pending") > 0);
+    });
+}

@@ -112,7 +112,8 @@ unsafe impl Driver for LevelZeroDriver {
     }
 
     fn create_queue(&self, options: &QueueOptions) -> Result<Box<dyn Queue>> {
-        Ok(Box::new(LevelZeroQueue::new(&self.context, self.queues.least_used(options.kind()), self.events.clone())?))
+        let hardware = self.queues.least_used(options.kind());
+        Ok(Box::new(LevelZeroQueue::new(&self.context, hardware, self.events.clone(), options.time_limit)?))
     }
 
     unsafe fn wait(&self, event: EventHandle, timeout: Duration) -> Result<bool> {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
+use std::time::Duration;
 
 use zehat_level_zero::__private::{Encoder, LARGEST_FILL};
 
@@ -28,12 +29,18 @@ pub(super) struct LevelZeroQueue {
     #[allow(clippy::vec_box, reason = "that is how events are handed out")]
     stranded: Vec<Box<Slot>>,
     events: Arc<Events>,
+    time_limit: Option<Duration>,
 }
 
 impl LevelZeroQueue {
-    pub(super) fn new(context: &Context, hardware: Arc<HardwareQueue>, events: Arc<Events>) -> Result<Self> {
+    pub(super) fn new(
+        context: &Context,
+        hardware: Arc<HardwareQueue>,
+        events: Arc<Events>,
+        time_limit: Option<Duration>,
+    ) -> Result<Self> {
         let list = List::new(hardware.new_list(context)?);
-        Ok(Self { list, hardware, patterns: 0, retired: VecDeque::new(), stranded: Vec::new(), events })
+        Ok(Self { list, hardware, patterns: 0, retired: VecDeque::new(), stranded: Vec::new(), events, time_limit })
     }
 
     /// An event that `append` has queued the signal of.
@@ -61,15 +68,22 @@ impl LevelZeroQueue {
     }
 
     /// A call that fails must leave nothing queued, but a fill goes in pieces, so this waits for those that went.
+    /// If they outlast the time limit, only the loss of the device keeps that promise.
     #[cold]
     fn withdraw(&mut self, command: &Command<'_>, error: Error) -> Error {
-        match command {
-            Command::Fill { .. } if error.kind() != ErrorKind::DeviceLost => self
-                .list
-                .encoder
-                .synchronize(None)
-                .map_or_else(|lost| Error::wrap(ErrorKind::DeviceLost, lost), |()| error),
-            _ => error,
+        if !matches!(command, Command::Fill { .. }) || error.kind() == ErrorKind::DeviceLost {
+            return error;
+        }
+        match self.list.encoder.synchronize(self.time_limit) {
+            Ok(()) => error,
+            Err(late) if late.kind() == crate::level_zero::ErrorKind::Timeout => Error::new(
+                ErrorKind::DeviceLost,
+                format!(
+                    "a fill failed ({error}), and the part of it that was queued has not finished within the time \
+                     limit; open the device again, and look for a kernel that never ends or raise ZEHAT_TIME_LIMIT"
+                ),
+            ),
+            Err(lost) => Error::wrap(ErrorKind::DeviceLost, lost),
         }
     }
 

@@ -125,9 +125,10 @@ impl Block {
         self.engine().order(stream, self.uses(), true)?;
         let mut open = self.engine().open(stream)?;
         // SAFETY: the caller's promise and the ordering above; the use noted below keeps the block alive.
-        unsafe { open.submit(&Command::Fill { to: self.span(offset, bytes), pattern: &[0] }, activity) }?;
+        let submitted =
+            unsafe { open.submit(&Command::Fill { to: self.span(offset, bytes), pattern: &[0] }, activity) };
         self.uses().note(open.ticket(), true);
-        Ok(open.ticket())
+        submitted.map(|()| open.ticket())
     }
 }
 

@@ -27,7 +27,7 @@ pub(crate) struct Engine {
     driver: ManuallyDrop<Box<dyn Driver>>,
     streams: [Stream; STREAMS],
     compute_streams: usize,
-    time_limit: Option<Duration>,
+    pub(super) time_limit: Option<Duration>,
     lost: OnceLock<Error>,
     opened_in: Process,
 }

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{Engine, MAX_COMPUTE_STREAMS, STREAMS};
-use crate::Result;
 use crate::backend::{Command, EventHandle, ListHandle, Queue, QueueKind, QueueOptions};
 use crate::runtime::Statistics;
+use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct StreamId(u8);
@@ -172,15 +172,26 @@ impl<'a> OpenStream<'a> {
         };
         if engine.profiler.is_none() || matches!(activity, Activity::FaultReset | Activity::FaultRead) {
             // SAFETY: the caller's promise.
-            engine.watch(unsafe { self.queue()?.submit(command) })?;
+            engine
+                .watch(unsafe { self.queue()?.submit(command) })
+                .inspect_err(|error| self.note_failure(command, error))?;
             self.advance();
         } else {
             // SAFETY: the caller's promise, and with a profiler every queue is made with timing.
-            let event = engine.watch(unsafe { self.queue()?.submit_timed(command) })?;
+            let event = engine.watch(unsafe { self.queue()?.submit_timed(command) });
+            let event = event.inspect_err(|error| self.note_failure(command, error))?;
             self.note_timed(event, activity, bytes);
         }
         self.state.counts.count(activity, bytes);
         Ok(())
+    }
+
+    /// Part of a fill that loses the device may still run. Its ticket is never reached, which keeps its memory.
+    #[cold]
+    fn note_failure(&mut self, command: &Command<'_>, error: &Error) {
+        if matches!(command, Command::Fill { .. }) && error.kind() == ErrorKind::DeviceLost {
+            self.advance();
+        }
     }
 
     /// # Safety
@@ -267,7 +278,8 @@ impl<'a> OpenStream<'a> {
         fn create(engine: &Engine, id: StreamId) -> Result<Box<dyn Queue>> {
             let kind = if id.index() < MAX_COMPUTE_STREAMS { QueueKind::Compute } else { QueueKind::Copy };
             log::debug!("creating the queue of {}", id.name());
-            engine.watch(engine.driver().create_queue(&QueueOptions::new(kind, engine.profiler.is_some())))
+            let options = QueueOptions::new(kind, engine.profiler.is_some());
+            engine.watch(engine.driver().create_queue(&QueueOptions { time_limit: engine.time_limit, ..options }))
         }
         Ok(match &mut self.state.queue {
             Some(queue) => &mut **queue,
