@@ -53,7 +53,7 @@ pub use lang::{Float, Int, Scalar, Vector};
 pub use runtime::kernels::hosted;
 pub use runtime::{Accelerator, BackendStatus, Builder, ComputeContext, Device, NdRange, backends, devices};
 pub use runtime::{AsView, AsViewMut, Buffer, Placement, ReadGuard, Storable, View, ViewMut, WriteGuard};
-pub use runtime::{Launch, LaunchBuilder, Pending, Prepared, Recording, SpirvKernel, TextKernel, Variable};
+pub use runtime::{Launch, LaunchBuilder, Pending, Prepared, RangeSize, Recording, SpirvKernel, TextKernel, Variable};
 pub use runtime::{Profile, ProfileEntry, Statistics};
 #[cfg(feature = "unstable-model")]
 pub use zehat_compiler::codegen;

@@ -23,7 +23,7 @@ pub use builder::Builder;
 pub use compute::{ComputeContext, Pending, Recording};
 pub use device::{BackendStatus, Device, backends, devices};
 pub use kernels::Prepared;
-pub use launch::{Launch, LaunchBuilder, SpirvKernel, TextKernel, Variable};
+pub use launch::{Launch, LaunchBuilder, RangeSize, SpirvKernel, TextKernel, Variable};
 pub use profile::{Profile, ProfileEntry};
 pub use range::NdRange;
 pub use statistics::Statistics;

@@ -33,7 +33,11 @@ behaviours! {
     faults: too_many_work_items_fault_and_harm_nothing, a_fault_stops_its_compute_and_reaches_its_reads,
         each_handle_gets_its_own_fault, a_fault_that_nobody_waits_for_harms_no_other_compute;
     recordings: replays_see_new_contents_and_variables, a_recording_keeps_its_memory, many_variables_stay_apart,
-        a_replay_reports_its_fault_and_the_next_one_works, the_host_keeps_off_a_recordings_buffers;
+        a_replay_reports_its_fault_and_the_next_one_works, the_host_keeps_off_a_recordings_buffers,
+        a_recording_reuses_dropped_scratch, scratch_that_is_kept_or_filled_stays_its_own,
+        random_scratch_in_a_recording_matches_vectors;
+    indirect: a_search_runs_level_by_level_with_no_read, sizes_bound_each_axis, cooperating_groups_run_whole,
+        sizes_that_do_not_fit_are_refused;
     refusals: buffers_that_do_not_fit_are_refused, ranges_that_do_not_fit_are_refused,
         text_kernels_check_their_arguments;
     streams: buffers_order_work_across_streams, handles_can_be_awaited, eight_threads_share_a_kernel,

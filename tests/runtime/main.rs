@@ -16,6 +16,7 @@ mod faults;
 mod forks;
 mod gate;
 mod groups;
+mod indirect;
 mod kernels;
 mod model;
 mod printing;

@@ -94,3 +94,85 @@ pub fn the_host_keeps_off_a_recordings_buffers(acc: &Accelerator) {
     recording.replay().unwrap();
     assert_eq!(y.to_vec().unwrap(), [1]);
 }
+
+pub fn a_recording_reuses_dropped_scratch(acc: &Accelerator) {
+    const LEN: usize = 1024;
+    let (mut out, buffers) = (acc.buffer::<u32>(LEN).unwrap(), |bytes| bytes / (4 * LEN as u64));
+    // The fault record and the like are smaller than one buffer.
+    let before = acc.statistics().live_bytes;
+    let recording = acc.record(|cc| {
+        let mut x = cc.scratch_zeroed::<u32>(LEN)?;
+        for _ in 0..20 {
+            let mut y = cc.scratch_zeroed::<u32>(LEN)?;
+            cc.dispatch(NdRange::d1(LEN), mix(&x, &mut y, 1))?;
+            x = y;
+            assert!(buffers(acc.statistics().live_bytes - before) <= 4);
+        }
+        cc.copy(&x, &mut out)
+    });
+    let recording = recording.unwrap();
+    assert_eq!(buffers(acc.statistics().live_bytes - before), 2);
+    for _ in 0..2 {
+        recording.replay().unwrap();
+        assert_eq!(out.to_vec().unwrap(), [20; LEN]);
+    }
+}
+
+pub fn scratch_that_is_kept_or_filled_stays_its_own(acc: &Accelerator) {
+    let (mut out, mut kept, range) = (acc.buffer::<u32>(2).unwrap(), None, NdRange::d1(2));
+    let recording = acc.record(|cc| {
+        let noise = |cc: &mut ComputeContext<'_>| {
+            let mut noise = cc.scratch(2)?;
+            cc.fill(&mut noise, 999u32)
+        };
+        cc.fill(&mut out, 0)?;
+        for way in 0..3 {
+            noise(cc)?;
+            let mut table = cc.scratch::<u32>(2)?;
+            match way {
+                0 => table.upload(0, &[1, 1])?,
+                1 => acc.compute(|other| other.fill(&mut table, 2))?,
+                _ => {}
+            }
+            cc.dispatch(range, mix(&table, &mut out, 0))?;
+            kept = (way == 2).then_some(table);
+        }
+        noise(cc)
+    });
+    let (recording, mut kept) = (recording.unwrap(), kept.unwrap());
+    for input in [10, 20] {
+        kept.write().unwrap().fill(input);
+        recording.replay().unwrap();
+        assert_eq!(out.to_vec().unwrap(), [mixed(mixed(1, 2, 0), input, 0); 2]);
+    }
+}
+
+/// Buffers of many sizes are made, mixed into each other and dropped in any order.
+pub fn random_scratch_in_a_recording_matches_vectors(acc: &Accelerator) {
+    let mut random = fastrand::Rng::with_seed(15);
+    let (mut out, mut expected) = (acc.buffer::<u32>(8).unwrap(), [0; 8]);
+    let recording = acc.record(|cc| {
+        let mut live = Vec::<(Buffer<u32>, Vec<u32>)>::new();
+        cc.fill(&mut out, 0)?;
+        for k in 0..60 {
+            let len = 8 << random.u32(..6);
+            let (mut new, mut host) = (cc.scratch::<u32>(len)?, vec![k; len]);
+            cc.fill(&mut new, k)?;
+            for (old, values) in live.iter().filter(|_| random.bool()) {
+                let (from, to) = (old.len() - 8, len - 8);
+                cc.dispatch(NdRange::d1(8), mix(old.view(from..)?, &mut new.view_mut(to..)?, k))?;
+                (0..8).for_each(|at| host[to + at] = mixed(host[to + at], values[from + at], k));
+            }
+            cc.dispatch(NdRange::d1(8), mix(new.view(len - 8..)?, &mut out, 0))?;
+            (0..8).for_each(|at| expected[at] = mixed(expected[at], host[len - 8 + at], 0));
+            live.push((new, host));
+            live.retain(|_| random.u8(..4) > 0);
+        }
+        Ok(())
+    });
+    let recording = recording.unwrap();
+    for _ in 0..2 {
+        recording.replay().unwrap();
+        assert_eq!(out.to_vec().unwrap(), expected);
+    }
+}

@@ -9,6 +9,7 @@ mod block_loads;
 pub mod codegen;
 mod edit;
 mod explicit_checks;
+mod indirect;
 mod lower;
 mod lowered;
 mod plan;
@@ -22,6 +23,7 @@ mod uniform;
 mod workarounds;
 
 pub use argument_ranges::ArgumentRange;
+pub use indirect::IndirectSizes;
 pub use lowered::{ArgumentSource, FAULT_RECORD_WORDS, Lowered};
 pub use plan::{ArgumentFact, LaunchFacts, Plan, Refusal, Variant};
 pub use print_log::{PRINT_LOG_WORDS, Prints, print_log_len, read_print_log};

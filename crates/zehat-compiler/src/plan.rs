@@ -9,7 +9,7 @@ use super::edit::{Emit, is_local, meeting, rewrite, unchecked};
 use super::lower::{self, Settings, SubGroups, prints};
 use super::proof::{Outcome, Proofs};
 use super::simplify::simplify;
-use super::{ArgumentRange, Lowered, explicit_checks, uniform};
+use super::{ArgumentRange, IndirectSizes, Lowered, explicit_checks, indirect, uniform};
 use crate::Target;
 
 /// A kernel with its analyses.
@@ -183,6 +183,13 @@ impl Plan {
             b.push(Op::Let { result, expr: Expr::Compare(CompareOp::Ne, byte, zero) });
         });
         Self::new(Verified::new(kernel).expect("a load in place of a parameter breaks no rule"))
+    }
+
+    /// The same kernel with one more parameter, which gives the sizes of its range. A dispatch gives only their bounds.
+    pub fn with_indirect_sizes(&self, sizes: IndirectSizes) -> Result<Self, Refusal> {
+        let kernel = indirect::take_sizes(Kernel::clone(&self.source), sizes, self.needs_whole_groups);
+        let refuse = |error| Refusal::Invalid(format!("with the size of its range as one more argument, {error}"));
+        Verified::new(kernel).map(Self::new).map_err(refuse)
     }
 
     /// Whether it uses barriers, local memory or sub-groups, and so cannot run a partial group.

@@ -3,6 +3,8 @@
 use std::marker::PhantomData;
 use std::{fmt, ptr, slice};
 
+use zehat_compiler::IndirectSizes;
+
 use super::faults::{Faults, Kept};
 use super::recorder::Recorder;
 use super::work::{Fill, MAX_PATTERN, Run, Transfer, Work, require_same_length};
@@ -12,7 +14,9 @@ use crate::runtime::kernels::{FaultArguments, Resolved, Workspace};
 use crate::runtime::launch::Origin;
 use crate::runtime::memory::{self, Access, Claim, Initially, Right};
 use crate::runtime::queue::{Engine, StreamId, Ticket};
-use crate::runtime::{Accelerator, AsView, AsViewMut, Buffer, Device, Launch, NdRange, Placement, Storable};
+use crate::runtime::{
+    Accelerator, AsView, AsViewMut, Buffer, Device, Launch, NdRange, Placement, RangeSize, Storable, invalid,
+};
 
 /// Queues the work of one [`compute`](Accelerator::compute), [`submit`](Accelerator::submit) or
 /// [`record`](Accelerator::record).
@@ -91,6 +95,30 @@ impl<'a> ComputeContext<'a> {
         // SAFETY: the claims are used only within this function.
         let origin = unsafe { self.workspace.arguments.bind(launch) }?;
         self.dispatch_bound(&range, &origin)
+    }
+
+    /// [`Self::dispatch`] over a range whose sizes are read when the kernel runs, so that an earlier kernel or a
+    /// [`Variable`](crate::Variable) can give them with no read by the host.
+    ///
+    /// `sizes` has one for x, and perhaps for y and z. They replace those of `bound`, and must not exceed them. Groups
+    /// are made for `bound`, and those past the sizes end at once. If the kernel's work-items cooperate, the last group
+    /// runs whole: test the id against `kc.global_size()`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::dispatch`], if there are no sizes or more than `bound` has dimensions, or if the kernel came as
+    /// SPIR-V. A size over its bound is a fault, unless `bound` is empty.
+    pub fn dispatch_indirect(&mut self, bound: NdRange, sizes: impl RangeSize, launch: impl Launch) -> Result<()> {
+        let arguments = &mut self.workspace.arguments;
+        // SAFETY: the claims are used only within this function.
+        let (origin, sizes) = unsafe { (arguments.bind(launch)?, arguments.bind_sizes(sizes)) };
+        let most = bound.dimensions();
+        match sizes {
+            IndirectSizes::Buffer { axes, .. } if !(1..=most).contains(&axes) => Err(invalid(format!(
+                "{axes} sizes are given for a range of {most} dimensions; give a view with one for each"
+            ))),
+            _ => self.dispatch_bound(&bound, &origin),
+        }
     }
 
     fn dispatch_bound(&mut self, range: &NdRange, origin: &Origin) -> Result<()> {
@@ -180,14 +208,19 @@ impl<'a> ComputeContext<'a> {
     }
 
     /// A buffer for intermediate results, whose contents are unspecified. It may be dropped right after its last
-    /// dispatch, and a recording keeps it for as long as it needs it.
+    /// dispatch, and a recording then reuses its memory. So in a recording, too, it starts unspecified at each replay,
+    /// unless the host or another compute has written it.
     ///
     /// # Errors
     ///
     /// As for [`Accelerator::buffer_from`].
     pub fn scratch<T: Storable>(&mut self, len: usize) -> Result<Buffer<T>> {
         let (accelerator, device) = (self.accelerator(), self.device());
-        Buffer::new(accelerator.pool(), len, Placement::Automatic.memory_on(device)?, Initially::Unspecified)
+        let make =
+            || Buffer::new(accelerator.pool(), len, Placement::Automatic.memory_on(device)?, Initially::Unspecified);
+        let Destination::Recorder(recorder) = &mut self.output.destination else { return make() };
+        recorder.share_dropped_scratch();
+        make().inspect(|buffer| recorder.scratches.add(buffer.storage()))
     }
 
     /// [`Self::scratch`] that starts as zeros, at each replay too.

@@ -7,6 +7,7 @@ mod pending;
 mod prints;
 mod recorder;
 mod recording;
+mod scratch;
 mod work;
 
 pub use context::ComputeContext;

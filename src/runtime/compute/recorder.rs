@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use zehat_compiler::ArgumentFact;
 
 use super::faults::Faults;
+use super::scratch::{Move, Scratches};
 use super::work::{self, MAX_PATTERN, Work};
 use crate::Result;
-use crate::backend::{Argument, Command, KernelHandle, Span};
+use crate::backend::{Argument, Command, KernelHandle, MemoryHandle, Span};
 use crate::runtime::kernels::Groups;
 use crate::runtime::launch::ArgumentList;
 use crate::runtime::memory::{Access, Claim, Initially, Storage};
@@ -39,6 +40,16 @@ impl Step {
             Command::Fill { to, pattern } => {
                 Self::Fill { to, pattern: std::array::from_fn(|at| pattern[at % pattern.len()]), len: pattern.len() }
             }
+        }
+    }
+
+    /// Makes it use the same bytes of another allocation.
+    pub(super) fn redirect(&mut self, old: MemoryHandle, new: MemoryHandle) {
+        let redirect = |span: &mut Span| span.memory = if span.memory == old { new } else { span.memory };
+        match self {
+            Self::Launch { arguments, .. } => work::redirect(arguments, old, new),
+            Self::Copy { from, to } => [from, to].into_iter().for_each(redirect),
+            Self::Fill { to, .. } => redirect(to),
         }
     }
 
@@ -79,22 +90,39 @@ pub(super) struct Recorder {
     pub(super) steps: Vec<Step>,
     #[allow(clippy::vec_box, reason = "claims point into the pages while more are added")]
     pub(super) pages: Vec<Box<VariablePage>>,
+    pub(super) scratches: Scratches,
     /// By address.
     buffers: HashMap<usize, (Arc<Storage>, Access)>,
 }
 
 impl Recorder {
     pub(super) fn add(&mut self, claims: &[Claim<'_>], work: &impl Work) -> Result<()> {
-        for &Claim { storage, access } in claims {
-            let earlier = self.buffers.get(&Arc::as_ptr(storage).addr()).map(|&(_, earlier)| earlier);
-            storage.enter_recording(earlier.is_none(), access.writes() && !earlier.is_some_and(Access::writes));
-            let together = earlier.map_or(access, |earlier| earlier.then(access));
-            self.buffers.insert(Arc::as_ptr(storage).addr(), (storage.clone(), together));
-        }
+        let first = self.steps.len();
         work.commands(&mut |command, activity| {
             self.steps.push(Step::new(command, activity));
             Ok(())
-        })
+        })?;
+        for &claim in claims {
+            self.claim(claim);
+            self.scratches.note_use(claim.storage, first..self.steps.len());
+        }
+        Ok(())
+    }
+
+    fn claim(&mut self, Claim { storage, access }: Claim<'_>) {
+        let earlier = self.buffers.get(&Arc::as_ptr(storage).addr()).map(|&(_, earlier)| earlier);
+        storage.enter_recording(earlier.is_none(), access.writes() && !earlier.is_some_and(Access::writes));
+        let together = earlier.map_or(access, |earlier| earlier.then(access));
+        self.buffers.insert(Arc::as_ptr(storage).addr(), (storage.clone(), together));
+    }
+
+    /// Frees what memory it can of the scratch buffers that have been dropped.
+    pub(super) fn share_dropped_scratch(&mut self) {
+        for Move { from, to } in self.scratches.share_dropped(&mut self.steps) {
+            self.claim(Claim { storage: &to, access: Access::Write });
+            let (_, access) = self.buffers.remove(&Arc::as_ptr(&from).addr()).expect("a step has claimed it");
+            from.leave_recording(access.writes());
+        }
     }
 
     /// Replaces each variable among the arguments with a buffer of one element.

@@ -21,7 +21,7 @@ use crate::runtime::queue::{OpenStream, Ticket};
 ///
 /// It keeps its buffers' memory alive but does not borrow them. Between replays the host may read and write them, use
 /// them in other computes, and set the [`Variable`](crate::Variable)s that were given as arguments. Everything else is
-/// fixed: ranges, views and plain scalars.
+/// fixed: views, plain scalars, and ranges that are not [indirect](ComputeContext::dispatch_indirect).
 pub struct Recording {
     script: Script,
     state: Mutex<State>,
@@ -64,6 +64,7 @@ impl Recording {
     }
 
     fn close(accelerator: &Accelerator, mut recorder: Recorder, faults: Arc<Faults>, may_fault: bool) -> Result<Self> {
+        recorder.share_dropped_scratch();
         let (engine, buffers) = (accelerator.engine(), recorder.buffers());
         let (steps, pages) = (take(&mut recorder.steps), take(&mut recorder.pages));
         // Commands inside a list cannot be timed one by one.

@@ -44,18 +44,22 @@ pub(super) struct Run<'a> {
 
 impl Work for Run<'_> {
     fn read_instead(&mut self, from: MemoryHandle, to: MemoryHandle) {
-        for argument in &mut *self.arguments {
-            match argument {
-                Argument::Buffer(span) if span.memory == from => span.memory = to,
-                _ => {}
-            }
-        }
+        redirect(self.arguments, from, to);
     }
 
     #[inline]
     fn commands(&self, visit: &mut impl FnMut(&Command<'_>, Activity<'_>) -> Result<()>) -> Result<()> {
         let dispatch = dispatch(self.kernel, self.arguments, self.groups, self.faults);
         visit(&Command::Launch(dispatch), Activity::Kernel(self.name))
+    }
+}
+
+pub(super) fn redirect(arguments: &mut [Argument], from: MemoryHandle, to: MemoryHandle) {
+    for argument in arguments {
+        match argument {
+            Argument::Buffer(span) if span.memory == from => span.memory = to,
+            _ => {}
+        }
     }
 }
 

@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering, fence};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
-use zehat_compiler::{FAULT_RECORD_WORDS, Plan, Variant};
+use zehat_compiler::{FAULT_RECORD_WORDS, IndirectSizes, Plan, Variant};
 use zehat_ir::{Op, Param, ParamKind, Storage, any_op};
 
 use super::retired::Retired;
 use super::{Compiled, Compiler, Dump, GroupRules};
+use crate::backend::host::refused;
 use crate::backend::registry::Role;
 use crate::backend::slots::Slots;
 use crate::backend::{Format, Parameter};
@@ -59,7 +60,15 @@ pub(super) struct Kernel {
     pub(super) atomic_buffers: Vec<usize>,
     /// By variant, and by whether a buffer may be over 4 GiB.
     variants: Mutex<HashMap<(Variant, bool), Arc<Compiled>>>,
-    twins: Mutex<HashMap<Vec<Param>, Arc<Kernel>>>,
+    twins: Mutex<HashMap<Twin, Arc<Kernel>>>,
+}
+
+/// How a kernel differs from the one that was written.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Twin {
+    pub(super) sizes: Option<IndirectSizes>,
+    /// As a recording needs for its variables.
+    pub(super) scalars_in_memory: Vec<Param>,
 }
 
 impl Kernel {
@@ -107,19 +116,24 @@ impl Kernel {
         all
     }
 
-    /// The same kernel with these scalars read from memory, as a recording needs for its variables.
-    pub(super) fn with_scalars_in_memory(&self, params: Vec<Param>, device: &Device) -> Result<Arc<Self>> {
+    pub(super) fn twin(&self, twin: Twin, device: &Device) -> Result<Arc<Self>> {
         let Code::Model(plan) = &self.code else {
-            let message =
-                format!("kernel `{}` cannot read a `Variable` at each replay; pass the value in a buffer", self.name);
-            return Err(Error::new(ErrorKind::Unsupported, message));
+            let why = match twin.sizes {
+                Some(_) => "came as SPIR-V, so its range cannot be indirect; give it the size as an argument to test",
+                None => "cannot read a `Variable` at each replay; pass the value in a buffer",
+            };
+            return Err(Error::new(ErrorKind::Unsupported, format!("kernel `{}` {why}", self.name)));
         };
-        let twin = |params: &Vec<Param>| {
-            let twin = Self::new(Code::Model(Arc::new(plan.with_scalars_in_memory(params))), device);
-            // The claims on the variables follow all the others.
-            Arc::new(Self { atomic_buffers: self.atomic_buffers.clone(), ..twin })
-        };
-        Ok(self.twins.lock().entry(params).or_insert_with_key(twin).clone())
+        let mut twins = self.twins.lock();
+        if let Some(known) = twins.get(&twin) {
+            return Ok(known.clone());
+        }
+        let indirect = twin.sizes.map(|sizes| plan.with_indirect_sizes(sizes)).transpose().map_err(refused)?;
+        let plan = indirect.as_ref().unwrap_or(plan).with_scalars_in_memory(&twin.scalars_in_memory);
+        // The claims on the sizes and the variables follow all the others.
+        let kernel =
+            Self { atomic_buffers: self.atomic_buffers.clone(), ..Self::new(Code::Model(Arc::new(plan)), device) };
+        Ok(twins.entry(twin).or_insert(Arc::new(kernel)).clone())
     }
 }
 

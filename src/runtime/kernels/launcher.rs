@@ -5,7 +5,7 @@ use std::sync::Arc;
 use zehat_compiler::{ArgumentFact, ArgumentRange, LaunchFacts, Variant};
 use zehat_ir::Param;
 
-use super::cache::{Code, Kernel};
+use super::cache::{Code, Kernel, Twin};
 use super::{Compiled, GroupRules, Groups};
 use crate::backend::{Argument, DeviceInfo, Format, MemoryKind};
 use crate::runtime::launch::ArgumentList;
@@ -72,7 +72,9 @@ impl Launcher {
         given: &ArgumentList,
     ) -> Result<&'a mut Self> {
         let params = given.variables.iter().flatten().map(|&(position, _)| Param::from_index(position)).collect();
-        Ok(twin.insert(Self::new(self.kernel.with_scalars_in_memory(params, acc.device())?)))
+        let kernel = self.kernel.twin(Twin { sizes: given.sizes, scalars_in_memory: params }, acc.device())?;
+        twin.take_if(|latest| !Arc::ptr_eq(&latest.kernel, &kernel));
+        Ok(twin.get_or_insert_with(|| Self::new(kernel)))
     }
 
     /// Gives the kernel's name, the variant and the groups.

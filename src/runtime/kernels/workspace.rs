@@ -20,7 +20,7 @@ pub(in crate::runtime) struct Workspace {
     /// Each kernel's place among the launchers.
     places: HashMap<Key, usize, BuildHasherDefault<KeyHasher>>,
     latest: Option<(Identity, usize)>,
-    /// For the latest kernel with variables.
+    /// For the latest kernel with variables or an indirect range.
     twin: Option<Launcher>,
 }
 
@@ -72,7 +72,7 @@ impl Workspace {
         };
         let Self { arguments, lowered_arguments, launchers, twin, .. } = self;
         let mut launcher = &mut launchers[place];
-        if arguments.variables.as_ref().is_some_and(|variables| !variables.is_empty()) {
+        if arguments.need_twin() {
             launcher = launcher.twin_into(twin, acc, arguments)?;
         }
         let (name, compiled, groups) = launcher.resolve(acc, range, arguments, may_have_faulted)?;

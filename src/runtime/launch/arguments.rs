@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use zehat_compiler::ArgumentFact;
+use zehat_compiler::{ArgumentFact, IndirectSizes};
 
-use super::{Launch, Origin};
+use super::{Launch, Origin, RangeSize};
 use crate::Result;
 use crate::backend::Argument;
 use crate::runtime::buffer::Extent;
@@ -20,6 +20,8 @@ pub(in crate::runtime) struct ArgumentList {
     pub(in crate::runtime) claims: Vec<Claim<'static>>,
     /// In a recording, the scalars that change between replays, each with its position.
     pub(in crate::runtime) variables: Option<Vec<(usize, Arc<AtomicU64>)>>,
+    /// What the last argument is, if it gives the sizes of the range.
+    pub(in crate::runtime) sizes: Option<IndirectSizes>,
 }
 
 impl ArgumentList {
@@ -34,7 +36,24 @@ impl ArgumentList {
         self.facts.clear();
         self.claims.clear();
         self.variables.iter_mut().for_each(Vec::clear);
+        self.sizes = None;
         launch.__unpack(&mut Arguments(self)).map(|source| source.0)
+    }
+
+    /// Adds the sizes of the range to the arguments of a launch.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::bind`].
+    pub(in crate::runtime) unsafe fn bind_sizes(&mut self, sizes: impl RangeSize) -> IndirectSizes {
+        let sizes = sizes.__bind(&mut Arguments(self));
+        *self.sizes.insert(sizes)
+    }
+
+    /// Whether the kernel as written takes other arguments than these.
+    #[inline]
+    pub(in crate::runtime) fn need_twin(&self) -> bool {
+        self.sizes.is_some() || self.variables.as_ref().is_some_and(|variables| !variables.is_empty())
     }
 }
 

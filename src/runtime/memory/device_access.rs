@@ -153,6 +153,7 @@ impl Locked<'_> {
         if access.writes() {
             // A writer has a mutable borrow, or has seen that there are none: any guards were forgotten.
             storage.guards.store(0, Relaxed);
+            self.written = true;
         }
         if self.home_is_guarded() {
             return self.make_stand_in();

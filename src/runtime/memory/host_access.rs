@@ -123,8 +123,9 @@ impl Storage {
     }
 
     fn lock_for_host(&self, writes: bool) -> Result<Locked<'_>> {
-        let contents = self.lock_outside_recordings(writes)?;
+        let mut contents = self.lock_outside_recordings(writes)?;
         if writes {
+            contents.written = true;
             // The caller's mutable borrow shows that any guards were forgotten.
             self.guards.store(0, Relaxed);
         }

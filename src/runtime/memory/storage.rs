@@ -71,6 +71,8 @@ pub(super) struct Contents {
     /// A copy for kernels to read while a guard points into the home.
     pub(super) stand_in: Option<Block>,
     pub(super) contended: bool,
+    /// Whether anything has written them under the lock.
+    pub(super) written: bool,
     /// The recordings still being made that use it, and those of them that write it.
     pub(super) open_users: u32,
     pub(super) open_writers: u32,
@@ -159,6 +161,12 @@ impl Storage {
     /// From now on, borrows no longer keep its users apart.
     pub(crate) fn mark_contended(&self) {
         self.lock().contended = true;
+    }
+
+    /// Whether any other such storage of its kind and size could take its place: it starts where its block does, and
+    /// nothing has written it. It must have been contended from the start.
+    pub(crate) fn is_interchangeable(&self) -> bool {
+        self.align <= BLOCK_ALIGN && !self.lock().written
     }
 
     /// Notes that a recording which is still being made has begun to use it, or to write it.
