@@ -172,9 +172,8 @@ impl<'a> OpenStream<'a> {
         };
         if engine.profiler.is_none() || matches!(activity, Activity::FaultReset | Activity::FaultRead) {
             // SAFETY: the caller's promise.
-            engine
-                .watch(unsafe { self.queue()?.submit(command) })
-                .inspect_err(|error| self.note_failure(command, error))?;
+            let queued = engine.watch(unsafe { self.queue()?.submit(command) });
+            queued.inspect_err(|error| self.note_failure(command, error))?;
             self.advance();
         } else {
             // SAFETY: the caller's promise, and with a profiler every queue is made with timing.
