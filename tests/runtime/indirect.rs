@@ -121,6 +121,16 @@ pub fn sizes_that_do_not_fit_are_refused(acc: &Accelerator) {
     refused(run(foreign.as_view()), ErrorKind::InvalidArgument, &["another accelerator"]);
 }
 
+/// With every group of the bound started, it would run for hours.
+#[test]
+#[cfg(feature = "cranelift")]
+fn cpu_skips_the_groups_past_the_sizes() {
+    let (acc, bound) = (on("cpu"), NdRange::d2(1 << 30, 1 << 20));
+    let (sizes, mut y) = (acc.buffer_from(&[3u32, 1]).unwrap(), acc.buffer::<u32>(4).unwrap());
+    acc.compute(|cc| cc.dispatch_indirect(bound, &sizes, bump(&mut y, 1))).unwrap();
+    assert_eq!(y.to_vec().unwrap(), [1, 1, 1, 0]);
+}
+
 #[test]
 #[ignore = "needs the rig"]
 fn rig_sim_sizes_come_from_the_device() {

@@ -21,6 +21,7 @@ pub struct Plan {
     specialized: Vec<Param>,
     /// Made at first use, which for the `check` backend is never.
     analysis: OnceLock<Analysis>,
+    indirect_sizes: Option<IndirectSizes>,
 }
 
 #[derive(Debug)]
@@ -142,7 +143,14 @@ impl Plan {
             || source.memories.iter().any(|(_, memory)| is_local(&memory.storage));
         let is_specialized = |info: &ParamInfo| matches!(info.kind, ParamKind::Scalar { specialize: true, .. });
         let specialized = source.params.iter().filter(|(_, info)| is_specialized(info)).map(|(it, _)| it).collect();
-        Self { source, needs_whole_groups, uses_sub_groups, specialized, analysis: OnceLock::new() }
+        Self {
+            source,
+            needs_whole_groups,
+            uses_sub_groups,
+            specialized,
+            analysis: OnceLock::new(),
+            indirect_sizes: None,
+        }
     }
 
     pub fn source(&self) -> &Verified {
@@ -182,14 +190,20 @@ impl Plan {
             let (byte, zero) = (b.read(held, memory, first), b.int(held, 0));
             b.push(Op::Let { result, expr: Expr::Compare(CompareOp::Ne, byte, zero) });
         });
-        Self::new(Verified::new(kernel).expect("a load in place of a parameter breaks no rule"))
+        let kernel = Verified::new(kernel).expect("a load in place of a parameter breaks no rule");
+        Self { indirect_sizes: self.indirect_sizes, ..Self::new(kernel) }
     }
 
     /// The same kernel with one more parameter, which gives the sizes of its range. A dispatch gives only their bounds.
     pub fn with_indirect_sizes(&self, sizes: IndirectSizes) -> Result<Self, Refusal> {
         let kernel = indirect::take_sizes(Kernel::clone(&self.source), sizes, self.needs_whole_groups);
         let refuse = |error| Refusal::Invalid(format!("with the size of its range as one more argument, {error}"));
-        Verified::new(kernel).map(Self::new).map_err(refuse)
+        Ok(Self { indirect_sizes: Some(sizes), ..Self::new(Verified::new(kernel).map_err(refuse)?) })
+    }
+
+    /// What [`Self::with_indirect_sizes`] was given. Groups past those sizes do nothing that the first does not.
+    pub fn indirect_sizes(&self) -> Option<IndirectSizes> {
+        self.indirect_sizes
     }
 
     /// Whether it uses barriers, local memory or sub-groups, and so cannot run a partial group.

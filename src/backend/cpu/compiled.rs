@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
-use zehat_compiler::{ArgumentFact, ArgumentSource, LaunchFacts, Plan, Variant};
+use zehat_compiler::{ArgumentFact, ArgumentSource, IndirectSizes, LaunchFacts, Plan, Variant};
 use zehat_cpu::{Argument, Interruption, Launch, Program, Worker};
 use zehat_ir::{ParamInfo, ParamKind, Storage};
 
@@ -32,8 +32,9 @@ impl Kernel {
         let program =
             self.program(&LaunchFacts { global: launch.global_size, local: launch.group_size, arguments: &facts })?;
         let arguments = program.lowered().arguments.iter().map(|source| argument(*source, launch, &facts)).collect();
-        let launch =
-            Launch { arguments, global: launch.global_size, local: launch.group_size, threads: pieces::threads() };
+        // SAFETY: the caller's promise.
+        let global = unsafe { self.busy_range(launch) };
+        let launch = Launch { arguments, global, local: launch.group_size, threads: pieces::threads() };
         let task =
             program.task(launch).map_err(|why| Error::new(ErrorKind::Compile, format!("kernel `{name}`: {why}")))?;
         log::trace!("kernel `{name}` runs {} work-items at a time", task.width());
@@ -53,6 +54,32 @@ impl Kernel {
             let mut worker = unsafe { Worker::new(&task, stop, &mut printer) }.map_err(error)?;
             (&mut pieces).try_for_each(|piece| worker.run(piece)).map_err(error)
         })
+    }
+
+    /// Leaves out the groups past the sizes of an indirect range. The first stays, to report a size over its bound.
+    ///
+    /// # Safety
+    ///
+    /// As for `Executor::run`.
+    unsafe fn busy_range(&self, launch: &HostLaunch) -> [u64; 3] {
+        let mut range = launch.global_size;
+        let (Some(source), Some(&argument)) = (self.plan.indirect_sizes(), launch.arguments.last()) else {
+            return range;
+        };
+        let width = if let IndirectSizes::Buffer { ty, .. } = source { ty.bytes() as usize } else { size_of::<u64>() };
+        let sizes = match argument {
+            HostArgument::Buffer { address, bytes } => {
+                // SAFETY: the buffer is valid, and the kernel only reads it.
+                let numbers = unsafe { std::slice::from_raw_parts(address, bytes) }.chunks_exact(width);
+                numbers.map(|bytes| bytes.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte))).collect()
+            }
+            HostArgument::Scalar(size) => vec![size],
+            HostArgument::Local(_) => Vec::new(),
+        };
+        for ((bound, side), size) in range.iter_mut().zip(launch.group_size).zip(sizes) {
+            *bound = size.clamp(1, *bound).next_multiple_of(side.into()).min(*bound);
+        }
+        range
     }
 
     fn facts(&self, launch: &HostLaunch) -> Vec<ArgumentFact> {
