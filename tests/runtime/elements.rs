@@ -81,7 +81,7 @@ pub fn flags_and_letters_cross_by_every_route(acc: &Accelerator) {
         cc.fill(&mut copy.view_mut(5..)?, '!').map(|()| copy)
     });
     let mut elsewhere = on("cpu").buffer::<char>(6).unwrap();
-    elsewhere.copy_from(&copy.unwrap()).unwrap();
+    elsewhere.copy_from(copy.unwrap()).unwrap();
     assert_eq!(String::from_iter(&*elsewhere.read().unwrap()), "AÉc🦀\0!");
     let mut two = [false; 2];
     when.download(1, &mut two).unwrap();
