@@ -18,8 +18,6 @@ pub struct Dim3 {
     pub z: usize,
 }
 
-impl crate::front::resolve::Comparable for Dim3 {}
-
 /// How a reduction or a scan joins two values. A kernel must give it as a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::DeviceType)]
 #[non_exhaustive]

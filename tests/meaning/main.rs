@@ -55,9 +55,13 @@ macro_rules! cases {
     )*};
 }
 
+mod closures;
 mod conditions;
+mod enums;
 mod growth;
+mod iterators;
 mod methods;
 mod names;
 mod order;
+mod traits;
 mod types;

@@ -6,7 +6,7 @@ use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Expr, FnArg, GenericParam, ImplItem, Item, Meta, Stmt, Token};
+use syn::{Attribute, Expr, FnArg, GenericParam, ImplItem, Item, Meta, Stmt, Token, TraitItem};
 
 /// Stands for a `#[cfg]` that does not hold, until [`Disabled`] removes what it is on.
 const DISABLED: &str = "__zehat_disabled";
@@ -149,6 +149,13 @@ visits! {
         GenericParam::Lifetime(param) => is_enabled(&param.attrs),
         GenericParam::Type(param) => is_enabled(&param.attrs),
         GenericParam::Const(param) => is_enabled(&param.attrs),
+    });
+    visit_item_trait_mut(node: ItemTrait) node.items.retain(|member| match member {
+        TraitItem::Const(member) => is_enabled(&member.attrs),
+        TraitItem::Fn(member) => is_enabled(&member.attrs),
+        TraitItem::Type(member) => is_enabled(&member.attrs),
+        TraitItem::Macro(member) => is_enabled(&member.attrs),
+        _ => true,
     });
     visit_item_impl_mut(node: ItemImpl) node.items.retain(|member| match member {
         ImplItem::Const(member) => is_enabled(&member.attrs),

@@ -12,7 +12,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{BinOp, Ident, Member, Path, UnOp};
 
-use crate::function::Function;
+use crate::function::{Function, Role};
 use crate::syntax::*;
 
 /// A variant and its fields.
@@ -23,17 +23,21 @@ macro_rules! node {
 }
 
 /// Statements after the witness that append to [`facts_ident`], and end in a reference to the tree.
-pub fn function(Function { name, body, tracks_caller, is_builtin, .. }: &Function) -> TokenStream {
-    let mut describer = Describer { facts: Vec::new(), known: HashMap::new(), body: body.value.span, line: 0, size: 0 };
-    let params =
-        list(body.params.iter().map(|param| {
-            format!("{} {}", describer.ty(param.slot, param.ty.span()), describer.pattern(&param.pattern))
-        }));
-    let (output, value) = (describer.ty(body.output_slot, body.output.span()), describer.expr(&body.value));
+pub fn function(function: &Function) -> TokenStream {
+    let Function { name, body, tracks_caller, role, generics, .. } = function;
+    let is_generic = generics.type_params().next().is_some();
+    let mut describer = Describer { facts: Vec::new(), known: HashMap::new(), body, is_generic, line: 0, size: 0 };
+    let params = list(body.params.iter().map(|Param { pattern, ty, slot }| {
+        let ty = optional((*role == Role::Kernel).then(|| describer.ty(*slot, ty.span())));
+        format!("{ty} {}", describer.pattern(pattern))
+    }));
+    let hides_items = crate::bounds::is_some_iterator(&body.output);
+    let items = optional(hides_items.then(|| describer.fact(body.output.span(), "items", None, &[OUTPUT])));
+    let value = describer.expr(&body.value);
     let locals = list(body.locals.iter().map(|local| format!("{} {}", string(&local.name), local.mutable)));
     let (name, file) = (string(name.unraw()), string(body.value.span.unwrap().file()));
-    let Describer { facts, size, .. } = describer;
-    let text = format!("{name} {file} {tracks_caller} {is_builtin} {size} {locals} {params} {output} {value}");
+    let (Describer { facts, size, .. }, is_builtin) = (describer, *role == Role::Builtin);
+    let text = format!("{name} {file} {tracks_caller} {is_builtin} {size} {locals} {params} {items} {value}");
     quote! {
         #(#facts)*
         static __TREE: __z::Tree = __z::Tree::new(#text);
@@ -94,7 +98,7 @@ fn optional(item: Option<impl Display>) -> String {
 }
 
 fn last_name(path: &Path) -> String {
-    string(&path.segments.last().expect("a path is not empty").ident)
+    string(path.segments.last().expect("a path is not empty").ident.unraw())
 }
 
 fn literal(literal: &Literal) -> String {
@@ -104,18 +108,19 @@ fn literal(literal: &Literal) -> String {
     }
 }
 
-struct Describer {
+struct Describer<'a> {
     facts: Vec<TokenStream>,
     /// The facts that several expressions may share, by a description of each.
     known: HashMap<String, usize>,
-    body: Span,
+    body: &'a Body,
+    is_generic: bool,
     /// The line that the enclosing expression has set.
     line: u32,
     /// How many expressions there are.
     size: usize,
 }
 
-impl Describer {
+impl Describer<'_> {
     /// Adds a call on `__z::Facts`, unless it has been made, and gives the index of the fact that it appends.
     fn fact(&mut self, span: Span, method: &str, operator: Option<&str>, slots: &[Slot]) -> usize {
         self.shared(format!("{method} {operator:?} {slots:?}"), span, || {
@@ -137,9 +142,34 @@ impl Describer {
         self.fact(span, "ty", None, &[slot])
     }
 
+    /// As much of a type as is known here.
+    fn outline(&mut self, slot: Slot, span: Span) -> usize {
+        let slot = slot.argument(span);
+        self.shared(format!("outline {slot}"), span, || quote_spanned!(span=> add(__z::Outlined(#slot).fact())))
+    }
+
     fn constant(&mut self, id: ConstantId, span: Span) -> usize {
         let constant = id.ident(span);
-        self.shared(format!("{id:?}"), span, || quote_spanned!(span=> constant({ #constant })))
+        self.shared(format!("{id:?}"), span, || quote_spanned!(span=> add(__z::Evaluated({ #constant }).fact())))
+    }
+
+    fn constructor(&mut self, Found { item, made }: Found, span: Span) -> usize {
+        let [item, made] = [item, made].map(|slot| slot.argument(span));
+        let call = || quote_spanned!(span=> constructor(__z::Outlined(#made).fact(), #item, #made));
+        self.shared(format!("constructor {item}"), span, call)
+    }
+
+    /// A fact that depends on how a place is used.
+    fn accessed(&mut self, span: Span, method: &str, access: Access, slots: &[Slot]) -> usize {
+        let access = match access {
+            Access::Shared => quote_spanned!(span=> __z::SHARED),
+            Access::Mutable => quote_spanned!(span=> __z::MUTABLE),
+            Access::Receiver(call) => call.argument(span),
+        };
+        self.shared(format!("{method} {access} {slots:?}"), span, || {
+            let (method, slots) = (Ident::new(method, span), slots.iter().map(|slot| slot.argument(span)));
+            quote_spanned!(span=> #method(#access, #(#slots),*))
+        })
     }
 
     fn operator(&mut self, name: &str, left: Slot, right: Slot, span: Span) -> usize {
@@ -154,14 +184,15 @@ impl Describer {
     /// Whether Rust evaluates the right side of an update first, where that may matter.
     fn update_order(&mut self, place: &Expr, operand: &Expr, span: Span) -> Option<usize> {
         let (left, right) = (place.slot().ident(span), operand.slot().ident(span));
-        let call = || quote!(constant(&__z::Operands(#left, #right).are_primitive()));
+        let call = || quote!(add(__z::Evaluated(&__z::Operands(#left, #right).are_primitive()).fact()));
         let may_matter = !matches!(place.kind, ExprKind::Local(_)) && !matches!(operand.kind, ExprKind::Literal(_));
         may_matter.then(|| self.shared(format!("order {left} {right}"), span, call))
     }
 
     fn cloning(&mut self, slot: Slot, span: Span) -> usize {
-        let slot = slot.argument(span);
-        let call = || quote_spanned!(span=> cloning(__z::Cloned(#slot).how()));
+        let (slot, how) =
+            (slot.argument(span), Ident::new(if self.is_generic { "how_or_by_value" } else { "how" }, span));
+        let call = || quote_spanned!(span=> cloning(__z::Cloned(#slot).#how()));
         self.shared(format!("cloning {slot}"), span, call)
     }
 
@@ -173,15 +204,28 @@ impl Describer {
         optional(node.map(|node| self.expr(node)))
     }
 
-    fn range(&mut self, Range { start, end, inclusive }: &Range) -> String {
-        format!("{} {} {inclusive}", self.optional(start.as_deref()), self.optional(end.as_deref()))
+    fn closure(&mut self, Closure { params, body, is_move, captures, .. }: &Closure) -> String {
+        let captures = list(captures.iter().map(|(local, changes)| format!("{} {changes}", local.0)));
+        let params = list(params.iter().map(|(pattern, ..)| self.pattern(pattern)));
+        // It runs on the line of whatever calls it.
+        let outer = std::mem::take(&mut self.line);
+        let body = self.expr(body);
+        self.line = outer;
+        node!(Closure, is_move, captures, params, body)
+    }
+
+    /// Rust tries a guard with the names of each alternative in turn, so each gets an arm of its own.
+    fn arms(&mut self, Arm { pattern, guard, value }: &Arm) -> Vec<String> {
+        let rest = [self.optional(guard.as_ref()), self.expr(value)].join(" ");
+        let apart = guard.is_some() && pattern.has(Pattern::binds_either);
+        self.alternatives(pattern, apart).into_iter().map(|pattern| format!("{pattern} {rest}")).collect()
     }
 
     fn expr(&mut self, node: &Expr) -> String {
         use ExprKind::*;
         self.size += 1;
         // The library looks for these by their shape, and they cannot fault.
-        if matches!(node.kind, Local(_) | Literal(_) | Constant(_) | And(..) | Let(..) | Coerce(_)) {
+        if matches!(node.kind, Local(_) | Literal(_) | Constant(_) | Named(..) | And(..) | Let(..) | Coerce(..)) {
             return self.unlocated(node);
         }
         let outer = self.line;
@@ -192,7 +236,7 @@ impl Describer {
     }
 
     fn on_line(&mut self, span: Span, describe: impl FnOnce(&mut Self) -> String) -> (u32, String) {
-        let outer = std::mem::replace(&mut self.line, line_within(self.body, span));
+        let outer = std::mem::replace(&mut self.line, line_within(self.body.value.span, span));
         let inner = describe(self);
         (std::mem::replace(&mut self.line, outer), inner)
     }
@@ -203,38 +247,50 @@ impl Describer {
             ExprKind::Literal(value) => node!(Literal, literal(value), self.ty(node.slot(), span)),
             ExprKind::Constant(id) => node!(Constant, self.constant(*id, span)),
             ExprKind::Local(id) => node!(Local, id.0),
-            ExprKind::Field(base, member) => node!(Field, self.expr(base), string(member_name(member))),
-            ExprKind::Index { base, index, access } => {
-                let (operands, slots) = ([self.expr(base), self.expr(index)].join(" "), [base.slot(), index.slot()]);
-                let callee = match *access {
-                    Access::Shared => self.fact(span, "indexing", Some("Index"), &slots),
-                    Access::Mutable => self.fact(span, "indexing", Some("IndexMut"), &slots),
-                    Access::Receiver(call) => self.fact(span, "receiver_indexing", None, &[call, slots[0], slots[1]]),
-                };
-                node!(Index, operands, callee)
-            }
-            ExprKind::Slice(base, range) => node!(Slice, self.expr(base), self.range(range)),
-            ExprKind::Deref(pointer) => node!(Deref, self.expr(pointer)),
-            ExprKind::Borrow { place, mutable } => node!(Borrow, self.expr(place), mutable),
-            ExprKind::Coerce(value) => {
-                self.size -= 1;
-                self.expr(value)
-            }
-            ExprKind::Tuple(items) => node!(Tuple, self.list(items)),
-            ExprKind::Array(items) => node!(Array, self.list(items), self.ty(node.slot(), span)),
-            ExprKind::Repeat { value, .. } => node!(Repeat, self.expr(value), self.ty(node.slot(), span)),
-            ExprKind::Struct { fields, base, .. } => {
-                let field = |(member, value): &(_, _)| format!("{} {}", string(member_name(member)), self.expr(value));
+            ExprKind::Named(id, .., call) => {
+                let (constant, call) = (id.ident(span), call.argument(span));
                 node!(
-                    Struct,
-                    list(fields.iter().map(field)),
-                    self.optional(base.as_deref()),
-                    self.ty(node.slot(), span)
+                    Constant,
+                    self.shared(format!("{id:?}"), span, || quote_spanned!(span=> named(#call, { #constant })))
                 )
             }
-            ExprKind::Construct { path, args } => {
-                node!(Construct, last_name(&path.path), self.list(args), self.ty(node.slot(), span))
+            ExprKind::Field { base, member, route, access } => {
+                node!(
+                    Field,
+                    self.expr(base),
+                    self.accessed(span, "route", *access, &[*route]),
+                    string(member_name(member))
+                )
             }
+            ExprKind::Index { base, index, route, access } => {
+                let operands = [self.expr(base), self.expr(index)].join(" ");
+                node!(Index, operands, self.accessed(span, "indexing", *access, &[*route, index.slot()]))
+            }
+            ExprKind::Deref(pointer, access) => {
+                node!(Deref, self.expr(pointer), self.accessed(span, "dereferencing", *access, &[pointer.slot()]))
+            }
+            ExprKind::Borrow { place, mutable } => node!(Borrow, self.expr(place), mutable),
+            ExprKind::Coerce(value, route) => {
+                self.size -= 1;
+                node!(Coerce, self.expr(value), self.fact(span, "coercion", None, &[self.body.routes[*route].slot]))
+            }
+            ExprKind::Tuple(items) => node!(Tuple, self.list(items)),
+            ExprKind::Array(items) => node!(Array, self.list(items), self.outline(node.slot(), span)),
+            ExprKind::Repeat { value, .. } => node!(Repeat, self.expr(value), self.outline(node.slot(), span)),
+            ExprKind::Range(Range { start, end, inclusive }) => {
+                node!(Range, self.optional(start.as_deref()), self.optional(end.as_deref()), inclusive)
+            }
+            ExprKind::Struct { path, fields, base } => {
+                let field = |(member, value): &(_, _)| format!("{} {}", string(member_name(member)), self.expr(value));
+                let operands = [list(fields.iter().map(field)), self.optional(base.as_deref())].join(" ");
+                let made = node.slot().argument(span);
+                let call = || quote_spanned!(span=> braced(__z::Outlined(#made).fact(), #made));
+                node!(Struct, last_name(path), operands, self.shared(format!("braced {made}"), span, call))
+            }
+            ExprKind::Construct { args, item, .. } => {
+                node!(Call, "_", self.list(args), self.constructor(Found { item: *item, made: node.slot() }, span))
+            }
+            ExprKind::Closure(closure) => self.closure(closure),
             ExprKind::Unary(UnOp::Neg(_), operand) => {
                 node!(Neg, self.expr(operand), self.operator("Neg", operand.slot(), operand.slot(), span))
             }
@@ -261,22 +317,34 @@ impl Describer {
             ExprKind::Assign { place, value } => node!(Assign, self.expr(place), self.expr(value)),
             ExprKind::Cast(value, _) => node!(Cast, self.expr(value), self.ty(node.slot(), span)),
             ExprKind::Convert { value, .. } => {
-                let (inner, ty) = (self.expr(value), self.ty(node.slot(), span));
-                node!(Convert, inner, ty, self.operator("From", node.slot(), value.slot(), span))
+                node!(
+                    Call,
+                    "_",
+                    list([self.expr(value)]),
+                    self.fact(span, "conversion", None, &[value.slot(), node.slot()])
+                )
             }
             ExprKind::Call { callee, args, call, .. } => {
                 let receiver = if let Callee::Method { receiver, .. } = callee { Some(&**receiver) } else { None };
                 let operands = [self.optional(receiver), self.list(args)].join(" ");
-                match callee {
-                    Callee::Function { item, .. } => {
-                        node!(Call, operands, self.fact(span, "function", None, &[*call, *item]))
-                    }
-                    _ => node!(Call, operands, self.fact(span, "call", None, &[*call])),
-                }
+                let callee = match callee {
+                    Callee::Path { item: Some(item), .. } => self.fact(span, "function", None, &[*call, *item]),
+                    Callee::Path { .. } => self.fact(span, "call", None, &[*call]),
+                    Callee::Method { route, .. } => self.fact(span, "method", None, &[*call, *route]),
+                };
+                node!(Call, operands, callee)
             }
-            ExprKind::Clone(value) => {
-                node!(Clone, self.expr(value), self.ty(node.slot(), span), self.cloning(node.slot(), span))
+            ExprKind::Apply(callee, args) => node!(Apply, self.expr(callee), self.list(args)),
+            ExprKind::Clone(value, route) => {
+                let route = self.accessed(span, "route", Access::Shared, &[*route]);
+                node!(Clone, self.expr(value), route, self.cloning(node.slot(), span))
             }
+            ExprKind::Try { value, errors } => {
+                let [before, after] = errors.map(|slot| slot.argument(span));
+                let call = || quote_spanned!(span=> add(__z::Passed(#before, #after).fact()));
+                node!(Try, self.expr(value), self.shared(format!("error {before}"), span, call))
+            }
+            ExprKind::Unwrap(value, otherwise) => node!(Unwrap, self.expr(value), self.expr(otherwise)),
             ExprKind::Block(Block { label, statements, tail, .. }) => {
                 let statements = list(statements.iter().map(|statement| self.statement(statement)));
                 let block = node!(Block, statements, self.optional(tail.as_deref()));
@@ -297,16 +365,14 @@ impl Describer {
             }
             ExprKind::Let(pattern, value) => node!(Let, self.pattern(pattern), self.expr(value)),
             ExprKind::Match(scrutinee, arms) => {
-                let arm = |Arm { pattern, guard, value }: &Arm| {
-                    [self.pattern(pattern), self.optional(guard.as_ref()), self.expr(value)].join(" ")
-                };
-                let arms = list(arms.iter().map(arm));
+                let arms = list(arms.iter().flat_map(|arm| self.arms(arm)));
                 node!(Match, self.expr(scrutinee), arms)
             }
             ExprKind::Loop(label, body) => node!(Loop, label.0, self.optional(None), self.expr(body)),
             ExprKind::While { label, condition, body } => node!(Loop, label.0, self.expr(condition), self.expr(body)),
-            ExprKind::For { label, pattern, items, body, unroll } => {
-                node!(For, label.0, self.pattern(pattern), self.items(items), self.expr(body), unroll)
+            ExprKind::For { label, pattern, items, body, unroll, .. } => {
+                let source = [self.expr(items), self.fact(items.span, "items", None, &[items.slot()]).to_string()];
+                node!(For, label.0, self.pattern(pattern), source.join(" "), self.expr(body), unroll)
             }
             ExprKind::Break(label, value) => node!(Break, label.0, self.optional(value.as_deref())),
             ExprKind::Continue(label) => node!(Continue, label.0),
@@ -329,28 +395,13 @@ impl Describer {
     fn statement(&mut self, node: &Statement) -> String {
         match node {
             Statement::Expr(value) => node!(Expr, self.expr(value)),
-            Statement::Let { pattern, ty, slot, value, otherwise } => {
+            Statement::Let { pattern, value: Some(value), otherwise, .. } => {
+                node!(Let, self.pattern(pattern), self.expr(value), self.optional(otherwise.as_ref()))
+            }
+            Statement::Let { pattern, ty, slot, .. } => {
                 let span = ty.as_ref().map_or_else(Span::call_site, Spanned::span);
-                let ty = optional(slot.map(|slot| self.ty(slot, span)));
-                node!(Let, self.pattern(pattern), ty, self.optional(value.as_ref()), self.optional(otherwise.as_ref()))
+                node!(Declare, self.pattern(pattern), optional(slot.map(|slot| self.outline(slot, span))))
             }
-        }
-    }
-
-    fn items(&mut self, node: &Items) -> String {
-        match node {
-            Items::Range(range) => node!(Range, self.range(range)),
-            Items::Value(value) => node!(Value, self.expr(value)),
-            Items::Of { source, name, size } => {
-                node!(Of, self.expr(source), string(name), self.optional(size.as_deref()))
-            }
-            Items::Adapt { inner, name, count } => {
-                node!(Adapt, self.items(inner), string(name), self.optional(count.as_deref()))
-            }
-            Items::Cloned(inner, name, item) => {
-                node!(Cloned, self.items(inner), self.cloning(*item, name.span()))
-            }
-            Items::Zip(left, right) => node!(Zip, self.items(left), self.items(right)),
         }
     }
 
@@ -361,34 +412,60 @@ impl Describer {
         }
     }
 
-    fn patterns(&mut self, items: &[Pattern]) -> String {
-        list(items.iter().map(|item| self.pattern(item)))
+    fn pattern(&mut self, node: &Pattern) -> String {
+        self.alternatives(node, false).concat()
     }
 
-    fn pattern(&mut self, node: &Pattern) -> String {
+    /// Each combination of the alternatives of these patterns, as a list in which each follows its label.
+    fn combinations<'p>(&mut self, items: impl Iterator<Item = (String, &'p Pattern)>, apart: bool) -> Vec<String> {
+        let combined = items.fold(vec![Vec::new()], |earlier, (label, item)| {
+            let own = self.alternatives(item, apart);
+            let extended = |list: &Vec<String>| {
+                Vec::from_iter(own.iter().map(|own| [&list[..], &[format!("{label}{own}")]].concat()))
+            };
+            earlier.iter().flat_map(extended).collect()
+        });
+        combined.into_iter().map(list).collect()
+    }
+
+    /// The pattern, or if they are to be `apart`, one for each choice among its alternatives.
+    fn alternatives(&mut self, node: &Pattern, apart: bool) -> Vec<String> {
+        let mut listed = |items: &[Pattern]| self.combinations(items.iter().map(|item| (String::new(), item)), apart);
+        let each = |inner: Vec<String>, wrap: &dyn Fn(String) -> String| Vec::from_iter(inner.into_iter().map(wrap));
         match node {
-            Pattern::Wild => node!(Wild),
-            Pattern::None => node!(None),
-            Pattern::Bind { local, by_ref, inner, .. } => {
-                node!(Bind, local.0, by_ref, optional(inner.as_deref().map(|inner| self.pattern(inner))))
+            Pattern::Wild => vec![node!(Wild)],
+            Pattern::None => vec![node!(Construct, node!(Named, string("None")), list([]), "_")],
+            Pattern::Bind { local, by_ref, inner: None, .. } => vec![node!(Bind, local.0, by_ref, "_")],
+            Pattern::Bind { local, by_ref, inner: Some(inner), .. } => {
+                each(self.alternatives(inner, apart), &|inner| node!(Bind, local.0, by_ref, inner))
             }
-            Pattern::Equal(bound) => node!(Equal, self.bound(bound)),
+            Pattern::Equal(bound) => vec![node!(Equal, self.bound(bound))],
             Pattern::Range { low, high, inclusive } => {
                 let [low, high] = [low, high].map(|bound| optional(bound.as_ref().map(|bound| self.bound(bound))));
-                node!(Range, low, high, inclusive)
+                vec![node!(Range, low, high, inclusive)]
             }
-            Pattern::Deref { inner, .. } => node!(Deref, self.pattern(inner)),
-            Pattern::Tuple { items, rest } => node!(Construct, string(""), self.patterns(items), optional(*rest)),
-            Pattern::Array { items, rest } => node!(Array, self.patterns(items), optional(*rest)),
-            Pattern::Construct { path, items, rest } => {
-                node!(Construct, last_name(path), self.patterns(items), optional(*rest))
+            Pattern::Deref { inner, .. } => each(self.alternatives(inner, apart), &|inner| node!(Deref, inner)),
+            Pattern::Tuple { items, rest } => {
+                each(listed(items), &|items| node!(Construct, node!(Named, string("")), items, optional(*rest)))
             }
-            Pattern::Struct { fields, .. } => {
-                let field =
-                    |(member, inner): &(_, _)| format!("{} {}", string(member_name(member)), self.pattern(inner));
-                node!(Struct, list(fields.iter().map(field)))
+            Pattern::Array { items, rest, middle } => {
+                let (items, middle) = (listed(items), optional(middle.as_deref().map(|middle| self.pattern(middle))));
+                each(items, &|items| node!(Array, items, optional(*rest), middle))
             }
-            Pattern::Or(cases) => node!(Or, self.patterns(cases)),
+            Pattern::Construct { path, found, items, rest } => {
+                let items = listed(items);
+                let variant = match found {
+                    Some(found) => node!(Found, self.constructor(*found, path.span())),
+                    None => node!(Named, last_name(path)),
+                };
+                each(items, &|items| node!(Construct, variant, items, optional(*rest)))
+            }
+            Pattern::Struct { path, fields } => {
+                let fields = fields.iter().map(|(member, inner)| (string(member_name(member)) + " ", inner));
+                each(self.combinations(fields, apart), &|fields| node!(Struct, last_name(path), fields))
+            }
+            Pattern::Or(cases) if apart => cases.iter().flat_map(|case| self.alternatives(case, apart)).collect(),
+            Pattern::Or(cases) => each(listed(cases), &|cases| node!(Or, cases)),
         }
     }
 }

@@ -2,11 +2,18 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Error, GenericParam, Generics, Ident, Result, Signature, TypeParamBound, WherePredicate};
+use syn::{Error, GenericParam, Generics, Ident, Result, Signature};
 
-use crate::rewrite::mentions;
 use crate::syntax::{Body, parse_body};
-use crate::{describe, witness};
+use crate::{bounds, describe, witness};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Kernel,
+    Helper,
+    /// The library's own code, which has no untouched form and is in no scope of the user's.
+    Builtin,
+}
 
 pub struct Function {
     pub name: Ident,
@@ -15,7 +22,7 @@ pub struct Function {
     pub body: Body,
     /// Whether it is `#[track_caller]`, so that its faults are reported at its call.
     pub tracks_caller: bool,
-    pub is_builtin: bool,
+    pub role: Role,
     pub marker_name: Ident,
 }
 
@@ -26,23 +33,17 @@ impl Function {
         signature: &Signature,
         outer: &Generics,
         block: &syn::Block,
-        is_builtin: bool,
+        role: Role,
     ) -> Result<Self> {
         if let Some(keyword) = &signature.asyncness {
             return Err(Error::new_spanned(keyword, "kernels have no `async`; work-items wait with `kc.barrier()`"));
         }
-        let mut generics = outer.clone();
-        generics.params.extend(signature.generics.params.iter().cloned());
-        if let Some(own) = &signature.generics.where_clause {
-            generics.make_where_clause().predicates.extend(own.predicates.iter().cloned());
-        }
-        if !is_builtin {
-            require_bounds(&generics, signature)?;
-        }
+        let ((signature, _), is_builtin) = (bounds::with_named_parameters(signature), role == Role::Builtin);
+        let generics = all_generics(outer, &signature.generics);
         let tracks_caller = is_builtin || attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
-        let body = parse_body(signature, block, is_builtin)?;
+        let body = parse_body(&signature, &generics, block, is_builtin)?;
         let marker_name = Ident::new("__Marker", Span::call_site());
-        Ok(Self { name: signature.ident.clone(), body, generics, tracks_caller, is_builtin, marker_name })
+        Ok(Self { name: signature.ident, body, generics, tracks_caller, role, marker_name })
     }
 
     /// The marker of this instantiation.
@@ -57,10 +58,11 @@ impl Function {
 
     /// Implements `DeviceFn` for the marker.
     pub fn description(&self) -> TokenStream {
-        let (impl_generics, _, bounds) = self.generics.split_for_impl();
+        let generics = bounds::outliving(&self.generics);
+        let (impl_generics, _, bounds) = generics.split_for_impl();
         let marker = self.marker();
         let (facts, description) = (describe::facts_ident(self.name.span()), describe::function(self));
-        let statements = witness::around(&self.body, description);
+        let statements = witness::around(&self.body, &self.generics, description);
         quote! {
             impl #impl_generics __z::DeviceFn for #marker #bounds {
                 fn describe(#facts: &__z::Facts) -> &'static __z::Tree {
@@ -71,50 +73,38 @@ impl Function {
     }
 }
 
-/// Refuses a type parameter of a value that has only the standard library's bounds. rustc would find it too, but with
-/// an error for each use, and with advice to add a trait that is not the one to add.
-fn require_bounds(generics: &Generics, signature: &Signature) -> Result<()> {
-    const STANDARD: &str = "Copy Clone Sized Send Sync Default Debug PartialEq Eq PartialOrd Ord From Into Neg Not
-        Add Sub Mul Div Rem AddAssign SubAssign MulAssign DivAssign RemAssign";
-    let is_standard = |bound: &TypeParamBound| match bound {
-        TypeParamBound::Trait(bound) => {
-            bound.path.segments.last().is_some_and(|last| STANDARD.split_whitespace().any(|name| last.ident == name))
-        }
-        _ => true,
-    };
-    for param in generics.type_params() {
-        let name = param.ident.to_string();
-        let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-        let later = predicates.flat_map(|predicate| match predicate {
-            WherePredicate::Type(on) if mentions(on.bounded_ty.to_token_stream(), &name) => Some(&on.bounds),
-            _ => None,
-        });
-        let is_of_a_value = signature.inputs.iter().any(|input| mentions(input.to_token_stream(), &name));
-        if is_of_a_value && param.bounds.iter().chain(later.flatten()).all(is_standard) {
-            let remedy = "bound it by `Scalar`, `Int` or `Float`, or by `DeviceType` if it need not be a number";
-            return Err(Error::new_spanned(param, format!("`{name}` may be a type that kernels cannot use; {remedy}")));
-        }
+/// The generics of an `impl` and of a function in it together, with the bounds that kernels need.
+pub fn all_generics(outer: &Generics, own: &Generics) -> Generics {
+    let mut generics = outer.clone();
+    generics.params.extend(own.params.iter().cloned());
+    if let Some(own) = &own.where_clause {
+        generics.make_where_clause().predicates.extend(own.predicates.iter().cloned());
     }
-    Ok(())
+    bounds::add_to(&mut generics);
+    generics
 }
 
 /// The names of the type and const parameters.
-pub fn generic_arguments(generics: &Generics) -> TokenStream {
-    let names = generics.params.iter().filter_map(|param| match param {
+pub fn generic_names(generics: &Generics) -> impl Iterator<Item = &Ident> {
+    generics.params.iter().filter_map(|param| match param {
         GenericParam::Type(param) => Some(&param.ident),
         GenericParam::Const(param) => Some(&param.ident),
         GenericParam::Lifetime(_) => None,
-    });
+    })
+}
+
+pub fn generic_arguments(generics: &Generics) -> TokenStream {
+    let names = generic_names(generics);
     quote!(#(#names),*)
 }
 
 /// A zero-sized struct with the type and const parameters of `generics`, and none of their bounds.
 pub fn marker_struct(name: TokenStream, generics: &Generics) -> TokenStream {
     let params = generics.params.iter().filter_map(|param| match param {
-        GenericParam::Type(param) => Some(param.ident.to_token_stream()),
+        GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(#ident: ?::core::marker::Sized)),
         GenericParam::Const(syn::ConstParam { ident, ty, .. }) => Some(quote!(const #ident: #ty)),
         GenericParam::Lifetime(_) => None,
     });
     let types = generics.type_params().map(|param| &param.ident);
-    quote!(pub struct #name<#(#params),*>(::core::marker::PhantomData<fn() -> (#(#types,)*)>);)
+    quote!(pub struct #name<#(#params),*>(::core::marker::PhantomData<fn() -> (#(*const #types,)*)>);)
 }

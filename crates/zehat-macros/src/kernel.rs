@@ -8,7 +8,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Error, FnArg, GenericParam, Ident, ItemFn, Pat, Result, ReturnType, Type, parse_quote};
 
 use crate::conditional::{Disabled, is_enabled_item};
-use crate::function::{Function, generic_arguments};
+use crate::function::{Function, Role, generic_arguments};
 use crate::rewrite::{anonymous_lifetimes, mentions, slice_element, strip_hints, take_attribute, type_name, ungroup};
 use crate::syntax::is_primitive;
 use crate::{hidden, zehat};
@@ -88,9 +88,11 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut generics = item.sig.generics.clone();
     generics.params = generics.params.into_iter().filter(|param| !matches!(param, GenericParam::Lifetime(_))).collect();
     generics.type_params_mut().for_each(|param| param.bounds.push(parse_quote!('static)));
+    crate::bounds::add_to(&mut generics);
     let (name, unsafety, bounds) = (item.sig.ident.clone(), item.sig.unsafety, &generics.where_clause);
     let declarations = bindings.iter().map(|binding| &binding.declaration);
-    strip_hints(&mut item.block);
+    let mut item = item.into();
+    strip_hints(&mut item);
     Ok(quote! {
         #[allow(dead_code, clippy::too_many_arguments)]
         const _: () = { #item };
@@ -109,7 +111,7 @@ fn definition(item: &ItemFn, options: &Options, specialized: &[bool], bindings: 
     if let ReturnType::Type(_, ty) = &item.sig.output {
         return Err(Error::new_spanned(ty, "a kernel returns nothing; write its results to a `&mut [T]` parameter"));
     }
-    let function = Function::parse(&[], &item.sig, &Default::default(), &item.block, false)?;
+    let function = Function::parse(&[], &item.sig, &Default::default(), &item.block, Role::Kernel)?;
     let checks = function.body.params.iter().map(|param| check_parameter(&param.ty)).collect::<Result<Vec<_>>>()?;
     let Options { local, sub_group, fast_math, large_registers } = options;
     let (items, marker) = ([function.declaration(), function.description()], function.marker());

@@ -4,6 +4,7 @@
 //! into a small tree (`syntax`). From the tree come a `witness`, which makes rustc resolve every type, constant and
 //! callee, and a description (`describe`) that the library compiles into the op model.
 
+mod bounds;
 mod builtins;
 mod conditional;
 mod derive;
@@ -39,7 +40,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     })
 }
 
-/// Lets kernels call a function, or the methods and operators of an `impl`. The host can still call them.
+/// Lets kernels call a function, or the methods and operators of an `impl` or a trait. The host can still call them.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute("device", options.into(), item.into(), |options, item| {
@@ -76,7 +77,7 @@ fn attribute(name: &str, options: Tokens, item: Tokens, expand: fn(Tokens, Token
     }
 }
 
-/// Lets kernels use a struct or a fieldless enum as a local value, and take it by value if it holds no reference.
+/// Lets kernels use a struct or an enum as a local value, and take it by value if it holds no reference.
 #[proc_macro_derive(DeviceType)]
 pub fn derive_device_type(item: TokenStream) -> TokenStream {
     derive::run(item.into(), derive::device_type).into()

@@ -3,7 +3,7 @@
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, ExprForLoop, Ident, Lifetime, PathArguments, Type, parse_quote};
+use syn::{Attribute, ExprForLoop, Ident, Item, Lifetime, PathArguments, Type, parse_quote};
 
 /// Spells out `Self` and its associated types, so that code from an `impl` can stand outside it.
 pub fn replace_self(tokens: TokenStream, self_type: &Type, associated: &[(Ident, Type)]) -> TokenStream {
@@ -19,8 +19,10 @@ pub fn replace_self(tokens: TokenStream, self_type: &Type, associated: &[(Ident,
                 copy.to_tokens(&mut output);
             }
             TokenTree::Ident(ident) if ident == "Self" => {
+                let is_colon = |token: &TokenTree| matches!(token, TokenTree::Punct(colon) if colon.as_char() == ':');
+                let is_owner = matches!(after, [first, second, ..] if is_colon(first) && is_colon(second));
                 let member = match after {
-                    [TokenTree::Punct(colon), _, TokenTree::Ident(member), ..] if colon.as_char() == ':' => {
+                    [_, _, TokenTree::Ident(member), ..] if is_owner => {
                         associated.iter().find(|(name, _)| name == member)
                     }
                     _ => None,
@@ -28,7 +30,15 @@ pub fn replace_self(tokens: TokenStream, self_type: &Type, associated: &[(Ident,
                 match member {
                     Some((_, ty)) => {
                         rest = &after[3..];
-                        output.extend(replace_self(with_turbofish(ty), self_type, &[]));
+                        let others =
+                            Vec::from_iter(associated.iter().filter(|(_, other)| !std::ptr::eq(other, ty)).cloned());
+                        let spelled = replace_self(with_turbofish(ty), self_type, &others);
+                        let needs_brackets =
+                            rest.first().is_some_and(is_colon) && !matches!(ungroup(ty), Type::Path(_));
+                        output.extend(if needs_brackets { quote!(<#spelled>) } else { spelled });
+                    }
+                    None if is_owner && !matches!(ungroup(self_type), Type::Path(_)) => {
+                        output.extend(quote!(<#self_type>))
                     }
                     None => output.extend(with_turbofish(self_type)),
                 }
@@ -102,7 +112,7 @@ pub fn take_attribute(attributes: &mut Vec<Attribute>, name: &str) -> bool {
 }
 
 /// Removes the attributes that only we understand.
-pub fn strip_hints(block: &mut Block) {
+pub fn strip_hints(item: &mut Item) {
     struct Strip;
     impl VisitMut for Strip {
         fn visit_expr_for_loop_mut(&mut self, node: &mut ExprForLoop) {
@@ -110,5 +120,5 @@ pub fn strip_hints(block: &mut Block) {
             visit_mut::visit_expr_for_loop_mut(self, node);
         }
     }
-    Strip.visit_block_mut(block);
+    Strip.visit_item_mut(item);
 }

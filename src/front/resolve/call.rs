@@ -1,50 +1,105 @@
-//! What a twin tells of a call, and the way from a receiver to the method that is called.
+//! What a twin tells of a call.
 
+use std::any::type_name;
 use std::marker::PhantomData;
-use std::ops::Deref;
 
-use super::{DeviceFn, DeviceType, Slot, Type, never_called, op};
-use crate::lang::{Local, LocalSlice};
+use super::{DeviceFn, DeviceType, Fact, NoTwin, Slot, never_called, op};
 
 /// The callee; how it takes its receiver, or for a free function the struct beside it; and `fn(&()) -> Output`.
 pub struct Call<Callee, Subject, Returns>(PhantomData<(Callee, Subject, Returns)>);
+
+/// Stands for an output with an `impl Trait` in it.
+pub struct Hidden;
 
 /// How a method of `Own` takes its receiver.
 pub mod takes {
     use super::PhantomData;
 
     pub struct Nothing;
+    pub struct Beside<Struct>(PhantomData<Struct>);
     pub struct Value<Own: ?Sized>(PhantomData<Own>);
     pub struct Shared<Own: ?Sized>(PhantomData<Own>);
     pub struct Mutable<Own: ?Sized>(PhantomData<Own>);
 }
 
-use takes::{Mutable, Nothing, Shared, Value};
+use takes::{Beside, Mutable, Nothing, Shared, Value};
 
 pub trait Takes {
-    /// What an indexing means in the receiver.
-    type Index;
+    type Own: ?Sized;
+    /// What an indexing or a dereference means in the receiver.
+    type Op: op::Accessing;
+    const IS_VALUE: bool = false;
 
-    fn receiver() -> Type;
+    /// Whether the function of this name is the one that the twin belongs to.
+    fn belongs_to(_function: &str) -> bool {
+        true
+    }
 }
 
 macro_rules! takes {
-    ($([$($generics:tt)*] $takes:ty => $receiver:ty, $index:ty;)*) => {$(
+    ($([$($generics:tt)*] $takes:ty => $own:ty, $op:ty { $($item:item)? })*) => {$(
         impl<$($generics)*> Takes for $takes {
-            type Index = $index;
-
-            fn receiver() -> Type {
-                <$receiver>::describe()
-            }
+            type Own = $own;
+            type Op = $op;
+            $($item)?
         }
     )*};
 }
 
 takes! {
-    [] Nothing => (), op::Index;
-    [T: DeviceType] Value<T> => T, op::Index;
-    [T: DeviceType + ?Sized] Shared<T> => &T, op::Index;
-    [T: DeviceType + ?Sized] Mutable<T> => &mut T, op::IndexMut;
+    [] Nothing => (), op::Index {}
+    [T: ?Sized] Value<T> => T, op::Index { const IS_VALUE: bool = true; }
+    [T: ?Sized] Shared<T> => T, op::Index {}
+    [T: ?Sized] Mutable<T> => T, op::IndexMut {}
+    [S] Beside<S> => (), op::Index {
+        /// The two have one path, unless an unmarked function shadows a marked one. No type tells that.
+        fn belongs_to(function: &str) -> bool {
+            let generics = function.strip_prefix(type_name::<S>().trim_end_matches("<()>"));
+            generics.is_some_and(|generics| generics.is_empty() || generics.starts_with('<'))
+        }
+    }
+}
+
+pub fn result_of<'any, F, K, Returns: FnOnce(&'any ()) -> Output, Output>(
+    _: Slot<Call<F, K, Returns>>,
+) -> Slot<Output> {
+    []
+}
+
+/// A call of a method that takes a `&T`.
+pub fn shared<T>(_: Slot<T>) -> Slot<Call<(), Shared<T>, ()>> {
+    []
+}
+
+/// A receiver on which the twins of a number's own methods are found before any trait's.
+pub struct OwnFirst<T: ?Sized>(PhantomData<T>);
+
+pub fn own_first<T: ?Sized>(_receiver: &T) -> OwnFirst<T> {
+    never_called()
+}
+
+impl<T: ?Sized> std::ops::Deref for OwnFirst<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        never_called()
+    }
+}
+
+/// A function that the translator implements. `Returns` is `fn(&()) -> Output`.
+pub struct Primitive<Name, Returns>(PhantomData<(Name, Returns)>);
+
+pub trait PrimitiveName {
+    /// That of its `impl` or trait, and its own.
+    const NAME: [&'static str; 2];
+}
+
+impl<Name: PrimitiveName, Returns: FnOnce(&'static ()) -> Output, Output: DeviceType> DeviceFn
+    for Primitive<Name, Returns>
+{
+    fn fact() -> Fact {
+        Fact::Primitive(Name::NAME, Output::describe())
+    }
 }
 
 /// The one bound of every trait of twins, since rustc words an error as we ask only if one trait is lacking.
@@ -52,93 +107,9 @@ takes! {
 #[diagnostic::on_unimplemented(
     message = "kernels cannot call this function of `{Self}`",
     label = "it is neither built in nor in an `impl` marked `#[device]`",
-    note = "if it is yours, put `#[device]` on the `impl` that defines it; if not, write it as a `#[device] fn`"
+    note = "if it is yours, put `#[device]` on its `impl`, and on its trait if it has one; if not, write it as a `#[device] fn`"
 )]
 pub trait InKernels<Class> {}
-
-/// What a method returns where no other of its name is.
-pub struct Vacant;
-
-#[diagnostic::on_unimplemented(
-    message = "kernels cannot call the method that Rust picks here",
-    label = "it hides one of the same name that kernels have",
-    note = "rename it, and put `#[device]` on its `impl` or write it as a `#[device] fn`"
-)]
-pub trait AllVacant {}
-
-#[diagnostic::do_not_recommend]
-impl AllVacant for (Vacant, Vacant) {}
-#[diagnostic::do_not_recommend]
-impl AllVacant for (Vacant, Vacant, Vacant) {}
-
-pub fn vacant(_: impl AllVacant) {}
-
-/// Rust's search for a method, at `Level`. It dereferences as the receiver does, and keeps the last three levels that
-/// it left. `Quiet` stands for a type that was not passed.
-pub struct Way<Level: ?Sized, Takes, Levels, Quiet>(PhantomData<(Takes, Levels, Quiet, Level)>);
-
-pub fn way<Quiet, Receiver: ?Sized, Callee, Takes, Returns>(
-    _: Slot<Receiver>,
-    _: Slot<Call<Callee, Takes, Returns>>,
-) -> Way<Receiver, Takes, (Quiet, Quiet, Quiet), Quiet> {
-    never_called()
-}
-
-macro_rules! levels {
-    ($([$($generics:tt)*] $level:ty => $next:ty;)*) => {$(
-        impl<$($generics)*, K, A, B, C, Q> Deref for Way<$level, K, (A, B, C), Q> {
-            type Target = Way<$next, K, ($level, A, B), Q>;
-
-            fn deref(&self) -> &Self::Target {
-                never_called()
-            }
-        }
-    )*};
-}
-
-levels! {
-    ['a, T: ?Sized] &'a T => T;
-    ['a, T: ?Sized] &'a mut T => T;
-    [T, const N: usize] Local<T, N> => [T; N];
-    [T] LocalSlice<T> => [T];
-    [T, const N: usize] [T; N] => [T];
-}
-
-macro_rules! ends {
-    ($([$($generics:tt)*] $level:ty, $takes:ty => $first:ty, $second:ty;)*) => {$(
-        #[allow(clippy::extra_unused_lifetimes)]
-        impl<'a, $($generics)*, A, B, C, Q> Way<$level, $takes, (A, B, C), Q> {
-            /// The levels that were left, and then the forms of this one that come before the method's own.
-            pub fn passed(&self) -> (A, B, C, $first, $second) {
-                never_called()
-            }
-        }
-    )*};
-}
-
-ends! {
-    [T] T, Value<T> => Q, Q;
-    [T: ?Sized] &'a T, Shared<T> => Q, Q;
-    [T: ?Sized] &'a mut T, Mutable<T> => Q, Q;
-    [T] T, Shared<T> => T, Q;
-    [T: 'a] T, Mutable<T> => T, &'a T;
-    [T] [T], Shared<[T]> => Q, Q;
-    [T: 'a] [T], Mutable<[T]> => Q, &'a [T];
-}
-
-/// No type has it. It only words the error for a way that has no end.
-#[diagnostic::on_unimplemented(
-    message = "kernels cannot reach a method through a `Deref` of yours",
-    label = "Rust finds it only on the target",
-    note = "call it on the field that the `Deref` leads to"
-)]
-pub trait OwnMethod {}
-
-pub trait ThroughDeref {
-    fn passed(&self) {}
-}
-
-impl<T: OwnMethod> ThroughDeref for T {}
 
 /// What the name of a function without `#[device]` resolves to.
 pub struct Unmarked;
@@ -155,13 +126,15 @@ pub trait Marked {}
 
 impl DeviceFn for Unmarked {}
 
-type UnmarkedCall<Output> = Slot<Call<Unmarked, Unmarked, fn(&()) -> Output>>;
+type UnmarkedCall<Output> = Slot<Call<Unmarked, Nothing, fn(&()) -> Output>>;
 
 macro_rules! stand_ins {
     ($($name:ident($($argument:ident)*))*) => {
         #[allow(clippy::too_many_arguments)]
         impl Unmarked {
             pub const KERNELS_CANNOT_RECURSE_USE_A_LOOP: () = ();
+            #[allow(non_upper_case_globals)]
+            pub const as_value: NoTwin = NoTwin;
             $(pub fn $name<Output, Item, $($argument),*>($(_: $argument,)* _: Item, _: UnmarkedCall<Output>) -> Output
             where
                 for<'any> &'any Self: Marked,
@@ -173,6 +146,8 @@ macro_rules! stand_ins {
         #[allow(clippy::too_many_arguments)]
         impl Refused {
             pub const KERNELS_CANNOT_RECURSE_USE_A_LOOP: () = ();
+            #[allow(non_upper_case_globals)]
+            pub const as_value: NoTwin = NoTwin;
             $(pub fn $name<Output, Item, $($argument),*>($(_: $argument,)* _: Item, _: UnmarkedCall<Output>) -> Output {
                 never_called()
             })*

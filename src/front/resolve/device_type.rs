@@ -5,7 +5,7 @@ use std::rc::Rc;
 use half::{bf16, f16};
 
 use super::ty::discriminant_type;
-use super::{Clones, Cloning, Comparable, Comparison, Compound, CompoundKind, HasField, Number, Pointing, Type};
+use super::{Clones, Cloning, Compares, Comparison, Compound, CompoundKind, HasField, Number, Pointing, Type};
 use crate::lang::number::Primitive;
 use crate::lang::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
 
@@ -21,20 +21,12 @@ use crate::lang::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
     message = "kernels cannot use the type `{Self}`",
     label = "not a type of the kernel language",
     note = "kernels have numbers of up to 64 bits, `bool`, tuples, arrays, slices, references and `Option`",
-    note = "for a struct or a fieldless enum of yours, add `#[derive(DeviceType)]`"
+    note = "for a struct or an enum of yours, add `#[derive(DeviceType)]`"
 )]
 pub unsafe trait DeviceType {
-    /// What is left once references are looked through: where methods and indexing are looked up.
-    #[doc(hidden)]
-    type Base: ?Sized;
-
     /// How many words [`Self::scalars`] gives, taking slices as empty.
     #[doc(hidden)]
     const SCALARS: usize;
-
-    /// How many references lead to [`Self::Base`].
-    #[doc(hidden)]
-    const INDIRECTIONS: usize = 0;
 
     #[doc(hidden)]
     const REACHES_ATOMICS: bool = false;
@@ -75,7 +67,7 @@ pub fn discriminant_bits(discriminants: &[i128], value: i128) -> u64 {
     value as u64 & discriminant_type(discriminants).mask()
 }
 
-fn scalars_or_zeros<T: DeviceType>(value: Option<&T>, sink: &mut impl FnMut(u64)) {
+pub fn scalars_or_zeros<T: DeviceType>(value: Option<&T>, sink: &mut impl FnMut(u64)) {
     match value {
         Some(value) => value.scalars(sink),
         None => (0..T::SCALARS).for_each(|_| sink(0)),
@@ -84,10 +76,9 @@ fn scalars_or_zeros<T: DeviceType>(value: Option<&T>, sink: &mut impl FnMut(u64)
 
 /// Implements the trait. Each description and its words agree, which is all that its safety asks.
 macro_rules! device_types {
-    ($([$($generics:tt)*] $ty:ty $({ $($constant:item)* })? => $base:ty, $count:expr, $description:expr, |$this:pat_param, $sink:pat_param| $scalars:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty $({ $($constant:item)* })? => $count:expr, $description:expr, |$this:pat_param, $sink:pat_param| $scalars:expr;)*) => {$(
         // SAFETY: see the macro's description.
         unsafe impl<$($generics)*> DeviceType for $ty {
-            type Base = $base;
             const SCALARS: usize = $count;
             $($($constant)*)?
 
@@ -104,24 +95,19 @@ macro_rules! device_types {
     )*};
 }
 
+pub(super) use device_types;
+
 macro_rules! made_of {
     ($($part:ident)*) => { const REACHES_ATOMICS: bool = false $(|| $part::REACHES_ATOMICS)*; };
 }
 
-macro_rules! pointer_to {
-    ($to:ident) => {
-        const INDIRECTIONS: usize = 1 + $to::INDIRECTIONS;
-        made_of!($to);
-    };
-}
-
 macro_rules! numbers {
     ($($ty:ty: $number:expr),*) => {$(
-        device_types!([] $ty => Self, 1, Type::Number($number), |value, sink| sink(value.__to_word()););
+        device_types!([] $ty => 1, Type::Number($number), |value, sink| sink(value.__to_word()););
         impl ByValue for $ty {}
-        impl Comparable for $ty {
-            const IS_NUMBER: bool = true;
-        }
+        impl Clones for $ty {}
+        #[diagnostic::do_not_recommend]
+        impl<Op> Compares<Op, Self> for $ty {}
     )*};
 }
 
@@ -142,34 +128,34 @@ fn atomic(of: Type) -> Type {
 }
 
 device_types! {
-    [] bool => Self, 1, Type::BOOL, |value, sink| sink(u64::from(*value));
-    [] KernelContext => Self, 0, positional(CompoundKind::Context, []), |_, _| ();
+    [] bool => 1, Type::BOOL, |value, sink| sink(u64::from(*value));
+    [] KernelContext => 0, positional(CompoundKind::Context, []), |_, _| ();
     [T: AtomicElement] Atomic<T> { const REACHES_ATOMICS: bool = true; }
-        => Self, 1, atomic(T::describe()), |cell, sink| cell.load().scalars(sink);
-    [T: DeviceType + ?Sized] &T { pointer_to!(T); } => T::Base, T::SCALARS, Type::pointer(T::describe(), Pointing::Shared),
+        => 1, atomic(T::describe()), |cell, sink| cell.load().scalars(sink);
+    [T: DeviceType + ?Sized] &T { made_of!(T); } => T::SCALARS, Type::pointer(T::describe(), Pointing::Shared),
         |to, sink| T::scalars(to, sink);
-    [T: DeviceType + ?Sized] &mut T { pointer_to!(T); }
-        => T::Base, T::SCALARS, Type::pointer(T::describe(), Pointing::Mutable),
+    [T: DeviceType + ?Sized] &mut T { made_of!(T); }
+        => T::SCALARS, Type::pointer(T::describe(), Pointing::Mutable),
         |to, sink| T::scalars(to, sink);
-    [T: DeviceType, const N: usize] Local<T, N> => [T; N], 0, Type::pointer(<[T; N]>::describe(), Pointing::Local),
+    [T: DeviceType, const N: usize] Local<T, N> => 0, Type::pointer(<[T; N]>::describe(), Pointing::Local),
         |_, _| ();
-    [T: DeviceType] LocalSlice<T> => [T], 0, Type::pointer(<[T]>::describe(), Pointing::Local), |_, _| ();
+    [T: DeviceType] LocalSlice<T> => 0, Type::pointer(<[T]>::describe(), Pointing::Local), |_, _| ();
     [T: DeviceType, const N: usize] [T; N] { made_of!(T); }
-        => Self, T::SCALARS * N, Type::Array(Rc::new(T::describe()), N),
+        => T::SCALARS * N, Type::Array(Rc::new(T::describe()), N),
         |items, sink| items.iter().for_each(|item| item.scalars(sink));
-    [T: DeviceType] [T] { made_of!(T); } => Self, 1, Type::Slice(Rc::new(T::describe())), |items, sink| {
+    [T: DeviceType] [T] { made_of!(T); } => 1, Type::Slice(Rc::new(T::describe())), |items, sink| {
         sink(items.len() as u64);
         items.iter().for_each(|item| item.scalars(sink));
     };
     [T: DeviceType] Option<T> { made_of!(T); }
-        => Self, 1 + T::SCALARS, positional(CompoundKind::Option, [Type::BOOL, T::describe()]),
+        => 1 + T::SCALARS, Type::of::<Self>(&[(0, T::describe())]),
         |option, sink| {
             sink(option.is_some().into());
             scalars_or_zeros(option.as_ref(), sink);
         };
-    [T: DeviceType, E: DeviceType] Result<T, E> { made_of!(T E); } => Self, 1 + T::SCALARS + E::SCALARS,
-        positional(CompoundKind::Result, [Type::BOOL, T::describe(), E::describe()]), |result, sink| {
-            sink(result.is_ok().into());
+    [T: DeviceType, E: DeviceType] Result<T, E> { made_of!(T E); } => 1 + T::SCALARS + E::SCALARS,
+        Type::of::<Self>(&[(0, T::describe()), (0, E::describe())]), |result, sink| {
+            sink(result.is_err().into());
             scalars_or_zeros(result.as_ref().ok(), sink);
             scalars_or_zeros(result.as_ref().err(), sink);
         };
@@ -179,34 +165,23 @@ impl ByValue for bool {}
 impl<T: ByValue, const N: usize> ByValue for [T; N] {}
 impl<T: ByValue> ByValue for Option<T> {}
 
-impl Comparable for bool {
-    const IS_NUMBER: bool = true;
-}
+impl<T: ByValue, E: ByValue> ByValue for Result<T, E> {}
 
-impl<T: Comparable + ?Sized> Comparable for &T {
-    fn comparison() -> Comparison {
-        T::comparison()
-    }
-}
-
-impl<T: Comparable> Comparable for [T] {
-    fn comparison() -> Comparison {
-        Comparison::Parts(vec![T::comparison()])
-    }
-}
-
+impl<Op> Compares<Op, Self> for bool {}
+impl Clones for bool {}
 impl<T: ?Sized> Clones for &T {}
 
 /// The standard library compares and clones these part by part.
 macro_rules! by_parts {
-    ($([$($name:ident)* $(; $len:ident)?] $ty:ty: $($part:ty),*;)*) => {$(
-        impl<$($name: Comparable,)* $(const $len: usize)?> Comparable for $ty {
+    ($([$($name:ident)*] $ty:ty: $($part:ty),*;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<Op, $($name: Compares<Op, $name>),*> Compares<Op, Self> for $ty {
             fn comparison() -> Comparison {
-                Comparison::Parts(vec![$(<$part>::comparison()),*])
+                Comparison::of_parts([$(<$part as Compares<Op, $part>>::comparison()),*])
             }
         }
 
-        impl<$($name: Clones,)* $(const $len: usize)?> Clones for $ty {
+        impl<$($name: Clones),*> Clones for $ty {
             fn cloning() -> Cloning {
                 Cloning::of_parts([$(<$part>::cloning()),*])
             }
@@ -215,15 +190,20 @@ macro_rules! by_parts {
 }
 
 by_parts! {
-    [T; N] [T; N]: T;
     [T] Option<T>: bool, T;
     [T E] Result<T, E>: bool, T, E;
+}
+
+impl<T: Clones, const N: usize> Clones for [T; N] {
+    fn cloning() -> Cloning {
+        Cloning::of_parts([T::cloning()])
+    }
 }
 
 macro_rules! tuples {
     ($(($($name:ident $position:tt)*))*) => {$(
         device_types! {
-            [$($name: DeviceType),*] ($($name,)*) { made_of!($($name)*); } => Self, 0 $(+ $name::SCALARS)*,
+            [$($name: DeviceType),*] ($($name,)*) { made_of!($($name)*); } => 0 $(+ $name::SCALARS)*,
                 positional(CompoundKind::Tuple, [$($name::describe()),*]),
                 |_items, _sink| { $(_items.$position.scalars(_sink);)* };
         }

@@ -3,13 +3,10 @@
 use std::any::type_name;
 use std::cell::RefCell;
 
-use super::{Call, Cloning, Comparison, DeviceType, Operator, Slot, Takes, Tree, Type, never_called};
+use super::*;
 
 /// One instantiation of a kernel, a helper, a method or an operator.
 pub trait DeviceFn {
-    /// Its name, if the translator implements it.
-    const PRIMITIVE: Option<&'static str> = None;
-
     /// Appends the facts that the tree refers to by position.
     fn describe(_facts: &Facts) -> &'static Tree {
         never_called()
@@ -26,18 +23,39 @@ pub enum Fact {
     Type(Type),
     /// With the words of [`DeviceType::scalars`].
     Constant(Type, Vec<u64>),
-    Callee(Describe),
-    /// An operator of numbers, arrays or slices.
-    Operator,
-    Primitive {
-        name: &'static str,
-        receiver: Type,
-        output: Type,
-    },
-    Comparison(Comparison),
+    /// A constant of this variant, whose fields cannot be read.
+    Variant(Type, usize),
+    /// A constant that is this callee.
+    Function(Box<Fact>),
+    Route(Route),
+    /// A callee, with the route to its first operand.
+    Routed(Route, Box<Fact>),
     Cloning(Cloning),
-    /// The function of this name, which hides one that is marked `#[device]`.
+
+    // The rest are callees.
+    Callee(Describe),
+    /// An operator of numbers, arrays or slices, with the type that it converts to.
+    Operator(Type),
+    /// With its family and name, and the type of its result.
+    Primitive([&'static str; 2], Type),
+    Constructor(Type, usize),
+    Identity,
+    /// As a callee, it is `partial_cmp`.
+    Comparison(Comparison),
+    /// Makes an iterator with this callee, and has it carry its own `next` if it is the user's.
+    Items(Box<Fact>, Option<Own>),
+    /// The function of this name, which is taken for one that is marked `#[device]`.
     Unmarked(&'static str),
+}
+
+impl Fact {
+    pub(crate) fn callee(&self) -> Option<Describe> {
+        match self {
+            Self::Callee(describe) => Some(*describe),
+            Self::Routed(_, inner) => inner.callee(),
+            _ => None,
+        }
+    }
 }
 
 /// Each method appends exactly one fact. A function may make thousands of calls, so none is inlined, and none takes
@@ -46,79 +64,100 @@ pub enum Fact {
 pub struct Facts(RefCell<Vec<Fact>>);
 
 impl Facts {
-    fn push(&self, fact: Fact) {
-        self.0.borrow_mut().push(fact);
-    }
-
     pub(crate) fn into_vec(self) -> Vec<Fact> {
         self.0.into_inner()
     }
 
     #[inline(never)]
+    pub fn add(&self, fact: Fact) {
+        self.0.borrow_mut().push(fact);
+    }
+
+    #[inline(never)]
     pub fn ty<T: DeviceType + ?Sized>(&self, _: Slot<T>) {
-        self.push(Fact::Type(T::describe()));
+        self.add(Fact::Type(T::describe()));
     }
 
     #[inline(never)]
-    pub fn constant<T: DeviceType>(&self, value: &T) {
-        const { assert!(!T::REACHES_ATOMICS, "a kernel cannot use a constant or a `static` with atomics; pass a buffer") };
-        let mut words = Vec::new();
-        value.scalars(&mut |word| words.push(word));
-        self.push(Fact::Constant(T::describe(), words));
+    pub fn named<Twin: Names<T>, T>(&self, _: Slot<Twin>, value: &T) {
+        self.add(Twin::fact(value));
     }
 
     #[inline(never)]
-    pub fn call<'any, F: DeviceFn, K: Takes, Returns, Output: DeviceType>(&self, _: Slot<Call<F, K, Returns>>)
-    where
-        Returns: FnOnce(&'any ()) -> Output,
-    {
-        let primitive = |name| Fact::Primitive { name, receiver: K::receiver(), output: Output::describe() };
-        self.push(F::PRIMITIVE.map_or_else(F::fact, primitive));
+    pub fn braced<T: Shape>(&self, outline: Fact, _: Slot<T>) {
+        self.add(outline);
     }
 
-    /// The struct and the function have one path, unless an unmarked function shadows a marked one. No type tells that.
     #[inline(never)]
-    pub fn function<F: DeviceFn, Beside, Returns, Item>(&self, _: Slot<Call<F, Beside, Returns>>, _: Slot<Item>) {
-        let generics = type_name::<Item>().strip_prefix(type_name::<Beside>());
-        let is_marked = generics.is_some_and(|generics| generics.is_empty() || generics.starts_with('<'));
-        self.push(if is_marked { F::fact() } else { Fact::Unmarked(type_name::<Item>()) });
+    pub fn constructor<Item, T: Shape>(&self, outline: Fact, _: Slot<Item>, _: Slot<T>) {
+        let Fact::Type(ty) = outline else { unreachable!("an outline is a type") };
+        self.add(constructor::<T>(ty, type_name::<Item>()));
+    }
+
+    #[inline(never)]
+    pub fn call<F: DeviceFn, K, Returns>(&self, _: Slot<Call<F, K, Returns>>) {
+        self.add(F::fact());
+    }
+
+    #[inline(never)]
+    pub fn function<F: DeviceFn, K: Takes, Returns, Item>(&self, _: Slot<Call<F, K, Returns>>, _: Slot<Item>) {
+        self.add(callee_of::<F, K, Item>());
+    }
+
+    #[inline(never)]
+    pub fn method<F: DeviceFn, K: Takes, Returns, L: ?Sized, Way: Steps<K::Op>>(
+        &self,
+        _: Slot<Call<F, K, Returns>>,
+        _: Slot<Reached<L, Way>>,
+    ) {
+        self.add(Fact::Routed(Route { reads: K::IS_VALUE, ..Route::of::<K::Op, Way>() }, Box::new(F::fact())));
     }
 
     #[inline(never)]
     pub fn operator<Op, L: Operator<Op, R> + ?Sized, R: ?Sized>(&self, _: Op, _: Slot<L>, _: Slot<R>) {
-        self.push(L::Callee::fact());
+        self.add(L::fact());
     }
 
     #[inline(never)]
-    pub fn comparison<Op, L, R>(&self, op: Op, _: Slot<L>, _: Slot<R>)
-    where
-        L: DeviceType<Base: Operator<Op, R::Base>> + ?Sized,
-        R: DeviceType + ?Sized,
-    {
-        // The standard library looks through references in pairs, so anything else is an `impl` of the user's.
-        const { assert!(L::INDIRECTIONS == R::INDIRECTIONS, "kernels cannot compare a value with a reference; add a `*`") };
-        self.operator::<Op, L::Base, R::Base>(op, [], []);
+    pub fn conversion<From: ConvertsInto<To>, To>(&self, _: Slot<From>, _: Slot<To>) {
+        self.add(From::fact());
     }
 
     #[inline(never)]
-    pub fn indexing<Op, T, I>(&self, op: Op, _: Slot<T>, index: Slot<I>)
-    where
-        T: DeviceType<Base: Operator<Op, I>> + ?Sized,
-    {
-        self.operator::<Op, T::Base, I>(op, [], index);
+    pub fn comparison<Op, L: Compares<Op, R> + ?Sized, R: ?Sized>(&self, _: Op, _: Slot<L>, _: Slot<R>) {
+        self.add(Fact::Comparison(L::comparison()));
     }
 
-    /// An indexing in the receiver of a call.
     #[inline(never)]
-    pub fn receiver_indexing<F, K: Takes, Returns, T, I>(&self, _: Slot<Call<F, K, Returns>>, _: Slot<T>, _: Slot<I>)
+    pub fn route<A: Accesses, L: ?Sized, Way: Steps<A::Op>>(&self, _: Slot<A>, _: Slot<Reached<L, Way>>) {
+        self.add(Fact::Route(Route::of::<A::Op, Way>()));
+    }
+
+    #[inline(never)]
+    pub fn dereferencing<A: Accesses, L: Level<A::Op> + ?Sized>(&self, _: Slot<A>, _: Slot<L>) {
+        self.add(Fact::Route(Route::of::<A::Op, Left<L, ()>>()));
+    }
+
+    #[inline(never)]
+    pub fn indexing<A: Accesses, L, Way: Steps<A::Op>, I>(&self, _: Slot<A>, _: Slot<Reached<L, Way>>, _: Slot<I>)
     where
-        T: DeviceType<Base: Operator<K::Index, I>> + ?Sized,
+        L: Operator<A::Op, I> + ?Sized,
     {
-        self.push(<T::Base as Operator<K::Index, I>>::Callee::fact());
+        self.add(Fact::Routed(Route::of::<A::Op, Way>(), Box::new(L::fact())));
+    }
+
+    #[inline(never)]
+    pub fn coercion<Op: op::Accessing, Way: Steps<Op>>(&self, _: Slot<Reborrowed<Op, Way>>) {
+        self.add(Fact::Route(Route::of::<Op, Way>()));
+    }
+
+    #[inline(never)]
+    pub fn items<T: IntoIterates>(&self, _: Slot<T>) {
+        self.add(items::<T>());
     }
 
     #[inline(never)]
     pub fn cloning(&self, how: Cloning) {
-        self.push(Fact::Cloning(how));
+        self.add(Fact::Cloning(how));
     }
 }

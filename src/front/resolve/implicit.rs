@@ -1,130 +1,6 @@
 //! What Rust does to a value with no call to show for it, or on the strength of its type alone.
-//!
-//! An inherent method is preferred to a trait's, but only where its bounds hold. So each pair of methods here asks rustc
-//! whether a type has a trait.
 
-use half::{bf16, f16};
-
-use super::tree::Operator;
-use super::{Describe, Slot, discriminant_bits};
-
-/// How the values of a type compare.
-pub enum Comparison {
-    /// As the numbers in it do, in order.
-    Plain,
-    /// One for each field, or for the element. A tag is the first field.
-    Parts(Vec<Comparison>),
-    /// A fieldless enum: the bits of each variant, and the host's own verdict on the variants at two positions.
-    Table(Vec<u64>, Verdict),
-}
-
-pub type Verdict = fn(Operator, usize, usize) -> Option<bool>;
-
-impl Comparison {
-    pub fn of_enum(discriminants: &[i128], verdict: Verdict) -> Self {
-        Self::Table(discriminants.iter().map(|value| discriminant_bits(discriminants, *value)).collect(), verdict)
-    }
-
-    pub(crate) fn part(&self, position: usize) -> &Self {
-        if let Self::Parts(parts) = self { &parts[position] } else { self }
-    }
-}
-
-/// Has the standard library's comparisons, or is an enum.
-pub trait Comparable {
-    #[doc(hidden)]
-    const IS_NUMBER: bool = false;
-
-    #[doc(hidden)]
-    fn comparison() -> Comparison {
-        Comparison::Plain
-    }
-}
-
-pub struct Compared<'a, T>(pub &'a T, pub &'a T);
-
-impl<T: PartialEq> Compared<'_, T> {
-    pub fn equality(&self, op: Operator) -> Option<bool> {
-        match op {
-            Operator::Eq => Some(*self.0 == *self.1),
-            Operator::Ne => Some(*self.0 != *self.1),
-            _ => None,
-        }
-    }
-}
-
-impl<T: PartialOrd> Compared<'_, T> {
-    pub fn order(&self, op: Operator) -> Option<bool> {
-        match op {
-            Operator::Lt => Some(*self.0 < *self.1),
-            Operator::Le => Some(*self.0 <= *self.1),
-            Operator::Gt => Some(*self.0 > *self.1),
-            Operator::Ge => Some(*self.0 >= *self.1),
-            _ => None,
-        }
-    }
-}
-
-pub trait Incomparable {
-    fn equality(&self, _: Operator) -> Option<bool> {
-        None
-    }
-
-    fn order(&self, _: Operator) -> Option<bool> {
-        None
-    }
-}
-
-impl<T> Incomparable for Compared<'_, T> {}
-
-/// How the values of a type are cloned.
-pub enum Cloning {
-    Copy,
-    Call(Describe),
-    /// One for each field, or for the element. A tag is the first field.
-    Parts(Vec<Cloning>),
-}
-
-impl Cloning {
-    pub(super) fn of_parts<const N: usize>(parts: [Self; N]) -> Self {
-        if parts.iter().all(|part| matches!(part, Self::Copy)) { Self::Copy } else { Self::Parts(parts.into()) }
-    }
-}
-
-/// Has the standard library's `Clone`, or one that is marked `#[device]`.
-pub trait Clones {
-    fn cloning() -> Cloning {
-        Cloning::Copy
-    }
-}
-
-pub struct Cloned<T>(pub Slot<T>);
-
-impl<T: Clones> Cloned<T> {
-    pub fn how(self) -> Cloning {
-        T::cloning()
-    }
-}
-
-#[diagnostic::on_unimplemented(
-    message = "kernels cannot clone `{Self}`; derive `Copy`, or write `impl Clone` out and put `#[device]` on it"
-)]
-pub trait Copies {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Copy> Copies for T {}
-
-/// The `Clone` of a `Copy` type is bound to be a copy.
-pub trait ClonesByCopy<T>: Sized {
-    fn how(self) -> Cloning
-    where
-        T: Copies,
-    {
-        Cloning::Copy
-    }
-}
-
-impl<T> ClonesByCopy<T> for Cloned<T> {}
+use super::Slot;
 
 pub struct Dropped<T>(pub Slot<T>);
 
@@ -155,12 +31,11 @@ pub struct Operands<Left, Right>(pub Slot<Left>, pub Slot<Right>);
 
 pub trait BuiltIntoRust {}
 
-macro_rules! implement {
-    ($trait:ident: $($ty:ty)*) => { $(impl $trait for $ty {})* };
+macro_rules! built_into_rust {
+    ($($ty:ty)*) => { $(impl BuiltIntoRust for $ty {})* };
 }
 
-implement!(BuiltIntoRust: bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
-implement!(Clones: bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f16 bf16 f32 f64);
+built_into_rust!(bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
 
 impl<Left: BuiltIntoRust, Right: BuiltIntoRust> Operands<Left, Right> {
     pub fn are_primitive(self) -> bool {

@@ -2,28 +2,60 @@
 #![allow(missing_docs, reason = "only generated code names these items")]
 
 mod call;
+mod cloning;
+mod comparison;
 mod definition;
 mod device_type;
 mod element;
 mod facts;
+mod function;
 mod implicit;
+mod iterates;
 pub mod macros;
 mod operator;
 pub mod require;
+mod route;
+mod search;
+mod shape;
 mod slot;
+mod standard_types;
 mod text;
 pub mod tree;
+mod tried;
 mod ty;
 
-pub use call::{Call, InKernels, Refused, Takes, ThroughDeref, Unmarked, Vacant, takes, vacant, way};
+pub use call::*;
+pub use cloning::*;
+pub use comparison::*;
 pub use definition::{Definition, KernelFn, KernelOptions, definition};
-pub use device_type::{ByValue, DeviceType, are_distinct, discriminant_bits};
+pub use device_type::{ByValue, DeviceType, are_distinct, discriminant_bits, scalars_or_zeros};
 pub use element::{Element, require_element, require_plain_element};
 pub use facts::{Describe, DeviceFn, Fact, Facts};
+pub use function::*;
 pub use implicit::*;
-pub use operator::{Operator, op};
-pub use require::{HasField, Struct};
+pub use iterates::*;
+pub use macros::{marked, unmarked};
+pub use operator::{ConvertsInto, Operator, Position, op};
+pub use require::Struct;
+pub use route::*;
+pub use search::{Vacant, search, vacant};
+pub use shape::*;
+pub(crate) use shape::{OPTION, RESULT};
 pub use slot::*;
 pub use text::Tree;
-pub(crate) use ty::{Compound, CompoundKind, Number, Pointing};
-pub use ty::{Field, Type, Variants};
+pub use tried::*;
+pub(crate) use ty::{Code, Compound, CompoundKind, Form, Number, Pointing};
+pub use ty::{Type, Variant, Variants};
+
+/// An inherent method is preferred to a trait's, but only where its bounds hold. So with these in scope, a call asks
+/// rustc whether a type has a trait.
+pub mod fallbacks {
+    pub use super::cloning::{ClonedOtherwise as _, CopiedOnly as _, NotCloned as _};
+    pub use super::comparison::Incomparable as _;
+    pub use super::implicit::{AnyOperands as _, HasNoDrop as _};
+    pub use super::iterates::Irreversible as _;
+    pub use super::require::NoContext as _;
+    pub use super::route::{OfHiddenType as _, Uncoercible as _};
+    pub use super::shape::{ByShape as _, Shapeless as _, Unevaluated as _};
+    pub use super::tried::Converted as _;
+}

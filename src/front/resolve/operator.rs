@@ -1,10 +1,8 @@
 //! Finds the function behind an operator, through the types that it is applied to.
 
-use std::marker::PhantomData;
-
 use half::{bf16, f16};
 
-use super::{Comparable, DeviceFn, Fact};
+use super::{Fact, Type};
 use crate::lang::Scalar;
 
 /// One marker for each operator trait.
@@ -20,37 +18,65 @@ pub mod op {
     arithmetic!(AddAssign SubAssign MulAssign DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign);
     arithmetic!(ShlAssign ShrAssign);
 
+    pub struct Sum;
+    pub struct Product;
+
+    pub trait Comparing {
+        const IS_TOTAL: bool = false;
+    }
+
     pub struct Eq;
     pub struct Ne;
     pub struct Order;
+    pub struct Cmp;
+
+    impl Comparing for Eq {}
+    impl Comparing for Ne {}
+    impl Comparing for Order {}
+    impl Comparing for Cmp {
+        const IS_TOTAL: bool = true;
+    }
+
+    /// These two also stand for `Deref` and `DerefMut`.
+    pub trait Accessing {
+        const IS_MUTABLE: bool;
+    }
+
     pub struct Index;
     pub struct IndexMut;
+
+    impl Accessing for Index {
+        const IS_MUTABLE: bool = false;
+    }
+
+    impl Accessing for IndexMut {
+        const IS_MUTABLE: bool = true;
+    }
 }
 
 #[diagnostic::on_unimplemented(
     message = "kernels cannot apply this operator to `{Self}` and `{Right}`",
     label = "its `impl` is not marked `#[device]`",
-    note = "put `#[device]` on the `impl`; for `==` on a struct, write `impl PartialEq` out instead of deriving it",
-    note = "bound a generic number by `Scalar`, `Int` or `Float`"
+    note = "put `#[device]` on the `impl`; if a bound gives the operator through a trait of yours, on that trait too"
 )]
 pub trait Operator<Op, Right: ?Sized> {
-    type Callee: DeviceFn;
-}
-
-/// The callee of an operator of numbers, arrays or slices.
-pub struct Plain;
-
-impl DeviceFn for Plain {
     fn fact() -> Fact {
-        Fact::Operator
+        Fact::Operator(Type::Unknown)
     }
 }
 
-pub struct ComparisonOf<T: ?Sized>(PhantomData<T>);
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot convert `{Self}` into `{To}`",
+    note = "write `impl From`, and put `#[device]` on it"
+)]
+pub trait ConvertsInto<To> {
+    fn fact() -> Fact;
+}
 
-impl<T: Comparable + ?Sized> DeviceFn for ComparisonOf<T> {
+#[diagnostic::do_not_recommend]
+impl<From, To: Operator<op::From, From>> ConvertsInto<To> for From {
     fn fact() -> Fact {
-        Fact::Comparison(T::comparison())
+        To::fact()
     }
 }
 
@@ -63,12 +89,16 @@ impl Operand for bool {}
 
 #[diagnostic::do_not_recommend]
 impl<Op: op::Arithmetic, Left: Scalar, Right: Operand> Operator<Op, Right> for Left {
-    type Callee = Plain;
+    fn fact() -> Fact {
+        Fact::Operator(Left::describe())
+    }
 }
 
 #[diagnostic::do_not_recommend]
 impl<Op: op::Arithmetic, Right: Operand> Operator<Op, Right> for bool {
-    type Callee = Plain;
+    fn fact() -> Fact {
+        Fact::Operator(Type::BOOL)
+    }
 }
 
 macro_rules! borrowed_operands {
@@ -76,30 +106,18 @@ macro_rules! borrowed_operands {
         impl Operand for &$ty {}
 
         #[diagnostic::do_not_recommend]
-        impl<Op: op::Arithmetic, Right: Operand> Operator<Op, Right> for &$ty {
-            type Callee = Plain;
-        }
+        impl<Op: op::Arithmetic, Right: Operand> Operator<Op, Right> for &$ty {}
     )*};
 }
 
 borrowed_operands!(bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f16 bf16 f32 f64);
 
-macro_rules! operators {
-    ($([$($generics:tt)*] $trait:path => $ty:ty: $callee:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> $trait for $ty {
-            type Callee = $callee;
-        }
-    )*};
-}
+/// What the standard library indexes a slice by.
+pub trait Position {}
 
-operators! {
-    [T: Comparable + ?Sized] Operator<op::Eq, T> => T: ComparisonOf<T>;
-    [T: Comparable + ?Sized] Operator<op::Ne, T> => T: ComparisonOf<T>;
-    [T: Comparable + ?Sized] Operator<op::Order, T> => T: ComparisonOf<T>;
-    // Any number will do, since rustc has already refused those that are no `usize`.
-    [T, I: Operand] Operator<op::Index, I> => [T]: Plain;
-    [T, I: Operand] Operator<op::IndexMut, I> => [T]: Plain;
-    [T, const N: usize, I: Operand] Operator<op::Index, I> => [T; N]: Plain;
-    [T, const N: usize, I: Operand] Operator<op::IndexMut, I> => [T; N]: Plain;
-}
+impl<T: Scalar> Position for T {}
+
+#[diagnostic::do_not_recommend]
+impl<T, Op: op::Accessing, I: Position> Operator<Op, I> for [T] {}
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize, Op: op::Accessing, I: Position> Operator<Op, I> for [T; N] {}

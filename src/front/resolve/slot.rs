@@ -24,9 +24,17 @@ pub fn at<'any, T: ?Sized>(_: Slot<T>, _place: &T) -> &'any mut T {
     never_called()
 }
 
-/// Takes the type of an iterator's items.
-pub fn yields<I: Iterator>(_: Slot<I::Item>, items: I) -> I {
-    items
+/// A value of a variable's type, for which a closure need only borrow that.
+pub fn like<T>(_variable: &T) -> T {
+    never_called()
+}
+
+pub fn borrowed<'any, T: ?Sized>(_: Slot<T>) -> Slot<&'any T> {
+    []
+}
+
+pub fn item_of<T, const N: usize>(_: Slot<[T; N]>) -> Slot<T> {
+    []
 }
 
 pub fn any<T>(_: Slot<T>) -> T {

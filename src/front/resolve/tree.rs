@@ -21,8 +21,10 @@ readable! {
         pub size: usize,
         /// The name of each binding, and whether it is `mut`.
         pub locals: &'static [(&'static str, bool)],
-        pub params: &'static [(Fact, Pattern)],
-        pub output: Fact,
+        /// Only a kernel's have types.
+        pub params: &'static [(Option<Fact>, Pattern)],
+        /// What it returns, if that is an `impl Iterator`.
+        pub items: Option<Fact>,
         pub body: Expr,
     }
 
@@ -33,18 +35,21 @@ readable! {
         Literal(Literal, Fact),
         Constant(Fact),
         Local(Local),
-        Field(Child, &'static str),
+        /// The fact of each of these has a route.
+        Field(Child, Fact, &'static str),
         Index(Child, Child, Fact),
-        Slice(Child, Range),
-        Deref(Child),
+        Deref(Child, Fact),
+        Coerce(Child, Fact),
         /// With whether it is `&mut`.
         Borrow(Child, bool),
         Tuple(List),
         Array(List, Fact),
         Repeat(Child, Fact),
-        Struct(&'static [(&'static str, Expr)], Option<Child>, Fact),
-        /// A tuple struct, `Some`, `Ok` or `Err`.
-        Construct(&'static str, List, Fact),
+        /// The start, the end, and whether the end is included.
+        Range(Option<Child>, Option<Child>, bool),
+        /// With the name of the variant, if it is one.
+        Struct(&'static str, &'static [(&'static str, Expr)], Option<Child>, Fact),
+        Closure(&'static Closure),
         Neg(Child, Fact),
         Not(Child, Fact),
         Binary(Operator, Child, Child, Fact),
@@ -54,10 +59,14 @@ readable! {
         Or(Child, Child),
         Assign(Child, Child),
         Cast(Child, Fact),
-        Convert(Child, Fact, Fact),
         /// With the receiver, if it is called as a method.
         Call(Option<Child>, List, Fact),
+        Apply(Child, List),
+        /// With the route to what is cloned.
         Clone(Child, Fact, Fact),
+        /// With what converts an error.
+        Try(Child, Fact),
+        Unwrap(Child, Child),
         Block(&'static [Statement], Option<Child>),
         Labelled(Label, Child),
         /// Each branch has a line, a condition and a value.
@@ -68,7 +77,7 @@ readable! {
         /// With a condition, it is a `while`.
         Loop(Label, Option<Child>, Child),
         /// With whether to unroll it.
-        For(Label, &'static Pattern, &'static Items, Child, bool),
+        For(Label, &'static Pattern, Child, Fact, Child, bool),
         Break(Label, Option<Child>),
         Continue(Label),
         Return(Option<Child>),
@@ -99,40 +108,39 @@ readable! {
     }
 
     pub enum Statement {
-        /// The pattern, its type, the value and the `else`.
-        Let(Pattern, Option<Fact>, Option<Child>, Option<Child>),
+        /// With the `else`.
+        Let(Pattern, Child, Option<Child>),
+        Declare(Pattern, Fact),
         Expr(Expr),
     }
 
-    /// The start, the end, and whether the end is included.
-    pub struct Range(pub Option<Child>, pub Option<Child>, pub bool);
-
-    /// What a `for` runs over.
-    pub enum Items {
-        Range(Range),
-        Value(Child),
-        /// `source.name(size)`, such as `iter` or `chunks`.
-        Of(Child, &'static str, Option<Child>),
-        /// `inner.name(count)`, such as `rev` or `step_by`.
-        Adapt(&'static Items, &'static str, Option<Child>),
-        Cloned(&'static Items, Fact),
-        Zip(&'static Items, &'static Items),
+    pub struct Closure {
+        pub is_move: bool,
+        /// Each variable from outside, and whether the closure may change it.
+        pub captures: &'static [(Local, bool)],
+        pub params: &'static [Pattern],
+        pub body: Child,
     }
 
     /// After a list comes the position of the `..` in it.
     pub enum Pattern {
         Wild,
-        None,
         /// With whether it is `ref`, and what follows the `@`.
         Bind(Local, bool, Option<&'static Pattern>),
         Equal(Bound),
         Range(Option<Bound>, Option<Bound>, bool),
         Deref(&'static Pattern),
-        /// A tuple, a tuple struct, `Some`, `Ok` or `Err`.
-        Construct(&'static str, &'static [Pattern], Option<usize>),
-        Array(&'static [Pattern], Option<usize>),
-        Struct(&'static [(&'static str, Pattern)]),
+        /// A tuple, a tuple struct or a variant.
+        Construct(Variant, &'static [Pattern], Option<usize>),
+        /// Last comes the name of the `..`.
+        Array(&'static [Pattern], Option<usize>, Option<&'static Pattern>),
+        Struct(&'static str, &'static [(&'static str, Pattern)]),
         Or(&'static [Pattern]),
+    }
+
+    pub enum Variant {
+        Named(&'static str),
+        Found(Fact),
     }
 
     pub enum Literal {

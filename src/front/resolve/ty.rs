@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::DeviceType;
+use super::{Cloning, Describe, Own, tree};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -14,6 +14,8 @@ pub enum Type {
     /// A reference, or a handle to local memory.
     Pointer(Rc<Type>, Pointing),
     Compound(Rc<Compound>),
+    /// Generic code knows no types but those of the values that it is given, and a `None` gives none.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,23 +37,93 @@ pub enum Pointing {
     Local,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Compound {
     pub(crate) kind: CompoundKind,
     /// The size and the offsets mean something only in a buffer's element.
     pub(crate) size: usize,
     pub(crate) fields: Vec<Field>,
+    /// For generic code, which cannot ask the type.
+    pub(crate) cloning: fn() -> Cloning,
+    /// Whether any part of it is unknown.
+    pub(crate) is_partial: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl PartialEq for Compound {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.fields == other.fields
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CompoundKind {
     Struct(&'static str),
     Tuple,
-    /// Whether it is `Some`, then the payload.
-    Option,
-    /// Whether it is `Ok`, then the two payloads.
-    Result,
+    /// A tag, and then the fields of every variant.
+    Enum(&'static [Variant]),
+    /// With whether its end is included. It has the ends that its type has, by name.
+    Range(bool),
+    /// A closure with what it captures, or a function.
+    Function(Code),
+    Iterator(Form),
     Context,
+}
+
+/// A variant of an enum with fields.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Variant {
+    pub(crate) name: &'static str,
+    pub(crate) tag: i128,
+    pub(crate) fields: &'static [&'static str],
+}
+
+impl Variant {
+    pub const fn new(name: &'static str, tag: i128, fields: &'static [&'static str]) -> Self {
+        Self { name, tag, fields }
+    }
+}
+
+/// What a value that can be called runs, within an instantiation.
+#[derive(Clone, Copy)]
+pub enum Code {
+    Closure(Describe, &'static tree::Closure),
+    /// With the fact that tells the callee.
+    Named(Describe, usize),
+}
+
+impl Code {
+    fn identity(self) -> (usize, usize) {
+        match self {
+            Self::Closure(within, closure) => (within as usize, std::ptr::from_ref(closure).addr()),
+            Self::Named(within, fact) => (within as usize, fact),
+        }
+    }
+}
+
+impl PartialEq for Code {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl std::fmt::Debug for Code {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.identity().fmt(formatter)
+    }
+}
+
+/// What an iterator of the standard library is made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// It knows its length, and can give any of its items. After its operands come how many have been taken from its
+    /// front and from its back.
+    Counted(&'static str),
+    /// Its state, and a closure that hands on each item that is left.
+    Generator,
+    /// Another, from its back.
+    Backwards,
+    /// One of the user's.
+    Own(Own),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,12 +132,6 @@ pub struct Field {
     pub(crate) name: &'static str,
     pub(crate) offset: usize,
     pub(crate) ty: Type,
-}
-
-impl Field {
-    pub fn of<T: DeviceType>(name: &'static str, offset: usize) -> Self {
-        Self { name, offset, ty: T::describe() }
-    }
 }
 
 impl Number {
@@ -79,13 +145,47 @@ impl Number {
 }
 
 impl Compound {
+    pub(crate) fn new(kind: CompoundKind, fields: impl IntoIterator<Item = (&'static str, Type)>) -> Self {
+        let fields = Vec::from_iter(fields.into_iter().map(|(name, ty)| Field { name, offset: 0, ty }));
+        let is_partial = fields.iter().any(|field| field.ty.is_partial());
+        Self { kind, size: 0, fields, cloning: || Cloning::ByValue, is_partial }
+    }
+
     pub(crate) fn positional(kind: CompoundKind, types: impl IntoIterator<Item = Type>) -> Rc<Self> {
-        let fields = types.into_iter().map(|ty| Field { name: "", offset: 0, ty }).collect();
-        Rc::new(Self { kind, size: 0, fields })
+        Rc::new(Self::new(kind, types.into_iter().map(|ty| ("", ty))))
+    }
+
+    /// The same, knowing what these types of its fields add.
+    pub(crate) fn refined(self: &Rc<Self>, types: impl IntoIterator<Item = Type>) -> Rc<Self> {
+        if !self.is_partial {
+            return self.clone();
+        }
+        let mut refined = Self::clone(self);
+        refined.fields.iter_mut().zip(types).for_each(|(field, ty)| field.ty = field.ty.merged(&ty));
+        refined.is_partial = refined.fields.iter().any(|field| field.ty.is_partial());
+        Rc::new(refined)
     }
 
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name == name).or_else(|| name.parse().ok())
+    }
+
+    /// Whether a value of either fits a place of the other. Two closures of one type may not, once coerced.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let has_same_fields =
+            || self.fields.iter().map(|field| field.name).eq(other.fields.iter().map(|field| field.name));
+        self.kind == other.kind && (!matches!(self.kind, CompoundKind::Function(_)) || has_same_fields())
+    }
+
+    pub(crate) fn variants(&self) -> &'static [Variant] {
+        if let CompoundKind::Enum(variants) = self.kind { variants } else { &[] }
+    }
+
+    /// The positions of a variant's fields. A struct is its own one variant.
+    pub(crate) fn fields_of(&self, variant: usize) -> std::ops::Range<usize> {
+        let CompoundKind::Enum(variants) = self.kind else { return 0..self.fields.len() };
+        let first = 1 + variants[..variant].iter().map(|earlier| earlier.fields.len()).sum::<usize>();
+        first..first + variants[variant].fields.len()
     }
 }
 
@@ -105,21 +205,12 @@ impl Type {
         Self::Number(Number::Plain(ty))
     }
 
-    pub fn compound(name: &'static str, size: usize, fields: &[Field]) -> Self {
-        Self::Compound(Rc::new(Compound { kind: CompoundKind::Struct(name), size, fields: fields.to_vec() }))
-    }
-
     pub fn enumeration(variants: &'static Variants) -> Self {
         Self::Number(Number::Enum(discriminant_type(variants.1), variants))
     }
 
     pub(crate) fn pointer(to: Self, pointing: Pointing) -> Self {
         Self::Pointer(Rc::new(to), pointing)
-    }
-
-    /// How many pointers lead to something that is not one.
-    pub(crate) fn indirections(&self) -> usize {
-        if let Self::Pointer(to, _) = self { 1 + to.indirections() } else { 0 }
     }
 
     /// Whether it, or anything that it holds by value, passes the test.
@@ -130,6 +221,28 @@ impl Type {
                 Self::Compound(compound) => compound.fields.iter().any(|field| field.ty.contains(test)),
                 _ => false,
             }
+    }
+
+    pub(crate) fn is_partial(&self) -> bool {
+        match self {
+            Self::Array(inner, _) | Self::Slice(inner) => inner.is_partial(),
+            Self::Compound(compound) => compound.is_partial,
+            _ => *self == Self::Unknown,
+        }
+    }
+
+    /// What the two tell of one type together.
+    pub(crate) fn merged(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Unknown, _) => other.clone(),
+            (Self::Array(element, len), Self::Array(other, _)) if element.is_partial() => {
+                Self::Array(Rc::new(element.merged(other)), *len)
+            }
+            (Self::Compound(compound), Self::Compound(other)) => {
+                Self::Compound(compound.refined(other.fields.iter().map(|field| field.ty.clone())))
+            }
+            _ => self.clone(),
+        }
     }
 
     pub(crate) fn holds_pointers(&self) -> bool {
@@ -144,7 +257,7 @@ impl Type {
                 element.leaves().into_iter().map(|(ty, count)| (ty, count.saturating_mul(*len))).collect()
             }
             Self::Compound(compound) => compound.fields.iter().flat_map(|field| field.ty.leaves()).collect(),
-            Self::Slice(_) | Self::Pointer(..) => Vec::new(),
+            Self::Slice(_) | Self::Pointer(..) | Self::Unknown => Vec::new(),
         }
     }
 
@@ -165,7 +278,7 @@ impl Type {
             Self::Number(number) | Self::Atomic(number) => number.stored().bytes() as usize,
             Self::Array(element, len) => element.size() * len,
             Self::Compound(compound) => compound.size,
-            Self::Slice(_) | Self::Pointer(..) => 0,
+            Self::Slice(_) | Self::Pointer(..) | Self::Unknown => 0,
         }
     }
 

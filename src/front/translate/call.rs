@@ -4,69 +4,80 @@ use super::emitter::counted;
 use super::place::Place;
 use super::value::Val;
 use super::{Emitter, Flow, Frame};
-use crate::front::resolve::tree::List;
-use crate::front::resolve::{Describe, Fact, Pointing, Type};
+use crate::front::resolve::tree::{Child, List};
+use crate::front::resolve::{CompoundKind, Describe, Fact, Form, Type};
 
 /// Deeper than this, calls are taken to be a recursion. rustc finds those that go through free functions alone.
-const CALL_DEPTH: usize = 64;
+const CALL_DEPTH: usize = 200;
 
 impl Emitter {
-    pub(super) fn inline<'e>(&'e self, callee: Describe, arguments: Vec<Val<'e>>) -> Flow<Val<'e>> {
+    /// Runs `body` in a new frame of this function, or of a closure in it.
+    pub(super) fn in_a_call<'e>(
+        &'e self,
+        callee: Describe,
+        body: impl FnOnce(&Frame<'e>) -> Flow<Val<'e>>,
+    ) -> Flow<Val<'e>> {
         let function = self.instance(callee).function;
-        if self.calls.get() >= CALL_DEPTH {
+        if self.calls.get() >= CALL_DEPTH && !function.is_builtin {
             let name = function.name;
             return self.refuse(format_args!("`{name}` recurses, which kernels cannot; use a loop"));
         }
-        self.labelled(|exit| {
-            let frame = Frame::new(self, callee, Some(exit.clone()));
-            for ((ty, pattern), argument) in function.params.iter().zip(arguments) {
-                frame.bind_value(pattern, frame.coerce(argument, *ty)?)?;
-            }
-            frame.coerce(counted(&self.calls, || frame.value(&function.body))?, function.output)
-        })
+        self.labelled(|exit| counted(&self.calls, || body(&Frame::new(self, callee, Some(exit.clone())))))
     }
 
-    /// What the callee's parameter at `position` takes, from a place that Rust borrows or dereferences to fit it.
-    pub(super) fn adjust<'e>(&'e self, place: &Place<'e>, callee: Describe, position: usize) -> Flow<Val<'e>> {
+    pub(super) fn inline<'e>(&'e self, callee: Describe, arguments: Vec<Val<'e>>) -> Flow<Val<'e>> {
         let instance = self.instance(callee);
-        self.adjust_to(place, instance.ty(instance.function.params[position].0))
+        let result = self.in_a_call(callee, |frame| {
+            let mut params = instance.function.params.iter().zip(arguments);
+            params.try_for_each(|((_, pattern), argument)| frame.bind_parameter(pattern, argument))?;
+            frame.value(&instance.function.body)
+        })?;
+        match instance.function.items {
+            Some(items) => self.invoke(instance.fact(items), vec![result]),
+            None => Ok(result),
+        }
     }
 
-    fn adjust_to<'e>(&'e self, place: &Place<'e>, ty: &Type) -> Flow<Val<'e>> {
-        match ty {
-            Type::Pointer(to, pointing) => {
-                place.through(self, to.indirections())?.borrow(self, *pointing == Pointing::Mutable)
+    pub(super) fn invoke<'e>(&'e self, callee: &Fact, mut arguments: Vec<Val<'e>>) -> Flow<Val<'e>> {
+        match callee {
+            Fact::Callee(callee) => self.inline(*callee, arguments),
+            Fact::Primitive([family, name], output) => self.primitive(family, name, arguments, output),
+            Fact::Constructor(Type::Compound(compound), variant) => {
+                Ok(Val::variant(self, compound, *variant, arguments))
             }
-            _ => place.through(self, 0)?.read(self),
+            Fact::Identity => Ok(arguments.remove(0)),
+            Fact::Operator(ty) => self.convert(arguments.remove(0), ty),
+            Fact::Comparison(how) => {
+                let side = |position: usize| Place::of(arguments[position].clone()).target(self);
+                self.ordering(&side(0)?, &side(1)?, how)
+            }
+            Fact::Items(conversion, own) => {
+                let items = self.invoke(conversion, arguments)?;
+                Ok(if let Some(own) = own {
+                    Val::positional(CompoundKind::Iterator(Form::Own(*own)), vec![items])
+                } else {
+                    items
+                })
+            }
+            Fact::Unmarked(name) => {
+                self.refuse(format_args!("`{name}` hides a helper of the same name; put `#[device]` on it too"))
+            }
+            _ => unreachable!("the tree names a callee here"),
         }
     }
 }
 
 impl<'e> Frame<'e> {
-    pub(super) fn coerce(&self, value: Val<'e>, ty: usize) -> Flow<Val<'e>> {
-        value.coerce(self.e, self.ty(ty).indirections())
-    }
-
     pub(super) fn values(&self, nodes: List) -> Flow<Vec<Val<'e>>> {
         nodes.iter().map(|node| self.value(node)).collect()
     }
 
-    pub(super) fn call(&self, callee: usize, receiver: Option<Place<'e>>, arguments: List) -> Flow<Val<'e>> {
-        let e = self.e;
-        let after =
-            |first: Option<Flow<Val<'e>>>| first.into_iter().chain(arguments.iter().map(|node| self.value(node)));
-        match self.instance.fact(callee) {
-            &Fact::Callee(callee) => {
-                e.inline(callee, after(receiver.map(|place| e.adjust(&place, callee, 0))).collect::<Flow<_>>()?)
-            }
-            Fact::Primitive { name, receiver: ty, output } => {
-                let arguments = after(receiver.map(|place| e.adjust_to(&place, ty))).collect::<Flow<Vec<_>>>()?;
-                e.primitive(name, ty, &arguments, output)
-            }
-            Fact::Unmarked(name) => {
-                e.refuse(format_args!("`{name}` hides a helper of the same name; put `#[device]` on it too"))
-            }
-            _ => unreachable!("the tree names a callee here"),
-        }
+    pub(super) fn call(&self, fact: usize, receiver: Option<Child>, arguments: List) -> Flow<Val<'e>> {
+        let (e, Some(receiver)) = (self.e, receiver) else {
+            return self.e.invoke(self.instance.fact(fact), self.values(arguments)?);
+        };
+        let (place, (route, callee)) = (self.routed(receiver, fact)?, self.instance.route(fact));
+        let first = if route.reads { place.read(e)? } else { place.borrow(e, route.is_mutable)? };
+        e.invoke(callee, [first].into_iter().chain(self.values(arguments)?).collect())
     }
 }

@@ -11,14 +11,37 @@ use super::term::Term;
 use super::value::{SMALL_ARRAY, Val};
 use super::{Emitter, Flow};
 use crate::front::resolve::tree::Operator;
-use crate::front::resolve::{Comparison, CompoundKind, Type, Verdict};
+use crate::front::resolve::{Comparison, Describe, DeviceType, Number, Type, Verdict};
 
-/// Whether the left side is less, and whether it is equal.
-type Order<'e> = (Term<'e>, Term<'e>);
+/// Whether the left side is less, equal and greater. What is not asked for may be given as false.
+#[derive(Clone, Copy)]
+struct Order<'e>([Term<'e>; 3]);
 
-fn then<'e>((less, equal): Order<'e>, (next_less, next_equal): Order<'e>) -> Order<'e> {
-    (less | equal & next_less, equal & next_equal)
+impl<'e> Order<'e> {
+    fn same(e: &'e Emitter) -> Self {
+        Self([false, true, false].map(|holds| e.flag(holds)))
+    }
+
+    fn then(self, Self([less, equal, greater]): Self) -> Self {
+        let [was_less, was_equal, was_greater] = self.0;
+        Self([was_less | was_equal & less, was_equal & equal, was_greater | was_equal & greater])
+    }
+
+    /// `order()` where the condition holds, and elsewhere that the two are the same.
+    fn only_if(condition: Term<'e>, order: impl FnOnce() -> Flow<Self>) -> Flow<Self> {
+        let (e, tuple) = (condition.emitter, |order: Self| Val::tuple(order.0.map(Val::from).into()));
+        let terms = e.branch(condition, || order().map(tuple), || Ok(tuple(Self::same(e))))?;
+        Ok(Self([terms.parts()[0].term(e)?, terms.parts()[1].term(e)?, terms.parts()[2].term(e)?]))
+    }
+
+    /// The user's code runs only while all before it is equal.
+    fn then_by(self, how: &Comparison, next: impl FnOnce() -> Flow<Self>) -> Flow<Self> {
+        Ok(self.then(if how.calls() { Self::only_if(self.0[1], next)? } else { next()? }))
+    }
 }
+
+/// Whether less, and whether greater, is asked for. Equality always is.
+type Asked = [bool; 2];
 
 impl Emitter {
     pub(super) fn compare<'e>(
@@ -28,22 +51,36 @@ impl Emitter {
         right: &Place<'e>,
         how: &Comparison,
     ) -> Flow<Term<'e>> {
-        let (left, right) = (left.through(self, 0)?, right.through(self, 0)?);
-        if let (Type::Number(number), Meaning::Comparison(plain)) = (left.ty(), meaning(op)) {
+        if let Comparison::Behind(how) = how {
+            return self.compare(op, &left.target(self)?, &right.target(self)?, how);
+        }
+        let (left, right) =
+            if how.calls() { (left.clone(), right.clone()) } else { (left.through(self)?, right.through(self)?) };
+        if let (Type::Number(number), Meaning::Comparison(plain), false) = (left.ty(), meaning(op), how.calls()) {
             let (left, right) = (left.read(self)?.term(self)?, right.read(self)?.term(self)?);
             return match how {
                 Comparison::Table(variants, verdict) => self.compare_variants(op, [left, right], variants, *verdict),
                 _ => Ok(widen(number, left).compare(plain, widen(number, right))),
             };
         }
-        let (left, right) = if matches!(op, Operator::Gt | Operator::Ge) { (right, left) } else { (left, right) };
-        let (less, equal) = self.order(&left, &right, how, !matches!(op, Operator::Eq | Operator::Ne))?;
+        let asked = [matches!(op, Operator::Lt | Operator::Le), matches!(op, Operator::Gt | Operator::Ge)];
+        let Order([less, equal, greater]) = self.order(&left, &right, how, asked)?;
         Ok(match op {
             Operator::Eq => equal,
             Operator::Ne => !equal,
-            Operator::Lt | Operator::Gt => less,
-            _ => less | equal,
+            Operator::Lt => less,
+            Operator::Le => less | equal,
+            Operator::Gt => greater,
+            _ => greater | equal,
         })
+    }
+
+    /// `partial_cmp`.
+    pub(super) fn ordering<'e>(&'e self, left: &Place<'e>, right: &Place<'e>, how: &Comparison) -> Flow<Val<'e>> {
+        let Order([less, equal, greater]) = self.order(left, right, how, [true; 2])?;
+        let Type::Number(number) = std::cmp::Ordering::describe() else { unreachable!("it is a fieldless enum") };
+        let sign = less.select(self.int(number.stored(), -1), greater.cast(number.stored()));
+        Ok(Val::option(less | equal | greater, Val::Number(number, sign)))
     }
 
     /// An enum's own comparison is tabulated on the host. It is nearly always that of the discriminants.
@@ -69,52 +106,72 @@ impl Emitter {
         Ok(table.element(self, position(left) * count as i128 + position(right))?.read(self)?.term(self)?.differs(0))
     }
 
-    /// Unless it `is_ordered`, only equality is asked for.
-    fn order<'e>(&'e self, left: &Place<'e>, right: &Place<'e>, how: &Comparison, is_ordered: bool) -> Flow<Order<'e>> {
-        let (left, right, same) =
-            (left.through(self, 0)?, right.through(self, 0)?, (self.flag(false), self.flag(true)));
-        let field = |at: usize| self.order(&left.field(self, at)?, &right.field(self, at)?, how.part(at), is_ordered);
-        let item = |at| self.order(&left.element(self, at)?, &right.element(self, at)?, how.part(0), is_ordered);
-        let holds = |op| self.compare(op, &left, &right, how);
+    fn order_by<'e>(&'e self, callee: Describe, left: &Place<'e>, right: &Place<'e>) -> Flow<Order<'e>> {
+        let (result, no) =
+            (self.inline(callee, vec![Val::pointer(left.clone()), Val::pointer(right.clone())])?, self.flag(false));
+        let of_sign = |is_some: Term<'e>, sign: Term<'e>| {
+            Order([sign.lt(0), sign.equals(0), sign.gt(0)].map(|holds| is_some & holds))
+        };
+        Ok(match (self.instance(callee).function.name, result.parts()) {
+            ("eq", _) => Order([no, result.term(self)?, no]),
+            ("ne", _) => Order([no, !result.term(self)?, no]),
+            (_, [is_some, sign]) => of_sign(is_some.term(self)?, sign.term(self)?),
+            _ => of_sign(self.flag(true), result.term(self)?),
+        })
+    }
+
+    fn order<'e>(&'e self, left: &Place<'e>, right: &Place<'e>, how: &Comparison, asked: Asked) -> Flow<Order<'e>> {
+        let (left, right) = match how {
+            Comparison::Behind(how) => return self.order(&left.target(self)?, &right.target(self)?, how, asked),
+            Comparison::Call(callee) => return self.order_by(*callee, left, right),
+            _ => (left.through(self)?, right.through(self)?),
+        };
+        let same = Order::same(self);
+        let fields = |mut positions: std::ops::Range<usize>| {
+            positions.try_fold(same, |earlier, at| {
+                earlier.then_by(how.part(at), || {
+                    self.order(&left.field(self, at)?, &right.field(self, at)?, how.part(at), asked)
+                })
+            })
+        };
+        let item = |earlier: Order<'e>, at| {
+            earlier.then_by(how, || self.order(&left.element(self, at)?, &right.element(self, at)?, how.part(0), asked))
+        };
         match (left.ty(), right.ty()) {
-            (Type::Number(_), _) if !is_ordered => Ok((self.flag(false), holds(Operator::Eq)?)),
-            (Type::Number(_), _) if matches!(how, Comparison::Table(..)) => {
-                Ok((holds(Operator::Lt)?, holds(Operator::Le)? & holds(Operator::Ge)?))
-            }
-            (Type::Number(_), _) => Ok((holds(Operator::Lt)?, holds(Operator::Eq)?)),
-            (Type::Compound(compound), _) if matches!(compound.kind, CompoundKind::Option | CompoundKind::Result) => {
-                let tag = |place: &Place<'e>| place.field(self, 0)?.read(self)?.term(self);
-                let (a, b, pair) =
-                    (tag(&left)?, tag(&right)?, |(less, equal): Order<'e>| Val::tuple(vec![less.into(), equal.into()]));
-                // A payload counts only where both sides have it.
-                let payload = |is_present: Term<'e>, at: usize| {
-                    let order = self.branch(is_present, || field(at).map(pair), || Ok(pair(same)))?;
-                    Ok((order.parts()[0].term(self)?, order.parts()[1].term(self)?))
+            (Type::Number(number), _) => {
+                let holds =
+                    |op, is_asked| if is_asked { self.compare(op, &left, &right, how) } else { Ok(self.flag(false)) };
+                // An enum's own order need not agree with its equality.
+                let equal = match matches!(number, Number::Enum(..)) && asked != [false; 2] {
+                    true => holds(Operator::Le, true)? & holds(Operator::Ge, true)?,
+                    false => holds(Operator::Eq, true)?,
                 };
-                if compound.kind == CompoundKind::Option {
-                    return Ok(then((!a & b, a.equals(b)), payload(a & b, 1)?));
-                }
-                Ok(then(then((a & !b, a.equals(b)), payload(a & b, 1)?), payload(!a & !b, 2)?))
+                Ok(Order([holds(Operator::Lt, asked[0])?, equal, holds(Operator::Gt, asked[1])?]))
             }
-            (Type::Compound(compound), _) => {
-                (0..compound.fields.len()).try_fold(same, |earlier, at| Ok(then(earlier, field(at)?)))
+            (Type::Compound(compound), _) if !compound.variants().is_empty() => {
+                let mut with_fields = (0..compound.variants().len()).filter(|at| !compound.fields_of(*at).is_empty());
+                with_fields.try_fold(fields(0..1)?, |earlier, variant| {
+                    let both_are = left.is_variant(self, variant)? & right.is_variant(self, variant)?;
+                    Ok(earlier.then(Order::only_if(both_are, || fields(compound.fields_of(variant)))?))
+                })
             }
-            (ty @ Type::Array(_, len), Type::Array(_, other)) if len == other && ty.scalar_count() <= SMALL_ARRAY => {
-                (0..len).try_fold(same, |earlier, at| Ok(then(earlier, item(self.size(at))?)))
+            (Type::Compound(compound), _) => fields(0..compound.fields.len()),
+            (ty @ Type::Array(..), _)
+                if ty.scalar_count() <= SMALL_ARRAY
+                    && left.len(self)? == right.len(self)?
+                    && left.len(self)?.constant().is_some() =>
+            {
+                (0..left.len(self)?.as_size().unwrap_or(0)).try_fold(same, |earlier, at| item(earlier, self.size(at)))
             }
             _ => {
-                let (a, b, [less, equal]) = (
-                    left.len(self)?,
-                    right.len(self)?,
-                    ["less", "equal"].map(|name| self.variable(zehat_ir::Type::Bool, name)),
-                );
-                let keep = |order: Order<'e>| {
-                    [(less, order.0), (equal, order.1)].into_iter().for_each(|(to, term)| self.set(to, term))
-                };
-                let so_far = || (self.get(less), self.get(equal));
+                let (a, b) = (left.len(self)?, right.len(self)?);
+                let variables = ["less", "equal", "greater"].map(|name| self.variable(zehat_ir::Type::Bool, name));
+                let keep =
+                    |order: Order<'e>| variables.into_iter().zip(order.0).for_each(|(to, term)| self.set(to, term));
+                let so_far = || Order(variables.map(|variable| self.get(variable)));
                 keep(same);
-                self.for_each_index(a.min(b), &|at| item(at).map(|next| keep(then(so_far(), next))))?;
-                Ok(then(so_far(), (a.lt(b), a.equals(b))))
+                self.for_each_index(a.min(b), &|at| item(so_far(), at).map(keep))?;
+                Ok(so_far().then(Order([a.lt(b), a.equals(b), a.gt(b)])))
             }
         }
     }

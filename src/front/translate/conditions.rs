@@ -6,6 +6,7 @@ use super::place::Place;
 use super::term::Term;
 use super::value::Val;
 use super::{Flow, Frame, Stop};
+use crate::front::resolve::Type;
 use crate::front::resolve::tree::{Child, Expr, Pattern};
 
 /// The most arms or branches that become a chain of `else`s. More would nest too deeply, so each jumps to the end instead.
@@ -31,6 +32,14 @@ pub(super) fn links<'e>(condition: Child) -> Vec<Link<'e>> {
     }
 }
 
+fn has_optional_pointers(ty: &Type) -> bool {
+    ty.contains(|ty| match ty {
+        Type::Pointer(to, _) => has_optional_pointers(to),
+        Type::Compound(compound) => !compound.variants().is_empty() && ty.holds_pointers(),
+        _ => false,
+    })
+}
+
 fn arm_links<'e>(scrutinee: &Place<'e>, (pattern, guard, _): &'static Arm) -> Vec<Link<'e>> {
     [vec![Link::Matches(pattern, scrutinee.clone())], guard.map_or_else(Vec::new, links)].concat()
 }
@@ -45,7 +54,7 @@ impl<'e> Frame<'e> {
     }
 
     pub(super) fn bind_link(&self, bindings: &Bindings<'e>) -> Flow<()> {
-        bindings.as_ref().map_or(Ok(()), |(pattern, place)| self.bind(pattern, place, false))
+        bindings.as_ref().map_or(Ok(()), |(pattern, place)| self.bind(pattern, place))
     }
 
     pub(super) fn if_else(&self, branches: &'static [(u32, Expr, Expr)], otherwise: Option<Child>) -> Flow<Val<'e>> {
@@ -99,7 +108,7 @@ impl<'e> Frame<'e> {
     fn may_repeat_guard(&self, scrutinee: &Place<'e>, (pattern, guard, _): &'static Arm) -> Flow<bool> {
         let Some(guard) = guard.filter(|_| pattern.has_alternatives()) else { return Ok(false) };
         let (block, _) = self.e.capture(|| {
-            self.bind(pattern, scrutinee, false)?;
+            self.bind(pattern, scrutinee)?;
             links(guard).iter().try_for_each(|link| self.bind_link(&self.test_link(link)?.1))
         })?;
         let changes = |op: &Op| matches!(op, Op::Set { .. } | Op::Store { .. } | Op::Atomic { .. } | Op::Print { .. });
@@ -107,14 +116,35 @@ impl<'e> Frame<'e> {
     }
 
     pub(super) fn match_arms(&self, scrutinee: &Place<'e>, arms: &'static [Arm]) -> Flow<Val<'e>> {
+        // A race can make every earlier arm fail, and the last would then bind an element or a reference that is not there.
+        let is_exposed = arms.split_last().is_some_and(|((last, ..), earlier)| {
+            let may_dangle = last.has(&|part| matches!(part, Pattern::Array([_, ..], ..)))
+                || last.has(&|part| matches!(part, Pattern::Construct(..) | Pattern::Struct(..)))
+                    && has_optional_pointers(&scrutinee.ty());
+            may_dangle
+                && earlier
+                    .iter()
+                    .any(|(pattern, ..)| pattern.has(&|part| matches!(part, Pattern::Equal(_) | Pattern::Range(..))))
+        });
+        self.arms(scrutinee, arms, is_exposed)
+    }
+
+    fn arms(&self, scrutinee: &Place<'e>, arms: &'static [Arm], tests_last: bool) -> Flow<Val<'e>> {
         match arms {
             [] => Err(Stop::Diverged),
             // rustc has made sure that it matches whatever is left.
-            [(pattern, None, value)] => self.bind(pattern, scrutinee, false).and_then(|()| self.value(value)),
+            [(pattern, None, value)] => {
+                if tests_last {
+                    let complaint =
+                        "no arm matches, since another work-item changed the value meanwhile; copy it first";
+                    self.e.require_that(self.test(pattern, scrutinee)?, complaint)?;
+                }
+                self.bind(pattern, scrutinee).and_then(|()| self.value(value))
+            }
             [first, rest @ ..] if rest.len() < NESTED_ARMS && !self.may_repeat_guard(scrutinee, first)? => self.chain(
                 &arm_links(scrutinee, first),
                 &|| self.value(&first.2),
-                Some(&|| self.match_arms(scrutinee, rest)),
+                Some(&|| self.arms(scrutinee, rest, tests_last)),
             ),
             _ => self.e.labelled(|exit| {
                 let (most, last) = arms.split_at(arms.len() - 1);
@@ -127,7 +157,7 @@ impl<'e> Frame<'e> {
                         attempt()?;
                     }
                 }
-                self.match_arms(scrutinee, last)
+                self.arms(scrutinee, last, tests_last)
             }),
         }
     }

@@ -95,6 +95,7 @@ impl Emitter {
                 self.decode(&Type::Array(element.clone(), len), words)
             }
             Type::Pointer(to, _) => Val::pointer(Place::Fixed(self.decode(to, words))),
+            Type::Unknown => Val::Absent,
         }
     }
 
@@ -123,12 +124,12 @@ fn spread(value: &Val<'_>, mut columns: &mut [Vec<Constant>]) -> Option<()> {
         Val::Array(_, items) => items.iter().try_for_each(|item| spread(item, columns))?,
         Val::Compound(compound, fields) => {
             for (field, value) in compound.fields.iter().zip(fields) {
-                let (own, rest) = columns.split_at_mut(field.ty.leaves().len());
+                let (own, rest) = columns.split_at_mut_checked(field.ty.leaves().len())?;
                 spread(value, own)?;
                 columns = rest;
             }
         }
-        Val::Stored(_) | Val::Pointer(_) => return None,
+        Val::Stored(_) | Val::Pointer(_) | Val::Absent | Val::Body(_) => return None,
     }
     Some(())
 }

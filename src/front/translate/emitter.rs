@@ -10,7 +10,7 @@ use zehat_ir::{Block, Builder, Builtin, Condition, Constant, Expr, Kernel, Memor
 use super::address::Home;
 use super::constant::Frozen;
 use super::frame::Instance;
-use super::pointer_slot::Loops;
+use super::lazy::Loops;
 use super::term::Term;
 
 /// The size of the largest kernel, with every call and every `#[unroll]` loop written out.

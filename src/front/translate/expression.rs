@@ -9,26 +9,29 @@ use super::place::Place;
 use super::term::Term;
 use super::value::Val;
 use super::{Flow, Frame, Stop};
-use crate::front::resolve::tree::{Child, Expr, Range, Statement};
-use crate::front::resolve::{Compound, CompoundKind, Type};
+use crate::front::resolve::tree::{Child, Expr, Statement};
+use crate::front::resolve::{CompoundKind, Fact, Route, Step, Type};
 
-impl Expr {
+impl Frame<'_> {
     /// Whether it is a variable, or is reached from one by fields and references alone.
-    fn is_path(&self) -> bool {
-        match self {
-            Self::At(_, inner) | Self::Field(inner, _) | Self::Deref(inner) => inner.is_path(),
-            _ => matches!(self, Self::Local(_)),
+    fn is_path(&self, node: &Expr) -> bool {
+        match node {
+            Expr::At(_, inner) => self.is_path(inner),
+            Expr::Field(inner, route, _) | Expr::Deref(inner, route) => {
+                is_built_in(self.instance.route(*route).0) && self.is_path(inner)
+            }
+            _ => matches!(node, Expr::Local(_)),
         }
     }
+}
+
+fn is_built_in(route: &Route) -> bool {
+    route.steps.iter().all(|step| matches!(step, Step::Pointer))
 }
 
 impl<'e> Frame<'e> {
     pub(super) fn term(&self, node: &Expr) -> Flow<Term<'e>> {
         self.value(node)?.term(self.e)
-    }
-
-    pub(super) fn optional_term(&self, node: Option<Child>) -> Flow<Option<Term<'e>>> {
-        node.map(|node| self.term(node)).transpose()
     }
 
     pub(super) fn optional_value(&self, node: Option<Child>) -> Flow<Val<'e>> {
@@ -41,44 +44,43 @@ impl<'e> Frame<'e> {
         match node {
             Expr::At(line, inner) => self.on_line(*line, || self.place(inner)),
             Expr::Local(local) => Ok(self.local(*local)),
-            Expr::Field(base, name) => self.base(base)?.named_field(e, name),
-            Expr::Deref(pointer) => self.place(pointer)?.target(e),
-            Expr::Index(base, index, callee) if self.instance.callee(*callee).is_some() => {
-                Place::of(self.call(*callee, Some(self.place(base)?), std::slice::from_ref(index))?).target(e)
-            }
-            // Rust follows a reference to an array only once it has the index, which may have pointed it elsewhere.
-            Expr::Index(base, index, _) if base.is_path() => {
-                let index = self.term(index)?;
-                self.base(base)?.checked_element(e, index)
-            }
-            Expr::Index(base, index, _) => self.base(base)?.checked_element(e, self.term(index)?),
-            Expr::Slice(base, range) => self.slice(&self.base(base)?, range),
+            Expr::Field(base, route, name) => self.routed(base, *route)?.named_field(e, name),
+            Expr::Deref(pointer, route) => self.routed(pointer, *route),
+            Expr::Index(base, index, fact) => match self.instance.route(*fact) {
+                (_, Fact::Callee(_)) => Place::of(self.call(*fact, Some(base), std::slice::from_ref(index))?).target(e),
+                (route, _) => self.index(base, index, route),
+            },
             _ => self.value(node).map(Place::of),
         }
     }
 
-    /// A place to borrow mutably. A temporary array has to become writable before it is sliced.
-    fn mutable_place(&self, node: &Expr) -> Flow<Place<'e>> {
-        match node {
-            Expr::At(line, inner) => self.on_line(*line, || self.mutable_place(inner)),
-            Expr::Slice(base, range) => self.slice(&self.base(base)?.writable(self.e)?, range),
-            _ => self.place(node)?.writable(self.e),
-        }
+    pub(super) fn routed(&self, node: &Expr, route: usize) -> Flow<Place<'e>> {
+        self.place(node)?.along(self.e, self.instance.route(route).0)
     }
 
-    fn slice(&self, base: &Place<'e>, Range(start, end, inclusive): &Range) -> Flow<Place<'e>> {
+    fn index(&self, base: &Expr, index: &Expr, route: &Route) -> Flow<Place<'e>> {
         let e = self.e;
-        let (start, end, len) = (self.optional_term(*start)?, self.optional_term(*end)?, base.len(e)?);
-        // `..=usize::MAX` must not wrap around to an empty range.
-        let end = end.map_or(len, |end| if *inclusive { end.min(i128::from(u64::MAX - 1)) + 1 } else { end });
-        let start = start.unwrap_or(e.size(0));
+        // Rust follows a reference to an array only once it has the index, which may have pointed it elsewhere.
+        let (base, index) = if self.is_path(base) && is_built_in(route) {
+            let index = self.value(index)?;
+            (self.place(base)?.along(e, route)?, index)
+        } else {
+            (self.place(base)?.along(e, route)?, self.value(index)?)
+        };
+        if !matches!(index, Val::Compound(..)) {
+            return base.checked_element(e, index.term(e)?);
+        }
+        // A temporary array has to become writable before it is sliced.
+        let base = if route.is_mutable { base.writable(e)? } else { base };
+        let len = base.len(e)?;
+        let (start, end) = e.ends(&index, len)?;
         e.check_range(start, end, len)?;
         base.run(e, start, end - start)
     }
 
     /// What an expression is, or leads to through references.
     pub(super) fn base(&self, node: &Expr) -> Flow<Place<'e>> {
-        self.place(node)?.through(self.e, 0)
+        self.place(node)?.through(self.e)
     }
 
     pub(super) fn value(&self, node: &Expr) -> Flow<Val<'e>> {
@@ -87,25 +89,23 @@ impl<'e> Frame<'e> {
         match node {
             Expr::At(line, inner) => self.on_line(*line, || self.value(inner)),
             Expr::Literal(literal, ty) => e.literal(literal, self.ty(*ty)),
-            Expr::Constant(fact) => Ok(self.constant(*fact)),
-            Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Slice(..) | Expr::Deref(_) => {
-                self.place(node)?.read(e)
-            }
-            Expr::Borrow(place, true) => self.mutable_place(place).map(Val::pointer),
-            Expr::Borrow(place, false) => self.place(place).map(Val::pointer),
+            Expr::Constant(fact) => self.constant(*fact),
+            Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(..) => self.place(node)?.read(e),
+            Expr::Coerce(value, route) => match (self.value(value)?, self.instance.route(*route).0) {
+                (value, route) if route.steps.is_empty() => Ok(value),
+                (value, route) => Place::of(value).along(e, route).map(Val::pointer),
+            },
+            Expr::Borrow(place, mutable) => self.place(place)?.borrow(e, *mutable),
             Expr::Tuple(items) => self.values(items).map(Val::tuple),
-            Expr::Array(items, ty) => {
-                let (element, _) = self.array_type(*ty)?;
-                let items = items.iter().map(|item| self.value(item)?.coerce(e, element.indirections()));
-                Ok(Val::Array(element.clone(), items.collect::<Flow<_>>()?))
-            }
+            Expr::Array(items, ty) => Ok(Val::array(self.array_type(*ty)?.0, self.values(items)?)),
             Expr::Repeat(item, ty) => {
                 let (element, len) = self.array_type(*ty)?;
                 e.repeat(self.value(item)?, element, len)
             }
-            Expr::Struct(fields, base, ty) => self.structure(fields, *base, self.compound_type(*ty)?),
-            Expr::Construct(name, arguments, ty) => self.construct(name, self.values(arguments)?, *ty),
-            Expr::Neg(operand, callee) | Expr::Not(operand, callee) => match self.instance.callee(*callee) {
+            Expr::Range(start, end, inclusive) => self.range(*start, *end, *inclusive),
+            Expr::Struct(name, fields, base, ty) => self.structure(name, fields, *base, self.ty(*ty)),
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::Neg(operand, callee) | Expr::Not(operand, callee) => match self.instance.fact(*callee).callee() {
                 Some(callee) => e.inline(callee, vec![self.value(operand)?]),
                 None if matches!(node, Expr::Neg(..)) => e.negate(&self.value(operand)?),
                 None => Ok((!self.term(operand)?).into()),
@@ -119,15 +119,12 @@ impl<'e> Frame<'e> {
                 self.located(place, |place| self.place(place)?.write(e, value)).map(|()| Val::unit())
             }
             Expr::Cast(value, ty) => e.convert(self.value(value)?, self.ty(*ty)),
-            Expr::Convert(value, ty, callee) => match self.instance.callee(*callee) {
-                Some(callee) => e.inline(callee, vec![self.value(value)?]),
-                None => e.convert(self.value(value)?, self.ty(*ty)),
-            },
-            Expr::Call(receiver, arguments, callee) => {
-                self.call(*callee, receiver.map(|receiver| self.place(receiver)).transpose()?, arguments)
-            }
-            Expr::Clone(value, ty, how) => {
-                e.clone_of(&self.place(value)?.through(e, self.ty(*ty).indirections())?, self.instance.cloning(*how))
+            Expr::Call(receiver, arguments, callee) => self.call(*callee, *receiver, arguments),
+            Expr::Apply(callee, arguments) => e.apply(&self.place(callee)?, self.values(arguments)?),
+            Expr::Clone(value, route, how) => e.clone_of(&self.routed(value, *route)?, self.instance.cloning(*how)),
+            Expr::Try(value, conversion) => self.tried(value, self.instance.fact(*conversion)),
+            Expr::Unwrap(value, otherwise) => {
+                e.unwrap_or_else(&Place::of(self.value(value)?), || self.value(otherwise))
             }
             Expr::Block(statements, tail) => {
                 statements.iter().try_for_each(|statement| self.statement(statement))?;
@@ -140,16 +137,16 @@ impl<'e> Frame<'e> {
             Expr::Let(..) => e.unsupported("a `let` outside the condition of an `if` or a `while`"),
             Expr::Match(scrutinee, arms) => self.match_arms(&self.place(scrutinee)?, arms),
             Expr::Loop(label, condition, body) => self.repeat(*label, *condition, body),
-            Expr::For(label, pattern, items, body, unroll) => self.for_each(*label, pattern, items, body, *unroll),
+            Expr::For(label, pattern, items, conversion, body, unroll) => {
+                let items = e.invoke(self.instance.fact(*conversion), vec![self.value(items)?])?;
+                self.for_each(*label, pattern, items, body, *unroll)
+            }
             Expr::Break(label, value) => self.targets(*label).leave.jump(e, self.optional_value(*value)?),
             Expr::Continue(label) => match self.targets(*label) {
                 Targets { next: Some(next), .. } => next.jump(e, Val::unit()),
                 Targets { leave, .. } => self.leave_by(Op::Continue(leave.label)),
             },
-            Expr::Return(value) => {
-                let value = self.coerce(self.optional_value(*value)?, self.instance.function.output)?;
-                self.exit.as_ref().map_or_else(|| self.leave_by(Op::Return), |exit| exit.jump(e, value))
-            }
+            Expr::Return(value) => self.leave(self.optional_value(*value)?),
             Expr::Assert(condition, message) => self.assert(*condition, message).map(|()| Val::unit()),
             Expr::Print(message, stderr) => self.print(message, *stderr).map(|()| Val::unit()),
         }
@@ -160,6 +157,10 @@ impl<'e> Frame<'e> {
         if let Expr::At(line, inner) = node { self.on_line(*line, || build(inner)) } else { build(node) }
     }
 
+    pub(super) fn leave(&self, value: Val<'e>) -> Flow<Val<'e>> {
+        self.exit.as_ref().map_or_else(|| self.leave_by(Op::Return), |exit| exit.jump(self.e, value))
+    }
+
     fn leave_by(&self, jump: Op) -> Flow<Val<'e>> {
         self.e.push(jump);
         Err(Stop::Diverged)
@@ -168,20 +169,14 @@ impl<'e> Frame<'e> {
     fn statement(&self, node: &Statement) -> Flow<()> {
         match node {
             Statement::Expr(node) => self.value(node).map(drop),
-            Statement::Let(pattern, Some(ty), None, _) => self.declare(pattern, self.ty(*ty)),
-            Statement::Let(_, None, None, _) => unreachable!("a `let` with no value has a type"),
-            Statement::Let(pattern, ty, Some(value), otherwise) => {
-                let place = match ty.filter(|ty| self.ty(*ty).indirections() > 0) {
-                    Some(ty) => Place::of(self.coerce(self.value(value)?, ty)?),
-                    None if pattern.is_name() && otherwise.is_none() => {
-                        return self.bind_value(pattern, self.value(value)?);
-                    }
-                    None => self.place(value)?,
-                };
+            Statement::Declare(pattern, ty) => self.declare(pattern, self.ty(*ty)),
+            Statement::Let(pattern, value, None) if pattern.is_name() => self.bind_value(pattern, self.value(value)?),
+            Statement::Let(pattern, value, otherwise) => {
+                let place = self.place(value)?;
                 if let Some(otherwise) = otherwise {
                     self.e.when(!self.test(pattern, &place)?, || self.value(otherwise))?;
                 }
-                self.bind(pattern, &place, false)
+                self.bind(pattern, &place)
             }
         }
     }
@@ -190,36 +185,26 @@ impl<'e> Frame<'e> {
         if let Type::Array(element, len) = self.ty(ty) { Ok((element, *len)) } else { self.e.unsupported("this array") }
     }
 
-    fn compound_type(&self, ty: usize) -> Flow<&Rc<Compound>> {
-        match self.ty(ty) {
-            Type::Compound(compound) => Ok(compound),
-            _ => unreachable!("the witness has made sure of a struct"),
-        }
+    fn range(&self, start: Option<Child>, end: Option<Child>, inclusive: bool) -> Flow<Val<'e>> {
+        let given = [("start", start), ("end", end)].into_iter().filter_map(|(name, node)| Some((name, node?)));
+        let mut fields = given.map(|(name, node)| Ok((name, self.value(node)?))).collect::<Flow<Vec<_>>>()?;
+        fields.extend((inclusive && start.is_some()).then(|| ("exhausted", self.e.flag(false).into())));
+        Ok(Val::named(CompoundKind::Range(inclusive), fields))
     }
 
-    fn structure(&self, given: &[(&str, Expr)], base: Option<Child>, compound: &Rc<Compound>) -> Flow<Val<'e>> {
+    fn structure(&self, name: &str, given: &[(&str, Expr)], base: Option<Child>, ty: &Type) -> Flow<Val<'e>> {
+        let (e, Type::Compound(compound)) = (self.e, ty) else {
+            unreachable!("the witness has made sure of a compound")
+        };
         let mut values = given.iter().map(|(name, node)| Ok((*name, self.value(node)?))).collect::<Flow<Vec<_>>>()?;
-        let base = base.map(|base| self.place(base)).transpose()?;
-        let fields = compound.fields.iter().enumerate().map(|(position, field)| {
-            match (values.iter().position(|(name, _)| *name == field.name), &base) {
-                (Some(at), _) => values.swap_remove(at).1.coerce(self.e, field.ty.indirections()),
-                (None, Some(base)) => base.field(self.e, position)?.read(self.e),
-                (None, None) => self.e.unsupported("a struct with a field left out"),
+        let (base, variant) = (base.map(|base| self.place(base)).transpose()?, e.variant_named(compound, name)?);
+        let fields = compound.fields_of(variant).map(|position| {
+            match (values.iter().position(|(name, _)| *name == compound.fields[position].name), &base) {
+                (Some(at), _) => Ok(values.swap_remove(at).1),
+                (None, Some(base)) => base.field(e, position)?.read(e),
+                (None, None) => e.unsupported("a struct with a field left out"),
             }
         });
-        Ok(Val::Compound(compound.clone(), fields.collect::<Flow<_>>()?))
-    }
-
-    fn construct(&self, name: &str, arguments: Vec<Val<'e>>, ty: usize) -> Flow<Val<'e>> {
-        let (e, compound) = (self.e, self.compound_type(ty)?);
-        let zero = |position: usize| Val::zero(e, &compound.fields[position].ty);
-        let fields = match (compound.kind, name) {
-            (CompoundKind::Option, _) => [vec![e.flag(true).into()], arguments].concat(),
-            (CompoundKind::Result, "Ok") => [vec![e.flag(true).into()], arguments, vec![zero(2)]].concat(),
-            (CompoundKind::Result, "Err") => [vec![e.flag(false).into(), zero(1)], arguments].concat(),
-            _ => arguments,
-        };
-        let fields = fields.into_iter().zip(&compound.fields).map(|(value, to)| value.coerce(e, to.ty.indirections()));
-        Ok(Val::Compound(compound.clone(), fields.collect::<Flow<_>>()?))
+        Ok(Val::variant(e, compound, variant, fields.collect::<Flow<_>>()?))
     }
 }

@@ -1,6 +1,7 @@
 //! Branches, loops and jumps, and the values that come out of them.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use zehat_ir::{BinaryOp, Block, Expr, Label, Op};
@@ -96,6 +97,29 @@ impl Emitter {
         })
     }
 
+    /// Whether what `build` does can be seen, by what it changes or by a fault. It is left out.
+    pub(super) fn has_effects<T>(&self, build: impl FnOnce() -> Flow<T>) -> Flow<bool> {
+        let outer = self.builder().kernel().variables.len();
+        let (block, result) = self.capture(build)?;
+        let mut divisors = HashMap::new();
+        let mut is_seen = |op: &Op| match *op {
+            Op::Let { result, expr: Expr::Constant(constant) } => {
+                divisors.insert(result, constant);
+                false
+            }
+            Op::Let { expr: Expr::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor), .. } => {
+                !self.builder().type_of(divisor).is_float()
+                    && divisors.get(&divisor).is_none_or(|known| known.int() <= 0)
+            }
+            Op::Set { variable, .. } => variable.index() < outer,
+            Op::Let { .. } | Op::Load { .. } | Op::If { .. } | Op::Block { .. } | Op::For { .. } | Op::Break(_) => {
+                false
+            }
+            _ => true,
+        };
+        Ok(result.is_none() || zehat_ir::any_op(&block, &mut is_seen))
+    }
+
     fn guarded<T>(&self, build: impl FnOnce() -> Flow<T>) -> Flow<(Block, Option<T>)> {
         counted(&self.guards, || self.capture(build))
     }
@@ -141,12 +165,10 @@ impl Emitter {
                 self.splice(then);
                 Ok(value)
             }
-            (Some(first), Some(second))
-                if is_cheap(&then) && is_cheap(&otherwise) && first.terms().and(second.terms()).is_some() =>
-            {
+            (Some(first), Some(second)) if is_cheap(&then) && is_cheap(&otherwise) && first.can_select(&second) => {
                 self.splice(then);
                 self.splice(otherwise);
-                Ok(first.select(condition, &second).unwrap_or(first))
+                Ok(first.select(condition, &second))
             }
             (first, second) => {
                 let join = Join::default();

@@ -8,14 +8,15 @@ use super::place::Place;
 use super::storage::field_name;
 use super::value::Val;
 use super::{Emitter, Flow};
-use crate::front::resolve::tree::Function;
-use crate::front::resolve::{Cloning, Describe, Fact, Facts, Type};
+use crate::front::resolve::tree::{Function, Pattern};
+use crate::front::resolve::{Cloning, Code, CompoundKind, Describe, Fact, Facts, Route, Type};
 
 /// The most scalars in the arrays of a binding that stays out of memory. An index picks among them by selects.
 const FIXED_ARRAY: usize = 16;
 
 /// A function with its generics resolved.
 pub(super) struct Instance {
+    pub(super) describe: Describe,
     pub(super) function: &'static Function,
     facts: Vec<Fact>,
     /// How many expressions it has with each call written out, once that has been asked.
@@ -30,13 +31,14 @@ pub(super) struct Targets<'e> {
     pub(super) next: Option<Rc<Exit<'e>>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Frame<'e> {
     pub(super) e: &'e Emitter,
     pub(super) instance: Rc<Instance>,
     /// Where `return` goes. A kernel has none.
     pub(super) exit: Option<Rc<Exit<'e>>>,
-    locals: RefCell<Vec<Option<Place<'e>>>>,
-    labels: RefCell<Vec<(usize, Targets<'e>)>>,
+    locals: Rc<RefCell<Vec<Option<Place<'e>>>>>,
+    labels: Rc<RefCell<Vec<(usize, Targets<'e>)>>>,
 }
 
 impl Emitter {
@@ -45,6 +47,7 @@ impl Emitter {
         let instance = instances.entry(describe as usize).or_insert_with(|| {
             let facts = Facts::default();
             Rc::new(Instance {
+                describe,
                 function: describe(&facts).function(),
                 facts: facts.into_vec(),
                 written_out: Cell::new(None),
@@ -60,10 +63,20 @@ impl Emitter {
             instance.written_out.set(Some(size));
             return size;
         }
-        let callees = (0..instance.facts.len()).filter_map(|fact| instance.callee(fact));
+        let callees = instance.facts.iter().filter_map(Fact::callee);
         let size = callees.fold(instance.function.size, |size, callee| size.saturating_add(self.written_out(callee)));
         instance.written_out.set(Some(size));
         size
+    }
+}
+
+impl Emitter {
+    /// The place of a value that has a name.
+    pub(super) fn keep<'e>(&'e self, value: Val<'e>, name: &str, is_mutable: bool) -> Flow<Place<'e>> {
+        give_name(&value, name);
+        let has_long_array = value.ty().contains(|ty| matches!(ty, Type::Array(..)) && ty.scalar_count() > FIXED_ARRAY);
+        let needs_storage = is_mutable || has_long_array && !matches!(value, Val::Stored(_)) && !is_constant(&value);
+        if needs_storage { self.own(value, name) } else { Ok(Place::of(value)) }
     }
 }
 
@@ -83,26 +96,39 @@ impl Instance {
         if let Fact::Cloning(how) = &self.facts[fact] { how } else { unreachable!("the tree names a cloning here") }
     }
 
-    /// The function to inline, unless the operation is built in.
-    pub(super) fn callee(&self, fact: usize) -> Option<Describe> {
-        if let Fact::Callee(describe) = self.facts[fact] { Some(describe) } else { None }
+    /// The route of a fact, with the callee that it leads to or else the fact itself.
+    pub(super) fn route(&self, fact: usize) -> (&Route, &Fact) {
+        match &self.facts[fact] {
+            own @ Fact::Route(route) => (route, own),
+            Fact::Routed(route, callee) => (route, callee),
+            _ => unreachable!("the tree names a route here"),
+        }
     }
 }
 
 impl<'e> Frame<'e> {
     pub(super) fn new(e: &'e Emitter, describe: Describe, exit: Option<Rc<Exit<'e>>>) -> Self {
         let instance = e.instance(describe);
-        let locals = RefCell::new(vec![None; instance.function.locals.len()]);
-        Self { e, instance, exit, locals, labels: RefCell::default() }
+        let locals = Rc::new(RefCell::new(vec![None; instance.function.locals.len()]));
+        Self { e, instance, exit, locals, labels: Rc::default() }
     }
 
     pub(super) fn ty(&self, fact: usize) -> &Type {
         self.instance.ty(fact)
     }
 
-    pub(super) fn constant(&self, fact: usize) -> Val<'e> {
-        let Fact::Constant(ty, words) = &self.instance.facts[fact] else { unreachable!("the tree names a constant") };
-        self.e.constant(ty, words)
+    pub(super) fn constant(&self, fact: usize) -> Flow<Val<'e>> {
+        let e = self.e;
+        match &self.instance.facts[fact] {
+            Fact::Constant(ty, words) if *ty != Type::Unknown => Ok(e.constant(ty, words)),
+            Fact::Variant(Type::Compound(compound), variant) if compound.fields_of(*variant).is_empty() => {
+                Ok(Val::variant(e, compound, *variant, Vec::new()))
+            }
+            Fact::Function(_) => {
+                Ok(Val::positional(CompoundKind::Function(Code::Named(self.instance.describe, fact)), Vec::new()))
+            }
+            _ => e.refuse("the parts of this constant cannot be read; bound its type's parameters by `DeviceType`"),
+        }
     }
 
     pub(super) fn on_line<T>(&self, line: u32, build: impl FnOnce() -> T) -> T {
@@ -123,16 +149,27 @@ impl<'e> Frame<'e> {
     }
 
     pub(super) fn define(&self, local: usize, value: Val<'e>) -> Flow<()> {
-        let ((name, is_mutable), ty) = (self.instance.function.locals[local], value.ty());
-        if self.instance.function.is_builtin && !is_mutable {
-            self.place_local(local, Place::of(value));
-            return Ok(());
-        }
-        give_name(&value, name);
-        let has_long_array = ty.contains(|ty| matches!(ty, Type::Array(..)) && ty.scalar_count() > FIXED_ARRAY);
-        let needs_storage = is_mutable || has_long_array && !matches!(value, Val::Stored(_)) && !is_constant(&value);
-        self.place_local(local, if needs_storage { self.e.own(value, name)? } else { Place::of(value) });
+        let (name, is_mutable) = self.instance.function.locals[local];
+        let place = match self.instance.function.is_builtin && !is_mutable {
+            true => Place::of(value),
+            false => self.e.keep(value, name, is_mutable)?,
+        };
+        self.place_local(local, place);
         Ok(())
+    }
+
+    /// No builtin assigns a closure or an iterator that it is given, so only what advances in those needs storage.
+    pub(super) fn bind_parameter(&self, pattern: &Pattern, value: Val<'e>) -> Flow<()> {
+        match *pattern {
+            Pattern::Bind(local, false, None) if self.instance.function.is_builtin && self.is_mutable(local) => {
+                Place::of(value).writable(self.e).map(|place| self.place_local(local, place))
+            }
+            _ => self.bind_value(pattern, value),
+        }
+    }
+
+    fn is_mutable(&self, local: usize) -> bool {
+        self.instance.function.locals[local].1
     }
 
     pub(super) fn with_label<T>(&self, label: usize, targets: Targets<'e>, build: impl FnOnce() -> T) -> T {
@@ -165,6 +202,6 @@ fn give_name(value: &Val<'_>, name: &str) {
             fields.iter().enumerate().for_each(|(at, field)| give_name(field, &field_name(name, compound, at)));
         }
         Val::Stored(place) | Val::Pointer(place) => place.name(name),
-        Val::Array(..) => {}
+        Val::Array(..) | Val::Absent | Val::Body(_) => {}
     }
 }

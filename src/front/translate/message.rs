@@ -5,6 +5,7 @@ use zehat_ir::{Message, Op, Piece};
 
 use super::flow::Exit;
 use super::methods::half::widen;
+use super::place::Place;
 use super::storage::is_large;
 use super::term::Term;
 use super::value::Val;
@@ -39,6 +40,18 @@ fn listed<'e>(open: String, items: Vec<Vec<Part<'e>>>, close: &str) -> Vec<Part<
     [vec![text(open)], items.join(&text(", ")), vec![text(close)]].concat()
 }
 
+/// A struct or a variant, as a derived `Debug` shows it.
+fn record<'e>(name: &str, fields: Vec<(&str, Vec<Part<'e>>)>) -> Vec<Part<'e>> {
+    match fields.first() {
+        None => vec![text(name)],
+        Some(("0", _)) => listed(format!("{name}("), fields.into_iter().map(|(_, value)| value).collect(), ")"),
+        Some(_) => {
+            let items = fields.into_iter().map(|(field, value)| [vec![text(format!("{field}: "))], value].concat());
+            listed(format!("{name} {{ "), items.collect(), " }")
+        }
+    }
+}
+
 impl<'e> Frame<'e> {
     fn parts(&self, Format(pieces, arguments): &Format) -> Flow<Vec<Part<'e>>> {
         let values = arguments.iter().map(|node| self.base(node).map(Val::pointer)).collect::<Flow<Vec<_>>>()?;
@@ -63,7 +76,7 @@ impl<'e> Frame<'e> {
 
     pub(super) fn assert(&self, condition: Option<Child>, format: &Format) -> Flow<()> {
         let e = self.e;
-        let holds = self.optional_term(condition)?.unwrap_or(e.flag(false));
+        let holds = condition.map_or(Ok(e.flag(false)), |condition| self.term(condition))?;
         let check = |holds: Term<'e>| {
             let require = |message| e.require(holds, message);
             let composer = Composer { e, most_values: Message::MAX_FAULT_VALUES, finish: &require };
@@ -150,37 +163,44 @@ impl<'e> Composer<'_, 'e> {
                     }
                 }
                 Val::Pointer(to) if !matches!(to.ty(), Type::Slice(_) | Type::Atomic(_)) => shown(&to.read(e)?),
-                Val::Pointer(_) | Val::Stored(_) => vec![text("..")],
+                Val::Pointer(_) | Val::Stored(_) | Val::Absent | Val::Body(_) => vec![text("..")],
                 Val::Array(_, items) => listed("[".into(), items.iter().map(shown).collect(), "]"),
                 Val::Compound(compound, fields) => match compound.kind {
-                    CompoundKind::Option | CompoundKind::Result => {
-                        let tag = fields[0].term(e)?;
-                        let forms = match compound.kind {
-                            CompoundKind::Option => {
-                                [listed("Some(".into(), vec![shown(&fields[1])], ")"), vec![text("None")]]
-                            }
-                            _ => [("Ok(", 1), ("Err(", 2)]
-                                .map(|(open, at)| listed(open.into(), vec![shown(&fields[at])], ")")),
+                    CompoundKind::Enum(variants) => {
+                        let form = |variant: usize| {
+                            let own =
+                                compound.fields_of(variant).map(|at| (compound.fields[at].name, shown(&fields[at])));
+                            record(variants[variant].name, own.collect())
                         };
-                        match tag.as_flag() {
-                            Some(first) => forms[usize::from(!first)].clone(),
-                            None if most_forms < 2 => vec![text("..")],
-                            None => return e.branch(tag, || rest(&forms[0], 2), || rest(&forms[1], 2)).map(drop),
+                        let place = Place::of(value.clone());
+                        let tests = (0..variants.len())
+                            .map(|variant| place.is_variant(e, variant))
+                            .collect::<Flow<Vec<_>>>()?;
+                        match tests.iter().position(|holds| holds.as_flag() == Some(true)) {
+                            Some(variant) => form(variant),
+                            None if most_forms < variants.len() => vec![text("..")],
+                            None => {
+                                let mut each = tests.into_iter().enumerate();
+                                return each.try_for_each(|(variant, holds)| {
+                                    e.when(holds, || rest(&form(variant), variants.len()))
+                                });
+                            }
                         }
                     }
-                    CompoundKind::Struct(name) if fields.is_empty() => vec![text(name)],
-                    CompoundKind::Struct(name) if compound.fields[0].name != "0" => {
-                        let named = compound.fields.iter().zip(fields);
-                        let items = named
-                            .map(|(field, value)| [vec![text(format!("{}: ", field.name))], shown(value)].concat());
-                        listed(format!("{name} {{ "), items.collect(), " }")
+                    CompoundKind::Struct(name) => record(
+                        name,
+                        compound.fields.iter().zip(fields).map(|(field, value)| (field.name, shown(value))).collect(),
+                    ),
+                    CompoundKind::Range(inclusive) => {
+                        let end = |name| compound.position(name).map_or_else(Vec::new, |at| shown(&fields[at]));
+                        [end("start"), vec![text(if inclusive { "..=" } else { ".." })], end("end")].concat()
                     }
-                    CompoundKind::Struct(name) => listed(format!("{name}("), fields.iter().map(shown).collect(), ")"),
                     CompoundKind::Tuple | CompoundKind::Context => listed(
                         "(".into(),
                         fields.iter().map(shown).collect(),
                         if fields.len() == 1 { ",)" } else { ")" },
                     ),
+                    CompoundKind::Function(_) | CompoundKind::Iterator(_) => vec![text("..")],
                 },
             };
             parts.splice(..0, expanded);

@@ -7,6 +7,7 @@
 mod address;
 mod call;
 mod cloning;
+mod closures;
 mod comparison;
 mod conditions;
 mod constant;
@@ -14,6 +15,8 @@ mod emitter;
 mod expression;
 mod flow;
 mod frame;
+mod iteration;
+mod lazy;
 mod loops;
 mod message;
 mod methods;
@@ -26,6 +29,8 @@ mod sequence;
 mod storage;
 mod term;
 mod value;
+mod variants;
+mod writable;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

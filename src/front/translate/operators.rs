@@ -48,13 +48,6 @@ impl<'e> Frame<'e> {
             (Meaning::Comparison(_), Fact::Comparison(how)) => {
                 e.compare(op, &self.compared(left)?, &self.compared(right)?, how).map(Val::from)
             }
-            (Meaning::Comparison(_), &Fact::Callee(callee)) => {
-                let (left, right) = (self.place(left)?, self.place(right)?);
-                let holds =
-                    e.inline(callee, vec![e.adjust(&left, callee, 0)?, e.adjust(&right, callee, 1)?])?.term(e)?;
-                let is_negated = op == Operator::Ne && e.instance(callee).function.name == "eq";
-                Ok(if is_negated { !holds } else { holds }.into())
-            }
             _ => unreachable!("the tree names a comparison here"),
         }
     }
@@ -77,11 +70,11 @@ impl<'e> Frame<'e> {
         order: Option<usize>,
     ) -> Flow<Val<'e>> {
         let e = self.e;
-        if let Some(callee) = self.instance.callee(callee) {
+        if let Some(callee) = self.instance.fact(callee).callee() {
             return e.inline(callee, vec![self.place(place)?.borrow(e, true)?, self.value(operand)?]);
         }
         let Meaning::Arithmetic(op) = meaning(op) else { unreachable!("no comparison assigns") };
-        let is_right_first = order.map(|order| self.constant(order).term(e)).transpose()?.and_then(Term::as_flag);
+        let is_right_first = order.map(|order| self.constant(order)?.term(e)).transpose()?.and_then(Term::as_flag);
         let (operand, place) = if is_right_first == Some(false) {
             let place = self.place(place)?;
             (self.value(operand)?, place)
@@ -107,7 +100,7 @@ impl Emitter {
 
     /// `value as ty`.
     pub(super) fn convert<'e>(&'e self, value: Val<'e>, ty: &Type) -> Flow<Val<'e>> {
-        let Type::Number(to) = *ty else { return value.coerce(self, ty.indirections()) };
+        let Type::Number(to) = *ty else { return Ok(value) };
         let (from, term) = value.number(self)?;
         if from == to {
             return Ok(Val::Number(to, term));

@@ -19,7 +19,10 @@ impl Frame<'_> {
                 Pattern::Bind(local, ..) => self.local_name(*local).to_owned(),
                 _ => format!("argument_{position}"),
             };
-            self.bind_value(pattern, self.e.parameter(self.ty(*ty), &name, *specialize)?)?;
+            self.bind_value(
+                pattern,
+                self.e.parameter(self.ty(ty.expect("a kernel's parameters have types")), &name, *specialize)?,
+            )?;
         }
         self.value(&function.body).map(drop)
     }
@@ -62,7 +65,9 @@ impl Emitter {
                 }
                 _ => self.unsupported(format_args!("the type of the parameter `{name}`")),
             },
-            Type::Atomic(_) | Type::Slice(_) => self.unsupported(format_args!("the type of the parameter `{name}`")),
+            Type::Atomic(_) | Type::Slice(_) | Type::Unknown => {
+                self.unsupported(format_args!("the type of the parameter `{name}`"))
+            }
         }
     }
 }

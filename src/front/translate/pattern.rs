@@ -1,12 +1,14 @@
 //! Patterns: whether one matches, and then what it binds.
 
+use std::cell::RefCell;
+
 use super::place::Place;
 use super::storage::Purpose;
 use super::term::Term;
 use super::value::Val;
 use super::{Flow, Frame};
-use crate::front::resolve::tree::{Bound, Operator, Pattern};
-use crate::front::resolve::{Comparison, CompoundKind, Type};
+use crate::front::resolve::tree::{Bound, Operator, Pattern, Variant};
+use crate::front::resolve::{Comparison, Fact, Type};
 
 impl Pattern {
     /// Whether it takes the whole value, by move, under one name.
@@ -14,16 +16,25 @@ impl Pattern {
         matches!(self, Self::Bind(_, false, None))
     }
 
+    /// Whether it, or any pattern in it, passes the test.
+    pub(super) fn has(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Bind(_, _, Some(inner)) | Self::Deref(inner) => inner.has(test),
+                Self::Array(items, _, middle) => items.iter().chain(*middle).any(|item| item.has(test)),
+                Self::Construct(_, items, _) | Self::Or(items) => items.iter().any(|item| item.has(test)),
+                Self::Struct(_, fields) => fields.iter().any(|(_, field)| field.has(test)),
+                _ => false,
+            }
+    }
+
     pub(super) fn has_alternatives(&self) -> bool {
-        match self {
-            Self::Or(_) => true,
-            Self::Bind(_, _, Some(inner)) | Self::Deref(inner) => inner.has_alternatives(),
-            Self::Construct(_, items, _) | Self::Array(items, _) => items.iter().any(Self::has_alternatives),
-            Self::Struct(fields) => fields.iter().any(|(_, field)| field.has_alternatives()),
-            _ => false,
-        }
+        self.has(&|part| matches!(part, Self::Or(_)))
     }
 }
+
+/// Each name of a pattern, with its value.
+type Bindings<'e> = Vec<(usize, Val<'e>)>;
 
 /// The position of each of `count` patterns among `len` parts, given where the `..` stands.
 fn positions(count: usize, rest: Option<usize>, len: usize) -> impl Iterator<Item = usize> {
@@ -38,31 +49,44 @@ impl<'e> Frame<'e> {
         base: &Place<'e>,
     ) -> Flow<(Term<'e>, Vec<(&'p Pattern, Place<'e>)>)> {
         let e = self.e;
-        let tag = || base.field(e, 0)?.read(e)?.term(e);
         Ok(match pattern {
-            Pattern::None => (!tag()?, Vec::new()),
-            Pattern::Construct(name, items, rest) => {
+            Pattern::Construct(variant, items, rest) => {
                 let compound = base.compound(e)?;
-                let (holds, first, len) = match (compound.kind, *name) {
-                    (CompoundKind::Result, "Err") => (!tag()?, 2, 1),
-                    (CompoundKind::Option | CompoundKind::Result, _) => (tag()?, 1, 1),
-                    _ => (e.flag(true), 0, compound.fields.len()),
+                let variant = match *variant {
+                    Variant::Named(name) => e.variant_named(&compound, name)?,
+                    Variant::Found(fact) => match self.instance.fact(fact) {
+                        Fact::Constructor(_, variant) => *variant,
+                        _ => unreachable!("rustc allows only a constructor in a pattern"),
+                    },
                 };
-                let parts = items.iter().zip(positions(items.len(), *rest, len));
-                (holds, parts.map(|(item, at)| Ok((item, base.field(e, first + at)?))).collect::<Flow<_>>()?)
+                let fields = compound.fields_of(variant);
+                let parts = items.iter().zip(positions(items.len(), *rest, fields.len()));
+                (
+                    base.is_variant(e, variant)?,
+                    parts.map(|(item, at)| Ok((item, base.field(e, fields.start + at)?))).collect::<Flow<_>>()?,
+                )
             }
-            Pattern::Struct(fields) => {
-                let parts = fields.iter().map(|(name, item)| Ok((item, base.named_field(e, name)?)));
-                (e.flag(true), parts.collect::<Flow<_>>()?)
+            Pattern::Struct(name, fields) => {
+                let compound = base.compound(e)?;
+                let variant = e.variant_named(&compound, name)?;
+                let field = |name| match compound.fields_of(variant).find(|at| compound.fields[*at].name == name) {
+                    Some(position) => base.field(e, position),
+                    None => base.named_field(e, name),
+                };
+                let parts = fields.iter().map(|(name, item)| Ok((item, field(*name)?)));
+                (base.is_variant(e, variant)?, parts.collect::<Flow<_>>()?)
             }
-            Pattern::Array(items, rest) => {
+            Pattern::Array(items, rest, middle) => {
                 let (len, count) = (base.len(e)?, items.len() as i128);
+                let holds = if rest.is_some() { len.ge(count) } else { len.equals(count) };
                 let index = |at: usize| match rest {
                     Some(rest) if at >= *rest => len - (count - at as i128),
                     _ => e.size(at),
                 };
                 let parts = items.iter().enumerate().map(|(at, item)| Ok((item, base.element(e, index(at))?)));
-                (if rest.is_some() { len.ge(count) } else { len.equals(count) }, parts.collect::<Flow<_>>()?)
+                let middle = middle.zip(*rest).filter(|_| holds.as_flag() != Some(false));
+                let middle = middle.map(|(name, first)| Ok((name, base.run(e, e.size(first), len - count)?)));
+                (holds, parts.chain(middle).collect::<Flow<_>>()?)
             }
             _ => (e.flag(true), Vec::new()),
         })
@@ -71,9 +95,9 @@ impl<'e> Frame<'e> {
     pub(super) fn test(&self, pattern: &Pattern, place: &Place<'e>) -> Flow<Term<'e>> {
         let e = self.e;
         let compared = |op, bound: &Bound| {
-            let place = place.through(e, 0)?;
+            let place = place.through(e)?;
             let bound = match bound {
-                Bound::Constant(fact) => self.constant(*fact),
+                Bound::Constant(fact) => self.constant(*fact)?,
                 Bound::Literal(literal) => e.literal(literal, &place.ty())?,
             };
             e.compare(op, &place, &Place::of(bound), &Comparison::Plain)
@@ -91,7 +115,7 @@ impl<'e> Frame<'e> {
                 cases.iter().try_fold(e.flag(false), |earlier, case| e.either(earlier, || self.test(case, place)))
             }
             _ => {
-                let (holds, parts) = self.take_apart(pattern, &place.through(e, 0)?)?;
+                let (holds, parts) = self.take_apart(pattern, &place.through(e)?)?;
                 parts.iter().try_fold(holds, |earlier, (item, part)| e.both(earlier, || self.test(item, part)))
             }
         }
@@ -108,7 +132,7 @@ impl<'e> Frame<'e> {
                 cases.iter().try_fold(e.size(0), |sum, case| Ok(sum + self.ways_to_match(case, place)?))
             }
             _ => {
-                let (holds, parts) = self.take_apart(pattern, &place.through(e, 0)?)?;
+                let (holds, parts) = self.take_apart(pattern, &place.through(e)?)?;
                 let times =
                     |product: Term<'e>, (item, part): &(&Pattern, _)| Ok(product * self.ways_to_match(item, part)?);
                 let product = || parts.iter().try_fold(e.size(1), times).map(Val::from);
@@ -117,33 +141,61 @@ impl<'e> Frame<'e> {
         }
     }
 
-    /// The pattern matches. With `by_reference`, it has looked through a reference, so its names borrow.
-    pub(super) fn bind(&self, pattern: &Pattern, place: &Place<'e>, by_reference: bool) -> Flow<()> {
+    /// The pattern matches.
+    pub(super) fn bind(&self, pattern: &Pattern, place: &Place<'e>) -> Flow<()> {
+        self.bindings(pattern, place, false)?.into_iter().try_for_each(|(local, value)| self.define(local, value))
+    }
+
+    /// With `by_reference`, the pattern has looked through a reference, so its names borrow.
+    fn bindings(&self, pattern: &Pattern, place: &Place<'e>, by_reference: bool) -> Flow<Bindings<'e>> {
         let e = self.e;
         match pattern {
             Pattern::Bind(local, is_ref, inner) => {
-                let value = match (is_ref, by_reference) {
-                    (true, _) if matches!(place, Place::Fixed(_)) => place.clone().borrow(e, true)?,
-                    (true, _) | (_, true) => Val::pointer(place.clone()),
-                    (false, false) => place.read(e)?,
+                let value = match (is_ref, by_reference, place.present(e)?.into_owned()) {
+                    (true, _, place @ Place::Fixed(_)) => place.borrow(e, true)?,
+                    (true, _, place) | (_, true, place) => Val::pointer(place),
+                    (false, false, place) => place.read(e)?,
                 };
-                self.define(*local, value)?;
-                inner.map_or(Ok(()), |inner| self.bind(inner, place, by_reference))
+                let inner = inner.map_or(Ok(Vec::new()), |inner| self.bindings(inner, place, by_reference))?;
+                Ok([(*local, value)].into_iter().chain(inner).collect())
             }
-            Pattern::Deref(inner) => self.bind(inner, &place.target(e)?, false),
-            Pattern::Construct(..) | Pattern::Struct(_) | Pattern::Array(..) => {
-                let by_reference = by_reference || place.ty().indirections() > 0;
-                let (_, parts) = self.take_apart(pattern, &place.through(e, 0)?)?;
-                parts.iter().try_for_each(|(item, part)| self.bind(item, part, by_reference))
+            Pattern::Deref(inner) => self.bindings(inner, &place.target(e)?, false),
+            _ if !pattern.has(&|part| matches!(part, Pattern::Bind(..))) => Ok(Vec::new()),
+            Pattern::Or(cases) => self.first_bindings(cases, place, by_reference),
+            _ => {
+                let by_reference = by_reference || matches!(place.ty(), Type::Pointer(..));
+                let (_, parts) = self.take_apart(pattern, &place.through(e)?)?;
+                let each = parts.iter().map(|(item, part)| self.bindings(item, part, by_reference));
+                Ok(each.collect::<Flow<Vec<_>>>()?.into_iter().flatten().collect())
             }
-            _ => Ok(()),
         }
+    }
+
+    /// Those of the first alternative that matches.
+    fn first_bindings(&self, cases: &[Pattern], place: &Place<'e>, by_reference: bool) -> Flow<Bindings<'e>> {
+        let [first, rest @ ..] = cases else { unreachable!("a pattern has an alternative") };
+        if rest.is_empty() {
+            return self.bindings(first, place, by_reference);
+        }
+        let locals = RefCell::new(Vec::new());
+        let as_tuple = |mut bindings: Bindings<'e>| {
+            bindings.sort_by_key(|(local, _)| *local);
+            let (names, values) = bindings.into_iter().unzip();
+            locals.replace(names);
+            Val::tuple(values)
+        };
+        let values = self.e.branch(
+            self.test(first, place)?,
+            || self.bindings(first, place, by_reference).map(as_tuple),
+            || self.first_bindings(rest, place, by_reference).map(as_tuple),
+        )?;
+        Ok(locals.take().into_iter().zip(values.parts().iter().cloned()).collect())
     }
 
     pub(super) fn bind_value(&self, pattern: &Pattern, value: Val<'e>) -> Flow<()> {
         match pattern {
             Pattern::Bind(local, false, None) => self.define(*local, value),
-            _ => self.bind(pattern, &Place::of(value), false),
+            _ => self.bind(pattern, &Place::of(value)),
         }
     }
 
@@ -155,6 +207,9 @@ impl<'e> Frame<'e> {
                 Ok(())
             }
             (Pattern::Wild, _) => Ok(()),
+            (Pattern::Construct(_, items, _), Type::Unknown) => {
+                items.iter().try_for_each(|item| self.declare(item, ty))
+            }
             _ => {
                 let (_, parts) = self.take_apart(pattern, &Place::nowhere(self.e, ty))?;
                 parts.iter().try_for_each(|(item, part)| self.declare(item, &part.ty()))

@@ -1,15 +1,17 @@
 //! Where a value lives, and the way from there to its parts.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use zehat_ir::Variable;
 
 use super::address::Address;
+use super::lazy::Lazy;
 use super::pointer_slot::PointerSlot;
 use super::term::Term;
-use super::value::Val;
-use super::{Emitter, Flow};
-use crate::front::resolve::{Compound, Number, Type};
+use super::value::{Val, merged};
+use super::{Emitter, Flow, Stop};
+use crate::front::resolve::{Compound, Number, Route, Step, Type};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Place<'e> {
@@ -17,6 +19,7 @@ pub(super) enum Place<'e> {
     Fixed(Val<'e>),
     Variable(Number, Variable),
     Slot(Rc<PointerSlot<'e>>),
+    Lazy(Rc<Lazy<'e>>),
     Compound(Rc<Compound>, Vec<Place<'e>>),
     /// An array whose elements are stored apart.
     Items(Rc<Type>, Vec<Place<'e>>),
@@ -62,8 +65,12 @@ impl<'e> Place<'e> {
             Self::Fixed(value) => value.ty(),
             Self::Variable(number, _) => Type::Number(*number),
             Self::Slot(slot) => slot.ty().clone(),
-            Self::Compound(compound, _) => Type::Compound(compound.clone()),
-            Self::Items(element, items) => Type::Array(element.clone(), items.len()),
+            Self::Lazy(lazy) => lazy.place().map_or(Type::Unknown, |place| place.ty()),
+            Self::Compound(compound, fields) => Type::Compound(compound.refined(fields.iter().map(Self::ty))),
+            Self::Items(element, items) => Type::Array(merged(element, items.iter().map(Self::ty)), items.len()),
+            Self::Choice(ty, _, places) if ty.is_partial() => {
+                places.iter().fold(ty.clone(), |known, place| known.merged(&place.ty()))
+            }
             Self::Memory(ty, _) | Self::Choice(ty, ..) => ty.clone(),
             Self::Run(element, _, len) => match len.as_size() {
                 Some(len) => Type::Array(element.clone(), len),
@@ -72,54 +79,82 @@ impl<'e> Place<'e> {
         }
     }
 
+    /// Whether no value has come here yet, so that whatever uses one is never reached.
+    pub(super) fn is_absent(&self, e: &'e Emitter) -> bool {
+        match self {
+            Self::Lazy(lazy) => lazy.is_empty(e),
+            Self::Choice(ty, _, places) => {
+                places.iter().filter(|place| !place.is_absent(e)).count() == 0
+                    && (*ty == Type::Unknown || !places.is_empty())
+            }
+            _ => matches!(self, Self::Fixed(Val::Absent)),
+        }
+    }
+
+    /// The place that holds the value, which must be there.
+    pub(super) fn present(&self, e: &'e Emitter) -> Flow<Cow<'_, Self>> {
+        match self {
+            _ if self.is_absent(e) => Err(Stop::Diverged),
+            Self::Lazy(lazy) => lazy.place().map(Cow::Owned).ok_or(Stop::Diverged),
+            _ => Ok(Cow::Borrowed(self)),
+        }
+    }
+
     /// The same step from each place of a choice. `ty` is that of the results.
     fn each(ty: Type, selector: Term<'e>, places: &[Self], step: impl Fn(&Self) -> Flow<Self>) -> Flow<Self> {
+        let step =
+            |place: &Self| if place.is_absent(selector.emitter) { Ok(Self::Fixed(Val::Absent)) } else { step(place) };
         Ok(Self::Choice(ty, selector, places.iter().map(step).collect::<Flow<_>>()?))
     }
 
     /// Where the pointer that is kept here points.
     pub(super) fn target(&self, e: &'e Emitter) -> Flow<Self> {
-        match (self, self.ty()) {
+        match (&*self.present(e)?, self.ty()) {
             (Self::Choice(_, selector, places), Type::Pointer(to, _)) => {
                 Self::each((*to).clone(), *selector, places, |place| place.target(e))
             }
-            _ => match self.read(e)? {
+            (place, _) => match place.read(e)? {
                 Val::Pointer(to) => Ok(*to),
-                _ => e.unsupported("a `Deref` of yours"),
+                _ => e.unsupported("this `Deref`"),
             },
         }
     }
 
-    /// Follows the pointers kept here until at most `indirections` are left.
-    pub(super) fn through(&self, e: &'e Emitter, indirections: usize) -> Flow<Self> {
-        match self {
-            _ if self.ty().indirections() > indirections => match self {
-                // The branches of an `if` may have been coerced by different amounts.
-                Self::Choice(_, selector, places) if !places.is_empty() => {
-                    let places = places.iter().map(|place| place.through(e, indirections)).collect::<Flow<Vec<_>>>()?;
-                    Ok(Self::Choice(places[0].ty(), *selector, places))
-                }
-                _ => self.target(e)?.through(e, indirections),
-            },
-            _ => Ok(self.clone()),
+    /// Follows the pointers kept here to what is none.
+    pub(super) fn through(&self, e: &'e Emitter) -> Flow<Self> {
+        if matches!(self.ty(), Type::Pointer(..)) {
+            self.target(e)?.through(e)
+        } else {
+            self.present(e).map(Cow::into_owned)
         }
+    }
+
+    /// Where a route leads from here.
+    pub(super) fn along(self, e: &'e Emitter, route: &Route) -> Flow<Self> {
+        route.steps.iter().try_fold(self, |place, step| match step {
+            Step::Pointer => place.target(e),
+            Step::Call(callee) => Self::of(e.inline(*callee, vec![place.borrow(e, route.is_mutable)?])?).target(e),
+        })
     }
 
     pub(super) fn compound(&self, e: &'e Emitter) -> Flow<Rc<Compound>> {
-        if let Type::Compound(compound) = self.ty() { Ok(compound) } else { e.unsupported("a field of this type") }
+        match self.present(e)?.ty() {
+            Type::Compound(compound) => Ok(compound),
+            _ => e.unsupported("a field of this type"),
+        }
     }
 
     pub(super) fn named_field(&self, e: &'e Emitter, name: &str) -> Flow<Self> {
         match self.compound(e)?.position(name) {
             Some(position) => self.field(e, position),
-            None => e.unsupported(format_args!("the field `{name}`, which only a `Deref` reaches,")),
+            None => e.unsupported(format_args!("the field `{name}`")),
         }
     }
 
     pub(super) fn field(&self, e: &'e Emitter, position: usize) -> Flow<Self> {
         let compound = self.compound(e)?;
         let ty = &compound.fields[position].ty;
-        match self {
+        match &*self.present(e)? {
             Self::Fixed(value) => Ok(Self::Fixed(value.parts()[position].clone())),
             Self::Compound(_, fields) => Ok(fields[position].clone()),
             Self::Memory(_, address) => Ok(Self::at(ty, address.field(&compound, position))),
@@ -130,19 +165,25 @@ impl<'e> Place<'e> {
         }
     }
 
+    /// The number in a field.
+    pub(super) fn term_at(&self, e: &'e Emitter, position: usize) -> Flow<Term<'e>> {
+        self.field(e, position)?.read(e)?.term(e)
+    }
+
     pub(super) fn element_type(&self, e: &'e Emitter) -> Flow<Rc<Type>> {
-        match self.ty() {
+        match self.present(e)?.ty() {
             Type::Array(element, _) | Type::Slice(element) => Ok(element),
             _ => e.unsupported("indexing this type"),
         }
     }
 
     pub(super) fn len(&self, e: &'e Emitter) -> Flow<Term<'e>> {
-        match (self, self.ty()) {
+        match (&*self.present(e)?, self.ty()) {
             (Self::Run(.., len), _) => Ok(*len),
             (Self::Choice(_, selector, places), _) if !places.is_empty() => {
-                (1..).zip(&places[1..]).try_fold(places[0].len(e)?, |earlier, (position, place)| {
-                    let len = place.len(e)?;
+                let len = |place: &Self| if place.is_absent(e) { Ok(e.size(0)) } else { place.len(e) };
+                (1..).zip(&places[1..]).try_fold(len(&places[0])?, |earlier, (position, place)| {
+                    let len = len(place)?;
                     Ok(if len == earlier { len } else { selector.equals(position).select(len, earlier) })
                 })
             }
@@ -161,7 +202,7 @@ impl<'e> Place<'e> {
     pub(super) fn element(&self, e: &'e Emitter, index: Term<'e>) -> Flow<Self> {
         let ty = self.element_type(e)?;
         let pick = |items: Vec<Self>| Self::Choice((*ty).clone(), index, items);
-        Ok(match (self, index.as_size()) {
+        Ok(match (&*self.present(e)?, index.as_size()) {
             (Self::Run(_, first, _), _) => Self::at(&ty, first.advance(&ty, index)),
             (Self::Choice(_, selector, places), _) => {
                 Self::each((*ty).clone(), *selector, places, |place| place.element(e, index))?
@@ -173,9 +214,9 @@ impl<'e> Place<'e> {
             }
             (Self::Fixed(array), None) => match (e.table(array), array.parts()) {
                 (Some(table), _) => table.element(e, index)?,
-                (None, [first, rest @ ..]) if first.terms().is_some() => {
+                (None, [first, rest @ ..]) if array.parts().iter().all(|item| item.can_select(first)) => {
                     let choose = |earlier: Val<'e>, (position, item): (i128, &Val<'e>)| {
-                        item.select(index.equals(position), &earlier).unwrap_or(earlier)
+                        item.select(index.equals(position), &earlier)
                     };
                     Self::Fixed((1..).zip(rest).fold(first.clone(), choose))
                 }
@@ -188,7 +229,7 @@ impl<'e> Place<'e> {
     /// The `len` elements from `start` on, which the caller has checked.
     pub(super) fn run(&self, e: &'e Emitter, start: Term<'e>, len: Term<'e>) -> Flow<Self> {
         let element = self.element_type(e)?;
-        match (self, start.as_size().zip(len.as_size())) {
+        match (&*self.present(e)?, start.as_size().zip(len.as_size())) {
             (Self::Run(_, first, _), _) => Ok(Self::Run(element.clone(), first.advance(&element, start), len)),
             (Self::Choice(_, selector, places), _) => {
                 let ty = len.as_size().map_or(Type::Slice(element.clone()), |len| Type::Array(element, len));
@@ -208,25 +249,5 @@ impl<'e> Place<'e> {
                 e.freeze(&array)?.map_or_else(|| e.own(array, ""), Ok)?.run(e, start, len)
             }
         }
-    }
-
-    /// This place if it can be written, or else a copy: what is fixed and yet borrowed mutably is a temporary.
-    pub(super) fn writable(self, e: &'e Emitter) -> Flow<Self> {
-        if self.is_writable() { Ok(self) } else { e.own(self.read(e)?, "") }
-    }
-
-    pub(super) fn is_writable(&self) -> bool {
-        match self {
-            Self::Fixed(_) => false,
-            Self::Variable(..) | Self::Slot(_) => true,
-            Self::Memory(_, address) | Self::Run(_, address, _) => !address.is_read_only(),
-            Self::Compound(_, places) | Self::Items(_, places) | Self::Choice(_, _, places) => {
-                places.iter().all(Self::is_writable)
-            }
-        }
-    }
-
-    pub(super) fn borrow(self, e: &'e Emitter, mutable: bool) -> Flow<Val<'e>> {
-        Ok(Val::pointer(if mutable { self.writable(e)? } else { self }))
     }
 }

@@ -9,6 +9,7 @@ use std::cell::{Cell, RefCell};
 use zehat_ir::Variable;
 
 use super::address::Address;
+use super::lazy::Reads;
 use super::place::Place;
 use super::storage::Purpose;
 use super::term::Term;
@@ -16,36 +17,13 @@ use super::value::Val;
 use super::{Emitter, Flow};
 use crate::front::resolve::Type;
 
-/// Orders the translation of loops and the uses of slots.
-#[derive(Default)]
-pub(super) struct Loops {
-    clock: Cell<u64>,
-    /// When each open loop began, and whether its translation is out of date.
-    open: RefCell<Vec<(u64, bool)>>,
-}
-
-impl Loops {
-    fn tick(&self) -> u64 {
-        self.clock.set(self.clock.get() + 1);
-        self.clock.get()
-    }
-
-    /// Translates a loop's body, and tells whether that has to be done again.
-    pub(super) fn watch<T>(&self, build: impl FnOnce() -> T) -> (T, bool) {
-        self.open.borrow_mut().push((self.tick(), false));
-        let result = build();
-        (result, self.open.borrow_mut().pop().is_some_and(|(_, is_stale)| is_stale))
-    }
-}
-
 pub(super) struct PointerSlot<'e> {
     ty: Type,
     selector: Variable,
     index: Variable,
     len: Variable,
     targets: RefCell<Vec<Target<'e>>>,
-    made: u64,
-    last_read: Cell<u64>,
+    reads: Reads,
 }
 
 #[derive(Clone, PartialEq)]
@@ -71,8 +49,7 @@ impl<'e> PointerSlot<'e> {
             index: part(zehat_ir::Type::U64, "start"),
             len: part(zehat_ir::Type::U64, "len"),
             targets: RefCell::default(),
-            made: e.loops.tick(),
-            last_read: Cell::new(0),
+            reads: Reads::new(e),
         }
     }
 
@@ -81,7 +58,7 @@ impl<'e> PointerSlot<'e> {
     }
 
     pub(super) fn read(&self, e: &'e Emitter) -> Flow<Val<'e>> {
-        self.last_read.set(e.loops.tick());
+        self.reads.note(e);
         let (index, len) = (Cell::new(None), Cell::new(None));
         let current = |term: Term<'e>, variable, cache: &Cell<Option<Term<'e>>>| {
             if term.constant().is_some() {
@@ -112,9 +89,7 @@ impl<'e> PointerSlot<'e> {
     }
 
     pub(super) fn write(&self, e: &'e Emitter, pointer: Val<'e>) -> Flow<()> {
-        let Val::Pointer(to) = pointer.coerce(e, self.ty.indirections())? else {
-            return e.unsupported("this assignment");
-        };
+        let Val::Pointer(to) = pointer else { return e.unsupported("this assignment") };
         to.resolved(e, &Val::unit().ty(), &|place| self.point_at(e, place).map(|()| Val::unit())).map(drop)
     }
 
@@ -129,7 +104,7 @@ impl<'e> PointerSlot<'e> {
                 }
                 self.admit(e, Target::Place(place.clone()), |known| widened(e, known, place))
             }
-            _ if place.is_writable() => {
+            _ if place.is_writable() && !matches!(place, Place::Fixed(_)) => {
                 let target = Target::Place(place.clone());
                 self.admit(e, target.clone(), |known| (*known == target).then(|| target.clone()))
             }
@@ -154,9 +129,7 @@ impl<'e> PointerSlot<'e> {
         let merged = targets.iter().enumerate().find_map(|(position, known)| Some((position, merge(known)?)));
         let (position, target) = merged.unwrap_or((targets.len(), new));
         if targets.get(position) != Some(&target) {
-            for (began, is_stale) in e.loops.open.borrow_mut().iter_mut() {
-                *is_stale |= self.made < *began && *began < self.last_read.get();
-            }
+            self.reads.outdate(e);
             if position == targets.len() { targets.push(target) } else { targets[position] = target }
         }
         position

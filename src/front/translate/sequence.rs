@@ -1,15 +1,12 @@
-//! What a `for` runs over. Every iterator that kernels have knows its length and can give any of its items.
-
-use std::rc::Rc;
+//! The iterators that know their length and can give any of their items.
 
 use zehat_ir::Type;
 
-use super::frame::Instance;
 use super::place::Place;
 use super::term::Term;
 use super::value::Val;
-use super::{Emitter, Flow, Frame};
-use crate::front::resolve::tree::{Items, Range};
+use super::{Emitter, Flow};
+use crate::front::resolve::{CompoundKind, Form};
 
 pub(super) enum Sequence<'e> {
     /// With no end, it wraps around for ever.
@@ -33,13 +30,14 @@ pub(super) enum Sequence<'e> {
     },
     Reversed(Box<Self>),
     Enumerated(Box<Self>),
-    /// With the fact that tells how.
-    Cloned(Box<Self>, Rc<Instance>, usize),
-    Copied(Box<Self>),
+    /// With the place of the closure.
+    Mapped(Box<Self>, Place<'e>),
     Stepped(Box<Self>, Term<'e>),
     Skipped(Box<Self>, Term<'e>),
     Taken(Box<Self>, Term<'e>),
     Zipped(Box<Self>, Box<Self>),
+    /// What is left after so many have been taken from the front and from the back.
+    Rest(Box<Self>, Term<'e>, Term<'e>),
 }
 
 impl<'e> Sequence<'e> {
@@ -51,6 +49,7 @@ impl<'e> Sequence<'e> {
                 let has_room = end.constant()?.int() < end.ty().int_range().1;
                 has_room.then(|| [start, end + 1, start.with(1)])
             }
+            Self::Mapped(ref inner, _) => inner.as_range(),
             Self::Stepped(ref inner, step) if matches!(**inner, Self::Range { .. }) => {
                 let [start, end, _] = inner.as_range()?;
                 let greatest = start.ty().int_range().1;
@@ -63,10 +62,32 @@ impl<'e> Sequence<'e> {
         }
     }
 
+    /// The item for an index of that loop.
+    pub(super) fn item_at_index(&self, index: Term<'e>) -> Flow<Val<'e>> {
+        match self {
+            Self::Mapped(inner, map) => index.emitter.apply(map, vec![inner.item_at_index(index)?]),
+            _ => Ok(index.into()),
+        }
+    }
+
+    pub(super) fn has_items(&self, e: &'e Emitter) -> Term<'e> {
+        match *self {
+            Self::Range { start, end: Some(end), inclusive } => {
+                if inclusive {
+                    start.le(end)
+                } else {
+                    start.lt(end)
+                }
+            }
+            _ => self.len(e).differs(0),
+        }
+    }
+
     fn is_endless(&self) -> bool {
         match self {
             Self::Range { end, .. } => end.is_none(),
             Self::Enumerated(inner) | Self::Stepped(inner, _) | Self::Skipped(inner, _) => inner.is_endless(),
+            Self::Mapped(inner, _) | Self::Rest(inner, ..) => inner.is_endless(),
             Self::Zipped(left, right) => left.is_endless() && right.is_endless(),
             _ => false,
         }
@@ -80,7 +101,8 @@ impl<'e> Sequence<'e> {
                 let (least, greatest) = start.ty().int_range();
                 start.equals(least) & end.equals(greatest)
             }
-            Self::Reversed(inner) | Self::Enumerated(inner) => inner.is_uncounted(e),
+            Self::Reversed(inner) | Self::Enumerated(inner) | Self::Mapped(inner, _) => inner.is_uncounted(e),
+            Self::Rest(inner, front, back) => inner.is_uncounted(e) & (*front | *back).equals(0),
             Self::Stepped(inner, step) => inner.is_uncounted(e) & step.equals(1),
             Self::Skipped(inner, count) => inner.is_uncounted(e) & count.equals(0),
             Self::Zipped(left, right) => left.is_uncounted(e) & right.is_uncounted(e),
@@ -103,8 +125,9 @@ impl<'e> Sequence<'e> {
                 }
             }
             Self::Elements { len, .. } | Self::Runs { count: len, .. } => *len,
-            Self::Reversed(inner) | Self::Enumerated(inner) | Self::Copied(inner) | Self::Cloned(inner, ..) => {
-                inner.len(e)
+            Self::Reversed(inner) | Self::Enumerated(inner) | Self::Mapped(inner, _) => inner.len(e),
+            Self::Rest(inner, front, back) => {
+                inner.len(e) - *front - *back + (inner.is_uncounted(e) & (*front | *back).differs(0)).cast(Type::U64)
             }
             Self::Stepped(inner, step) => {
                 let (len, is_uncounted) = (inner.len(e), inner.is_uncounted(e) & step.differs(1));
@@ -135,67 +158,145 @@ impl<'e> Sequence<'e> {
                 Self::Range { end: Some(end), inclusive, .. } => {
                     Ok((end - i128::from(!inclusive) - position.cast(end.ty())).into())
                 }
-                _ => inner.item(e, inner.len(e) - (!inner.is_uncounted(e)).cast(Type::U64) - position),
+                _ => {
+                    if inner.has_a_tail(e)? {
+                        e.when(position.equals(0), || inner.run_tail(e))?;
+                    }
+                    inner.item(e, inner.len(e) - (!inner.is_uncounted(e)).cast(Type::U64) - position)
+                }
             },
             Self::Enumerated(inner) => Ok(Val::tuple(vec![position.into(), inner.item(e, position)?])),
-            Self::Copied(inner) => Place::of(inner.item(e, position)?).target(e)?.read(e),
-            Self::Cloned(inner, instance, how) => {
-                e.clone_of(&Place::of(inner.item(e, position)?).target(e)?, instance.cloning(*how))
-            }
+            Self::Mapped(inner, map) => e.apply(map, vec![inner.item(e, position)?]),
             Self::Stepped(inner, step) => inner.item(e, position * *step),
-            Self::Skipped(inner, count) => inner.item(e, position + *count),
+            Self::Skipped(inner, count) | Self::Rest(inner, count, _) => inner.item(e, position + *count),
             Self::Taken(inner, _) => inner.item(e, position),
             Self::Zipped(left, right) => Ok(Val::tuple(vec![left.item(e, position)?, right.item(e, position)?])),
         }
     }
+
+    /// Whether making an item can be seen: by what it changes, or by a fault.
+    pub(super) fn has_effects(&self, e: &'e Emitter) -> Flow<bool> {
+        e.has_effects(|| self.item(e, e.fresh(Type::U64)))
+    }
+
+    /// The iterators that it cuts short, each with the length that it leaves of it.
+    fn cut(&self, e: &'e Emitter) -> Vec<(&Self, Term<'e>)> {
+        match self {
+            Self::Enumerated(inner) | Self::Mapped(inner, _) => inner.cut(e),
+            Self::Taken(inner, _) => [inner.cut(e), vec![(&**inner, self.len(e))]].concat(),
+            Self::Zipped(left, right) => [left, right]
+                .into_iter()
+                .flat_map(|side| [side.cut(e), vec![(&**side, self.len(e))]].concat())
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn has_a_tail(&self, e: &'e Emitter) -> Flow<bool> {
+        match self {
+            Self::Rest(inner, ..) => inner.has_a_tail(e),
+            _ => self.cut(e).iter().try_fold(false, |has, (inner, _)| Ok(has || inner.has_effects(e)?)),
+        }
+    }
+
+    /// To come to its last item, Rust goes through those that it cuts off.
+    fn run_tail(&self, e: &'e Emitter) -> Flow<()> {
+        if let Self::Rest(inner, _, back) = self {
+            return e.when(back.equals(0), || inner.run_tail(e));
+        }
+        self.cut(e).into_iter().try_for_each(|(inner, kept)| {
+            let len = inner.len(e);
+            e.for_each_index(len - kept, &|position| inner.item(e, len - position - 1).map(drop))
+        })
+    }
 }
 
-impl<'e> Frame<'e> {
-    pub(super) fn sequence(&self, items: &Items) -> Flow<Sequence<'e>> {
-        let e = self.e;
-        let elements = |of: Place<'e>, by_value| Ok(Sequence::Elements { len: of.len(e)?, of, by_value });
-        match items {
-            Items::Range(Range(Some(start), end, inclusive)) => {
-                Ok(Sequence::Range { start: self.term(start)?, end: self.optional_term(*end)?, inclusive: *inclusive })
+impl<'e> Place<'e> {
+    /// What is left of the iterator here, if it is counted.
+    pub(super) fn sequence(&self, e: &'e Emitter) -> Flow<Option<Sequence<'e>>> {
+        let (compound, term) = (self.compound(e)?, |position| self.term_at(e, position));
+        let name = match compound.kind {
+            CompoundKind::Range(inclusive) => {
+                let range = Sequence::Range {
+                    start: term(0)?,
+                    end: compound.position("end").map(term).transpose()?,
+                    inclusive,
+                };
+                let is_exhausted = compound.position("exhausted").map_or(Ok(e.flag(false)), term)?;
+                let cut = |range| Sequence::Taken(Box::new(range), is_exhausted.select(e.size(0), e.size(usize::MAX)));
+                return Ok(Some(if is_exhausted.as_flag() == Some(false) { range } else { cut(range) }));
             }
-            Items::Range(_) => e.unsupported("a loop over a range with no start"),
-            Items::Value(source) => match self.value(source)? {
-                Val::Pointer(to) => elements(to.through(e, 0)?, false),
-                array => elements(Place::of(array), true),
-            },
-            Items::Of(source, name, size) => {
-                let of = if name.ends_with("_mut") { self.base(source)?.writable(e)? } else { self.base(source)? };
-                let Some(size) = self.optional_term(*size)? else { return elements(of, false) };
-                let (len, kind) = (of.len(e)?, if *name == "windows" { "window" } else { "chunk" });
-                e.require_that(size.differs(0), &format!("{kind} size must be non-zero"))?;
-                let (stride, count, limit) = match *name {
+            CompoundKind::Iterator(Form::Counted(name)) => name,
+            _ => return Ok(None),
+        };
+        let inner =
+            |position| Ok(Box::new(self.field(e, position)?.sequence(e)?.expect("its operands are counted too")));
+        let whole = match name {
+            "values" | "elements" => {
+                let of = self.field(e, 0)?;
+                let of = if name == "values" { of } else { of.target(e)? };
+                Sequence::Elements { len: of.len(e)?, of, by_value: name == "values" }
+            }
+            "windows" | "chunks" | "chunks_exact" => {
+                let (of, size) = (self.field(e, 0)?.target(e)?, term(1)?);
+                let len = of.len(e)?;
+                let (stride, count, limit) = match name {
                     "windows" => (e.size(1), len.saturating_sub(size - 1), None),
-                    "chunks" | "chunks_mut" => (size, len.div_ceil(size), Some(len)),
+                    "chunks" => (size, len.div_ceil(size), Some(len)),
                     _ => (size, len / size, None),
                 };
-                Ok(Sequence::Runs { of, size, stride, count, limit })
+                Sequence::Runs { of, size, stride, count, limit }
             }
-            Items::Adapt(inner, name, count) => {
-                let inner = Box::new(self.sequence(inner)?);
-                match (*name, self.optional_term(*count)?) {
-                    ("rev", _) => Ok(Sequence::Reversed(inner)),
-                    ("enumerate", _) => Ok(Sequence::Enumerated(inner)),
-                    ("copied", _) => Ok(Sequence::Copied(inner)),
-                    ("skip", Some(count)) => Ok(Sequence::Skipped(inner, count)),
-                    ("take", Some(count)) => Ok(Sequence::Taken(inner, count)),
-                    ("step_by", Some(step)) => {
-                        e.require_that(step.differs(0), "assertion failed: step != 0")?;
-                        Ok(Sequence::Stepped(inner, step))
-                    }
-                    _ => e.unsupported(format_args!("`{name}`")),
-                }
+            "rev" => Sequence::Reversed(inner(0)?),
+            "enumerate" => Sequence::Enumerated(inner(0)?),
+            "map" => Sequence::Mapped(inner(0)?, self.field(e, 1)?),
+            "step_by" => Sequence::Stepped(inner(0)?, term(1)?),
+            "skip" => Sequence::Skipped(inner(0)?, term(1)?),
+            "take" => Sequence::Taken(inner(0)?, term(1)?),
+            "zip" => Sequence::Zipped(inner(0)?, inner(1)?),
+            _ => unreachable!("no iterator is counted as `{name}`"),
+        };
+        let (front, back) = (term(compound.fields.len() - 2)?, term(compound.fields.len() - 1)?);
+        let is_whole = front.as_size() == Some(0) && back.as_size() == Some(0);
+        Ok(Some(if is_whole { whole } else { Sequence::Rest(Box::new(whole), front, back) }))
+    }
+
+    /// Takes an item from the counted iterator here, which has one.
+    pub(super) fn advance(&self, e: &'e Emitter, from_back: bool) -> Flow<()> {
+        let (compound, end) = (self.compound(e)?, usize::from(from_back));
+        let add = |position, count: i128, unless: Term<'e>| {
+            let old = self.term_at(e, position)?;
+            self.field(e, position)?.write(e, unless.select(old, old + count).into())
+        };
+        let (step, never) = (if from_back { -1 } else { 1 }, e.flag(false));
+        match (compound.kind, compound.position("exhausted")) {
+            (CompoundKind::Range(_), Some(exhausted)) => {
+                let is_last = self.term_at(e, 0)?.equals(self.term_at(e, 1)?);
+                self.field(e, exhausted)?.write(e, is_last.into())?;
+                add(end, step, is_last)
             }
-            Items::Cloned(inner, how) => {
-                Ok(Sequence::Cloned(Box::new(self.sequence(inner)?), self.instance.clone(), *how))
-            }
-            Items::Zip(left, right) => {
-                Ok(Sequence::Zipped(Box::new(self.sequence(left)?), Box::new(self.sequence(right)?)))
-            }
+            (CompoundKind::Range(_), None) => add(end, step, never),
+            _ => add(compound.fields.len() - 2 + end, 1, never),
         }
+    }
+}
+
+impl<'e> Val<'e> {
+    pub(super) fn counted(e: &'e Emitter, name: &'static str, operands: Vec<Self>) -> Self {
+        Self::positional(CompoundKind::Iterator(Form::Counted(name)), [operands, vec![e.size(0).into(); 2]].concat())
+    }
+}
+
+impl Emitter {
+    /// The start and the end of a range that indexes a slice of this length.
+    pub(super) fn ends<'e>(&'e self, range: &Val<'e>, len: Term<'e>) -> Flow<(Term<'e>, Term<'e>)> {
+        let Val::Compound(compound, fields) = range else { return self.unsupported("this index") };
+        let field = |name| compound.position(name).map(|position| fields[position].term(self)).transpose();
+        // `..=usize::MAX` must not wrap around to an empty range.
+        let past = |end: Term<'e>| {
+            if compound.kind == CompoundKind::Range(true) { end.min(i128::from(u64::MAX - 1)) + 1 } else { end }
+        };
+        let (start, end) = (field("start")?.unwrap_or(self.size(0)), field("end")?.map_or(len, past));
+        Ok((field("exhausted")?.map_or(start, |is_exhausted| is_exhausted.select(end, start)), end))
     }
 }

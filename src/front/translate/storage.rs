@@ -4,19 +4,25 @@ use std::rc::Rc;
 
 use zehat_ir::Storage;
 
+use super::lazy::Lazy;
 use super::place::Place;
 use super::pointer_slot::PointerSlot;
 use super::term::Term;
 use super::value::{SMALL_ARRAY, Val};
 use super::{Emitter, Flow};
-use crate::front::resolve::{Compound, Type};
+use crate::front::resolve::{Compound, CompoundKind, Type};
+
+/// The longest array whose elements are made one by one.
+const WRITTEN_OUT: usize = 16;
 
 /// The name of a field's own variable.
 pub(super) fn field_name(name: &str, compound: &Compound, position: usize) -> String {
     match (name, compound.fields[position].name) {
         ("", _) => String::new(),
-        (_, "") => format!("{name}_{position}"),
-        (_, field) => format!("{name}_{field}"),
+        (_, field) if matches!(compound.kind, CompoundKind::Struct(_) | CompoundKind::Range(_)) => {
+            format!("{name}_{field}")
+        }
+        _ => format!("{name}_{position}"),
     }
 }
 
@@ -39,7 +45,9 @@ impl Emitter {
                 Place::Compound(compound.clone(), (0..compound.fields.len()).map(allocate).collect::<Flow<_>>()?)
             }
             Type::Array(element, len)
-                if ty.holds_pointers() || purpose == Purpose::Transit && ty.scalar_count() <= SMALL_ARRAY =>
+                if ty.holds_pointers()
+                    || ty.is_partial()
+                    || purpose == Purpose::Transit && ty.scalar_count() <= SMALL_ARRAY =>
             {
                 let items = (0..*len).map(|_| self.allocate(element, name, purpose));
                 Place::Items(element.clone(), items.collect::<Flow<_>>()?)
@@ -48,6 +56,7 @@ impl Emitter {
                 let name = if name.is_empty() { "temporary" } else { name };
                 Place::at(ty, self.split_memory(ty, name, |ty, len| Storage::Private { ty, len })?)
             }
+            Type::Unknown => Place::Lazy(Rc::new(Lazy::new(self, name, purpose))),
             Type::Atomic(_) | Type::Slice(_) => return self.unsupported("a variable of this type"),
         })
     }
@@ -72,11 +81,29 @@ impl Emitter {
         }
     }
 
+    /// `array::from_fn`. A short array is written out, which keeps it out of memory.
+    pub(super) fn array_from<'e>(&'e self, make: Val<'e>, len: usize) -> Flow<Val<'e>> {
+        let (make, unknown) = (Place::of(make).writable(self)?, Rc::new(Type::Unknown));
+        let item = |position: Term<'e>| self.apply(&make, vec![position.into()]);
+        let trial = (len > WRITTEN_OUT).then(|| self.capture(|| item(self.fresh(zehat_ir::Type::U64)))).transpose()?;
+        match trial.and_then(|(_, item)| item).map(|item| Type::Array(Rc::new(item.ty()), len)) {
+            Some(ty) if !ty.is_partial() && !ty.holds_pointers() => {
+                let array = self.allocate(&ty, "", Purpose::Binding)?;
+                self.for_each_index(self.size(len), &|position| {
+                    array.element(self, position)?.write(self, item(position)?)
+                })?;
+                if is_large(&ty) { Ok(Val::Stored(Box::new(array))) } else { array.read(self) }
+            }
+            _ => Ok(Val::array(&unknown, (0..len).map(|position| item(self.size(position))).collect::<Flow<_>>()?)),
+        }
+    }
+
     /// `[item; len]`.
     pub(super) fn repeat<'e>(&'e self, item: Val<'e>, element: &Rc<Type>, len: usize) -> Flow<Val<'e>> {
-        let ty = Type::Array(element.clone(), len);
+        let ty = Type::Array(Rc::new(element.merged(&item.ty())), len);
         if !is_large(&ty) {
-            return Ok(Val::Array(element.clone(), vec![item; len]));
+            self.require_size(len)?;
+            return Ok(Val::array(element, vec![item; len]));
         }
         let place = self.allocate(&ty, "", Purpose::Binding)?;
         place.fill(self, &item)?;
@@ -85,7 +112,7 @@ impl Emitter {
 }
 
 pub(super) fn is_large(ty: &Type) -> bool {
-    ty.scalar_count() > SMALL_ARRAY && !ty.holds_pointers()
+    ty.scalar_count() > SMALL_ARRAY && !ty.holds_pointers() && !ty.is_partial()
 }
 
 impl<'e> Place<'e> {
@@ -132,6 +159,7 @@ impl<'e> Place<'e> {
             Self::Fixed(value) => return Ok(value.clone()),
             Self::Variable(number, variable) => return Ok(Val::Number(*number, e.get(*variable))),
             Self::Slot(slot) => return slot.read(e),
+            Self::Lazy(lazy) => return lazy.read(e),
             Self::Choice(..) => return self.resolved(e, &ty, &|place| place.read(e)),
             Self::Memory(_, address) | Self::Run(_, address, _) if !is_large(&ty) => {
                 if let Some((scalar, address)) = address.contiguous(&ty) {
@@ -145,7 +173,7 @@ impl<'e> Place<'e> {
         match &ty {
             Type::Compound(compound) => {
                 let fields = (0..compound.fields.len()).map(|position| self.field(e, position)?.read(e));
-                Ok(Val::Compound(compound.clone(), fields.collect::<Flow<_>>()?))
+                Ok(Val::compound(compound, fields.collect::<Flow<_>>()?))
             }
             Type::Array(..) if is_large(&ty) => {
                 let copy = e.allocate(&ty, "", Purpose::Binding)?;
@@ -154,7 +182,7 @@ impl<'e> Place<'e> {
             }
             Type::Array(element, len) => {
                 let items = (0..*len).map(|index| self.element(e, e.size(index))?.read(e));
-                Ok(Val::Array(element.clone(), items.collect::<Flow<_>>()?))
+                Ok(Val::array(element, items.collect::<Flow<_>>()?))
             }
             _ => e.unsupported("moving a value of this type"),
         }
@@ -163,7 +191,8 @@ impl<'e> Place<'e> {
     pub(super) fn write(&self, e: &'e Emitter, value: Val<'e>) -> Flow<()> {
         match (self, &value) {
             // Nothing can see what is assigned to a temporary.
-            (Self::Fixed(_), _) => return Ok(()),
+            (Self::Fixed(_), _) | (_, Val::Absent) => return Ok(()),
+            (Self::Lazy(lazy), _) => return lazy.write(e, value),
             (Self::Variable(_, variable), Val::Number(_, term)) => {
                 e.set(*variable, *term);
                 return Ok(());
@@ -188,7 +217,8 @@ impl<'e> Place<'e> {
         }
         match value {
             Val::Stored(source) => self.copy_from(e, &source),
-            Val::Compound(_, fields) => {
+            Val::Compound(compound, fields) => {
+                self.require_room_for(e, &compound, &fields)?;
                 fields.into_iter().enumerate().try_for_each(|(at, field)| self.field(e, at)?.write(e, field))
             }
             Val::Array(_, items) => {
@@ -196,6 +226,17 @@ impl<'e> Place<'e> {
             }
             _ => e.unsupported("assigning a value of this type"),
         }
+    }
+
+    /// The op model has no pointers to code, so a place holds closures of one body and iterators of one make.
+    fn require_room_for(&self, e: &'e Emitter, compound: &Compound, values: &[Val<'e>]) -> Flow<()> {
+        let has_code = matches!(compound.kind, CompoundKind::Function(_) | CompoundKind::Iterator(_));
+        let differs = |(field, value): (&Self, &Val<'e>)| matches!(field, Self::Fixed(fixed) if fixed != value);
+        let is_lost = has_code && matches!(self, Self::Compound(_, fields) if fields.iter().zip(values).any(differs));
+        if self.compound(e)?.is_like(compound) && !is_lost {
+            return Ok(());
+        }
+        e.refuse("one place gets two different closures or iterators; branch where they are used instead")
     }
 
     /// The two have the same length.

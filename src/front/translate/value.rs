@@ -6,7 +6,7 @@ use zehat_ir::Constant;
 
 use super::place::Place;
 use super::term::Term;
-use super::{Emitter, Flow};
+use super::{Emitter, Flow, Stop};
 use crate::front::resolve::{Compound, CompoundKind, Number, Pointing, Type};
 
 /// The most scalars of an array that are moved one by one. A larger one stays in memory and is moved by a loop.
@@ -21,6 +21,19 @@ pub(super) enum Val<'e> {
     /// A large array, in a table or in private memory that nothing else refers to.
     Stored(Box<Place<'e>>),
     Pointer(Box<Place<'e>>),
+    /// A field of a variant that the value is not of, whose type is unknown.
+    Absent,
+    Body(Body<'e>),
+}
+
+/// The body of a `for`, which an iterator calls with each item. Its jumps leave that call.
+#[derive(Clone)]
+pub(super) struct Body<'e>(pub(super) Rc<dyn Fn(Val<'e>) -> Flow<()> + 'e>);
+
+impl PartialEq for Body<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 impl<'e> From<Term<'e>> for Val<'e> {
@@ -38,12 +51,22 @@ impl<'e> Val<'e> {
         Self::positional(CompoundKind::Tuple, items)
     }
 
-    pub(super) fn option(is_some: Term<'e>, payload: impl Into<Self>) -> Self {
-        Self::positional(CompoundKind::Option, vec![is_some.into(), payload.into()])
-    }
-
     pub(super) fn positional(kind: CompoundKind, items: Vec<Self>) -> Self {
         Self::Compound(Compound::positional(kind, items.iter().map(Self::ty)), items)
+    }
+
+    pub(super) fn named(kind: CompoundKind, fields: Vec<(&'static str, Self)>) -> Self {
+        let compound = Compound::new(kind, fields.iter().map(|(name, value)| (*name, value.ty())));
+        Self::Compound(Rc::new(compound), fields.into_iter().map(|(_, value)| value).collect())
+    }
+
+    /// The fields tell what the type leaves unknown.
+    pub(super) fn compound(compound: &Rc<Compound>, fields: Vec<Self>) -> Self {
+        Self::Compound(compound.refined(fields.iter().map(Self::ty)), fields)
+    }
+
+    pub(super) fn array(element: &Rc<Type>, items: Vec<Self>) -> Self {
+        Self::Array(merged(element, items.iter().map(Self::ty)), items)
     }
 
     pub(super) fn pointer(to: Place<'e>) -> Self {
@@ -63,6 +86,7 @@ impl<'e> Val<'e> {
             }
             Type::Slice(element) => Self::Array(element.clone(), Vec::new()),
             Type::Pointer(to, _) => Self::pointer(Place::nowhere(e, to)),
+            Type::Unknown => Self::Absent,
         }
     }
 
@@ -78,6 +102,7 @@ impl<'e> Val<'e> {
             Self::Array(element, items) => Type::Array(element.clone(), items.len()),
             Self::Stored(place) => place.ty(),
             Self::Pointer(to) => Type::pointer(to.ty(), Pointing::Shared),
+            Self::Absent | Self::Body(_) => Type::Unknown,
         }
     }
 
@@ -89,15 +114,17 @@ impl<'e> Val<'e> {
     pub(super) fn terms(&self) -> Option<Vec<Term<'e>>> {
         match self {
             Self::Number(_, term) => Some(vec![*term]),
-            Self::Stored(_) | Self::Pointer(_) => None,
+            Self::Stored(_) | Self::Pointer(_) | Self::Absent | Self::Body(_) => None,
             _ => Some(self.parts().iter().map(Self::terms).collect::<Option<Vec<_>>>()?.concat()),
         }
     }
 
     /// The number that it is or that it points to.
     pub(super) fn number(&self, e: &'e Emitter) -> Flow<(Number, Term<'e>)> {
-        match self.clone().coerce(e, 0)? {
-            Self::Number(number, term) => Ok((number, term)),
+        match self {
+            Self::Number(number, term) => Ok((*number, *term)),
+            Self::Pointer(to) => to.read(e)?.number(e),
+            Self::Absent => Err(Stop::Diverged),
             _ => e.unsupported("this operation on something other than a number"),
         }
     }
@@ -106,20 +133,39 @@ impl<'e> Val<'e> {
         self.number(e).map(|(_, term)| term)
     }
 
-    /// Follows pointers until at most `indirections` are left, as Rust's deref coercion does.
-    pub(super) fn coerce(self, e: &'e Emitter, indirections: usize) -> Flow<Self> {
-        match (self, indirections) {
-            (Self::Pointer(to), 0) => to.through(e, 0)?.read(e),
-            (Self::Pointer(to), _) => Ok(Self::pointer(to.through(e, indirections - 1)?)),
-            (other, _) => Ok(other),
+    /// Whether the two are made of numbers alone, and in the same way.
+    pub(super) fn can_select(&self, other: &Self) -> bool {
+        let by_parts = || self.parts().iter().zip(other.parts()).all(|(own, other)| own.can_select(other));
+        match (self, other) {
+            (Self::Number(..), Self::Number(..)) | (Self::Absent, Self::Absent) => true,
+            (Self::Absent, present) | (present, Self::Absent) => present.can_select(present),
+            (Self::Compound(own, _), Self::Compound(other, _)) => own.is_like(other) && by_parts(),
+            (Self::Array(..), Self::Array(..)) => by_parts(),
+            _ => false,
         }
     }
 
-    /// `if condition { self } else { other }` without a branch, if both are made of numbers alone.
-    pub(super) fn select(&self, condition: Term<'e>, other: &Self) -> Option<Self> {
-        let (then, otherwise) = (self.terms()?, other.terms()?);
-        let mut chosen = then.into_iter().zip(otherwise).map(|(then, otherwise)| condition.select(then, otherwise));
-        let mut next = |_| chosen.next().expect("both have the same type");
-        Some(Self::assemble(condition.emitter, &self.ty(), &mut next))
+    /// `if condition { self } else { other }` without a branch, where [`Self::can_select`] allows that.
+    pub(super) fn select(&self, condition: Term<'e>, other: &Self) -> Self {
+        let parts =
+            || self.parts().iter().zip(other.parts()).map(|(own, other)| own.select(condition, other)).collect();
+        match (self, other) {
+            (Self::Number(number, then), Self::Number(_, otherwise)) => {
+                Self::Number(*number, condition.select(*then, *otherwise))
+            }
+            (Self::Compound(compound, _), Self::Compound(..)) => Self::compound(compound, parts()),
+            (Self::Array(element, _), Self::Array(..)) => Self::array(element, parts()),
+            (Self::Absent, _) => other.clone(),
+            _ => self.clone(),
+        }
+    }
+}
+
+/// The type of an element, knowing what those of the items add.
+pub(super) fn merged(element: &Rc<Type>, items: impl Iterator<Item = Type>) -> Rc<Type> {
+    if element.is_partial() {
+        Rc::new(items.fold((**element).clone(), |known, item| known.merged(&item)))
+    } else {
+        element.clone()
     }
 }

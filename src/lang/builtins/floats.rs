@@ -16,7 +16,7 @@ impl FloatOrHalf for bf16 {}
 impl Half for f16 {}
 impl Half for bf16 {}
 
-#[builtins(AnyFloat)]
+#[builtins(AnyFloat, of_numbers)]
 impl<T: FloatOrHalf> T {
     fn is_nan(self) -> bool;
     fn is_infinite(self) -> bool;
@@ -28,10 +28,12 @@ impl<T: FloatOrHalf> T {
     fn copysign(self, sign: T) -> T;
 }
 
-#[builtins(HalfOnly)]
+#[builtins(HalfOnly, of_numbers)]
 impl<T: Half> T {
     fn to_bits(self) -> u16;
+    #[typed]
     fn from_bits(bits: u16) -> T;
+    #[typed]
     fn from_f64(value: f64) -> T;
 
     fn from_f32(value: f32) -> T {
@@ -47,9 +49,10 @@ impl<T: Half> T {
     }
 }
 
-#[builtins(FloatOnly)]
+#[builtins(FloatOnly, of_numbers)]
 impl<T: Float> T {
     fn to_bits(self) -> T::Bits;
+    #[typed]
     fn from_bits(bits: T::Bits) -> T;
     fn is_subnormal(self) -> bool;
     fn abs(self) -> T;

@@ -16,7 +16,7 @@ macro_rules! classes {
 
 classes!(Signed: i8 i16 i32 i64 isize; Unsigned: u8 u16 u32 u64 usize;);
 
-#[builtins(AnyInt)]
+#[builtins(AnyInt, of_numbers)]
 impl<T: Int> T {
     fn overflowing_mul(self, other: T) -> (T, bool);
     fn count_ones(self) -> u32;
@@ -213,7 +213,7 @@ impl<T: Int> T {
     }
 }
 
-#[builtins(ConcreteInt)]
+#[builtins(ConcreteInt, of_numbers)]
 impl<T: Integer> T {
     fn wrapping_div_euclid(self, other: T) -> T {
         self.div_euclid(self.__wrapping_divisor(other))
@@ -268,7 +268,7 @@ impl<T: Integer> T {
     }
 }
 
-#[builtins(SignedInt)]
+#[builtins(SignedInt, of_numbers)]
 impl<T: Signed> T {
     fn abs(self) -> T {
         self.__abs()
@@ -311,7 +311,7 @@ impl<T: Signed> T {
     }
 }
 
-#[builtins(UnsignedInt)]
+#[builtins(UnsignedInt, of_numbers)]
 impl<T: Unsigned> T {
     fn cast_signed(self) -> T::__Signed {
         self.cast()

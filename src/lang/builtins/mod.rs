@@ -4,13 +4,19 @@
 //! kernel. A method with no body is a primitive, which `front/translate/methods` spells out. One whose name starts with
 //! two underscores is only for these files.
 //!
+//! A value knows its own type, so `__as_type` may give it any other for rustc to go on with.
+//!
 //! A builtin must exist exactly where the standard one does. Otherwise it would be taken for a user's of the same name.
 #![allow(missing_docs, missing_debug_implementations, reason = "only generated code names these items")]
 
 mod floats;
+mod hidden;
 mod integers;
+mod iterators;
 mod numbers;
 mod options;
+mod ordering;
+mod ranges;
 mod slices;
 pub mod standard;
 
@@ -21,7 +27,10 @@ pub(super) use numbers::GenericScalar;
 pub mod twins {
     pub use super::floats::{AnyFloat as _, FloatOnly as _, HalfOnly as _};
     pub use super::integers::{AnyInt as _, ConcreteInt as _, SignedInt as _, UnsignedInt as _};
-    pub use super::numbers::{AnyScalar as _, ConcreteScalar as _, Flag as _, OtherOrdered as _};
+    pub use super::iterators::twins::*;
+    pub use super::numbers::{AnyScalar as _, ConcreteScalar as _, Flag as _};
     pub use super::options::{AnyOption as _, AnyResult as _, OptionOfReference as _};
+    pub use super::ordering::{AnyOrd as _, AnyPartialOrd as _, OtherOrdered as _};
+    pub use super::ranges::{AnyRange as _, InclusiveRange as _, OpenRange as _, RangeBelow as _, RangeUpTo as _};
     pub use super::slices::{AnyArray as _, AnySlice as _};
 }

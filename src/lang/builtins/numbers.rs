@@ -3,7 +3,7 @@
 use half::{bf16, f16};
 use zehat_macros::builtins;
 
-use crate::__private::{self as __z, Comparable, DeviceType};
+use crate::__private::{self as __z, DeviceType};
 use crate::Scalar;
 
 /// A number whose type is named, and so has the methods that no bound gives.
@@ -17,7 +17,7 @@ macro_rules! concrete {
 
 concrete!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f16 bf16 f32 f64);
 
-#[builtins(AnyScalar)]
+#[builtins(AnyScalar, of_numbers)]
 impl<T: Scalar> T {
     fn min(self, other: T) -> T;
     fn max(self, other: T) -> T;
@@ -35,40 +35,28 @@ impl<T: Concrete> T {
     fn to_le_bytes(self) -> T::Bytes;
     fn to_be_bytes(self) -> T::Bytes;
     fn to_ne_bytes(self) -> T::Bytes;
+    #[typed]
     fn from_le_bytes(bytes: T::Bytes) -> T;
+    #[typed]
     fn from_be_bytes(bytes: T::Bytes) -> T;
+    #[typed]
     fn from_ne_bytes(bytes: T::Bytes) -> T;
 }
 
 #[builtins(Flag)]
 impl bool {
     fn then_some<T>(self, value: T) -> Option<T>;
+
+    fn then<T, F: FnOnce() -> T>(self, make: F) -> Option<T> {
+        if self { Some(make()) } else { None }
+    }
+
     /// Chooses between two numbers with no branch.
     fn __select<T>(self, then: T, otherwise: T) -> T;
     /// `self as T`.
+    #[typed]
     fn __as<T>(self) -> T;
     /// For a `T` that turns out to be a number.
     fn __min<T>(a: T, b: T) -> T;
     fn __max<T>(a: T, b: T) -> T;
-}
-
-/// Has `Ord`, and is neither a number nor a type of the user's, which might have a `min` of its own.
-pub trait Ordered: DeviceType<Base: Comparable> + Comparable + Ord {}
-
-impl Ordered for bool {}
-impl<T: DeviceType<Base: Comparable> + Comparable + Ord> Ordered for &T {}
-
-#[builtins(OtherOrdered)]
-impl<T: Ordered> T {
-    fn min(self, other: T) -> T {
-        std::cmp::min(self, other)
-    }
-
-    fn max(self, other: T) -> T {
-        std::cmp::max(self, other)
-    }
-
-    fn clamp(self, min: T, max: T) -> T {
-        Ord::clamp(self, min, max)
-    }
 }

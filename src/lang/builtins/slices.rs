@@ -1,14 +1,23 @@
 //! The methods of slices and arrays.
 
+use std::slice::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, SliceIndex, Windows};
+
 use zehat_macros::builtins;
 
-use crate::__private::{self as __z, DeviceType};
+use crate::__private as __z;
 
 #[builtins(AnySlice)]
-impl<T: DeviceType> [T] {
+impl<T> [T] {
     fn len(&self) -> usize;
-    fn get(&self, index: usize) -> Option<&T>;
-    fn get_mut(&mut self, index: usize) -> Option<&mut T>;
+    fn iter(&self) -> Iter<'_, T>;
+    fn iter_mut(&mut self) -> IterMut<'_, T>;
+    fn windows(&self, size: usize) -> Windows<'_, T>;
+    fn chunks(&self, size: usize) -> Chunks<'_, T>;
+    fn chunks_mut(&mut self, size: usize) -> ChunksMut<'_, T>;
+    fn chunks_exact(&self, size: usize) -> ChunksExact<'_, T>;
+    fn chunks_exact_mut(&mut self, size: usize) -> ChunksExactMut<'_, T>;
+    fn get<I: SliceIndex<[T]>>(&self, index: I) -> Option<&I::Output>;
+    fn get_mut<I: SliceIndex<[T]>>(&mut self, index: I) -> Option<&mut I::Output>;
     fn get_unchecked(&self, index: usize) -> &T;
     fn get_unchecked_mut(&mut self, index: usize) -> &mut T;
     fn last(&self) -> Option<&T>;
@@ -38,9 +47,13 @@ impl<T: DeviceType> [T] {
 }
 
 #[builtins(AnyArray)]
-impl<T: DeviceType, const N: usize> [T; N] {
+impl<T, const N: usize> [T; N] {
     fn as_slice(&self) -> &[T] {
         self
+    }
+
+    fn map<F: FnMut(T) -> U, U>(self, mut map: F) -> [U; N] {
+        std::array::from_fn(|position| map(self[position]))
     }
 
     fn as_mut_slice(&mut self) -> &mut [T] {

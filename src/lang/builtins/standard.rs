@@ -1,45 +1,153 @@
-//! Free functions.
+//! Free functions, by their modules. The macros know their names from `STANDARD_FUNCTIONS`.
 
-use zehat_macros::builtins;
+pub mod mem {
+    use zehat_macros::builtins;
 
-use crate::__private::{Comparable, DeviceType};
+    #[builtins]
+    fn swap<T>(x: &mut T, y: &mut T) {
+        (*x, *y) = (*y, *x);
+    }
 
-#[builtins]
-fn swap<T: DeviceType>(x: &mut T, y: &mut T) {
-    (*x, *y) = (*y, *x);
-}
+    #[builtins]
+    fn replace<T>(dest: &mut T, src: T) -> T {
+        let old = *dest;
+        *dest = src;
+        old
+    }
 
-#[builtins]
-fn replace<T: DeviceType>(dest: &mut T, src: T) -> T {
-    let old = *dest;
-    *dest = src;
-    old
-}
-
-#[builtins]
-fn min<T: DeviceType<Base: Comparable> + Comparable + Ord>(a: T, b: T) -> T {
-    if T::IS_NUMBER {
-        bool::__min(a, b)
-    } else if b < a {
-        b
-    } else {
-        a
+    #[builtins]
+    fn take<T: Default>(dest: &mut T) -> T {
+        std::mem::replace(dest, T::default())
     }
 }
 
-#[builtins]
-fn max<T: DeviceType<Base: Comparable> + Comparable + Ord>(a: T, b: T) -> T {
-    if T::IS_NUMBER {
-        bool::__max(a, b)
-    } else if b < a {
-        a
-    } else {
-        b
+pub mod cmp {
+    use std::cmp::Ordering;
+
+    use zehat_macros::builtins;
+
+    use crate::lang::builtins::hidden::AnyValue as _;
+
+    #[builtins]
+    fn min<T: std::cmp::Ord>(a: T, b: T) -> T {
+        if (&a).__is_number() {
+            bool::__min(a, b)
+        } else if b < a {
+            b
+        } else {
+            a
+        }
+    }
+
+    #[builtins]
+    fn max<T: std::cmp::Ord>(a: T, b: T) -> T {
+        if (&a).__is_number() {
+            bool::__max(a, b)
+        } else if b < a {
+            a
+        } else {
+            b
+        }
+    }
+
+    #[builtins]
+    fn min_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, compare: F) -> T {
+        if compare(&a, &b) == Ordering::Greater { b } else { a }
+    }
+
+    #[builtins]
+    fn max_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, compare: F) -> T {
+        if compare(&a, &b) == Ordering::Greater { a } else { b }
+    }
+
+    #[builtins]
+    fn min_by_key<T, F: FnMut(&T) -> K, K: std::cmp::Ord>(a: T, b: T, mut key: F) -> T {
+        if key(&b) < key(&a) { b } else { a }
+    }
+
+    #[builtins]
+    fn max_by_key<T, F: FnMut(&T) -> K, K: std::cmp::Ord>(a: T, b: T, mut key: F) -> T {
+        if key(&b) < key(&a) { a } else { b }
+    }
+
+    #[allow(non_snake_case, reason = "it stands for the trait")]
+    pub mod Ord {
+        use zehat_macros::builtins;
+
+        pub use super::{max, min};
+
+        #[builtins]
+        fn clamp<T: Ord>(x: T, min: T, max: T) -> T {
+            assert!(min <= max, "min > max");
+            std::cmp::min(std::cmp::max(x, min), max)
+        }
     }
 }
 
-#[builtins]
-fn clamp<T: DeviceType<Base: Comparable> + Comparable + Ord>(x: T, min: T, max: T) -> T {
-    assert!(min <= max, "min > max");
-    std::cmp::min(std::cmp::max(x, min), max)
+pub mod array {
+    use zehat_macros::builtins;
+
+    use crate::lang::builtins::hidden::AnyValue as _;
+
+    #[builtins]
+    fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(make: F) -> [T; N] {
+        make.__array(N)
+    }
+}
+
+pub mod iter {
+    use std::iter::{Empty, FromFn, Once, Repeat, RepeatN, RepeatWith, Successors, Zip};
+
+    use zehat_macros::builtins;
+
+    use crate::lang::builtins::hidden::AnyValue as _;
+
+    #[builtins]
+    fn empty<T>() -> Empty<T> {
+        None::<T>.into_iter().__as_type()
+    }
+
+    #[builtins]
+    fn once<T>(item: T) -> Once<T> {
+        [item].into_iter().__as_type()
+    }
+
+    #[builtins]
+    fn repeat<T: Clone>(item: T) -> Repeat<T> {
+        (0usize..).map(move |_| item.clone()).__as_type()
+    }
+
+    #[builtins]
+    fn repeat_n<T: Clone>(item: T, count: usize) -> RepeatN<T> {
+        (0..count).map(move |turn| if turn + 1 == count { item } else { item.clone() }).__as_type()
+    }
+
+    #[builtins]
+    fn repeat_with<T, F: FnMut() -> T>(mut make: F) -> RepeatWith<F> {
+        (0usize..).map(move |_| make()).__as_type()
+    }
+
+    #[builtins]
+    fn from_fn<T, F: FnMut() -> Option<T>>(next: F) -> FromFn<F> {
+        next.__generator(|next, _, give| {
+            while let Some(item) = next() {
+                give(item);
+            }
+        })
+    }
+
+    #[builtins]
+    fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, after: F) -> Successors<T, F> {
+        (first, after).__generator(|(next, after), _, give| {
+            while let Some(item) = next.take() {
+                *next = after(&item);
+                give(item);
+            }
+        })
+    }
+
+    #[builtins]
+    fn zip<A: IntoIterator, B: IntoIterator>(left: A, right: B) -> Zip<A::IntoIter, B::IntoIter> {
+        left.into_iter().zip(right)
+    }
 }

@@ -8,6 +8,7 @@ mod int;
 mod primitive;
 
 use std::fmt::{Debug, Display};
+use std::iter::{Product, Sum};
 use std::ops::*;
 
 use bytemuck::Pod;
@@ -17,7 +18,7 @@ pub(crate) use int::IntMethods;
 pub(crate) use primitive::Primitive;
 
 use crate::__private as __z;
-use crate::front::resolve::{ByValue, Comparable, DeviceType, Element};
+use crate::front::resolve::{ByValue, Clones, Compares, DeviceType, Element, op};
 
 /// Any number of the kernel language: an integer of 8 to 64 bits, `f16`, `bf16`, `f32` or `f64`.
 ///
@@ -33,10 +34,14 @@ use crate::front::resolve::{ByValue, Comparable, DeviceType, Element};
 #[zehat_macros::primitives]
 pub trait Scalar:
     Primitive
-    + DeviceType<Base = Self>
+    + DeviceType
     + Element<Data = Self>
     + ByValue
-    + Comparable
+    + Clones
+    + Compares<op::Eq, Self>
+    + Compares<op::Ne, Self>
+    + Compares<op::Order, Self>
+    + Compares<op::Cmp, Self>
     + Pod
     + Send
     + Sync
@@ -44,6 +49,10 @@ pub trait Scalar:
     + Debug
     + Display
     + PartialOrd
+    + Sum
+    + Product
+    + for<'a> Sum<&'a Self>
+    + for<'a> Product<&'a Self>
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>

@@ -14,6 +14,8 @@ pub trait Primitive: Copy + GenericScalar<Self> {
     #[doc(hidden)]
     const __IS_INT: bool;
     #[doc(hidden)]
+    const __IS_HALF: bool = !Self::__IS_INT && size_of::<Self>() == 2;
+    #[doc(hidden)]
     fn __neg(self) -> Self;
     /// The bits, zero-extended.
     #[doc(hidden)]

@@ -5,6 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Error, Fields, Result, parse_quote};
 
+use super::device_type::with_derived;
 use super::{bounded, device_type, holds_atomics, struct_fields, twin_struct};
 use crate::rewrite::mentions;
 use crate::{hidden, zehat};
@@ -30,7 +31,8 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
     }
     let twin = twin_struct(input, &twin_name, |syn::Field { ty, .. }| parse_quote!(<#ty as #zehat::Element>::Data));
     // Deriving `Element` for the twin would find the word `Atomic` in its fields again, and never end.
-    let (twin_described, twin_plain) = (device_type(&twin)?, plain(&twin, struct_fields(&twin, "Element")?)?);
+    let (twin_described, twin_plain) =
+        (with_derived(&twin, &["Clone".to_owned()])?, plain(&twin, struct_fields(&twin, "Element")?)?);
     let documentation = format!("The host's form of [`{name}`], with plain numbers for its atomics.");
     // SAFETY (of the generated `impl`): each field of the twin has the layout of the original's, under the same `repr`.
     let link = hidden(quote! {

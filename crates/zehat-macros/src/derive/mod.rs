@@ -3,6 +3,7 @@
 mod argument;
 mod device_type;
 mod element;
+mod siblings;
 
 pub use argument::argument;
 pub use device_type::device_type;

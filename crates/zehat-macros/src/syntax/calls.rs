@@ -1,168 +1,129 @@
-//! Calls. Their spelling tells only where to look for a twin; the witness makes rustc confirm what is found there.
+//! Calls.
 
-use quote::{ToTokens, quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{ExprCall, ExprMethodCall, ExprPath, Lit, PathArguments, Result, parse_quote_spanned};
+use proc_macro2::Span;
+use quote::{quote, quote_spanned};
+use syn::{ExprCall, ExprMethodCall, ExprPath, Ident, Lit, Result, parse_quote_spanned};
 
-use super::expressions::{mark_access, peel};
-use super::names::{HEAP_TYPES, ITERATOR_SOURCES, listed};
-use super::scope::{Parser, heap_message, refuse, sequence, untyped};
+use super::expressions::peel;
+use super::names::{HEAP_TYPES, is_capitalised};
+use super::paths::{Ending, owner_of};
+use super::scope::{Parser, heap_message, refuse, untyped};
 use super::*;
-use crate::rewrite::type_name;
-
-fn is_capitalised(name: &str) -> bool {
-    name.starts_with(char::is_uppercase)
-}
 
 impl Parser {
     pub fn call(&mut self, call: &ExprCall) -> Result<Expr> {
-        let path = match peel(&call.func) {
-            syn::Expr::Path(path) if path.path.get_ident().and_then(|name| self.resolve(name)).is_none() => path,
-            other => return refuse(other, "kernels cannot call a value; call a `#[device] fn` by its name"),
-        };
-        let mut segments = path.path.segments.iter().rev();
-        let last = segments.next().expect("a path is not empty");
-        let owner = match &path.qself {
-            Some(qself) => Some(type_name(&qself.ty).map_or_else(|| "Type".to_owned(), ToString::to_string)),
-            None => segments.next().map(|segment| segment.ident.to_string()),
-        };
-        let (name, owner, span) = (last.ident.to_string(), owner.as_deref().unwrap_or(""), last.ident.span());
+        match peel(&call.func) {
+            syn::Expr::Path(path) if path.path.get_ident().and_then(|name| self.resolve(name)).is_none() => {
+                self.call_by_path(call, path)
+            }
+            value => {
+                let callee = self.boxed(value)?;
+                if let Some(local) = callee.root() {
+                    self.usage.changed.push(local);
+                }
+                let (span, args) = (call.paren_token.span.join(), self.each_coerced(&call.args)?);
+                Ok(untyped(ExprKind::Apply(callee, args), span))
+            }
+        }
+    }
+
+    fn call_by_path(&mut self, call: &ExprCall, path: &ExprPath) -> Result<Expr> {
+        let ending = Ending::of(path);
+        let (name, owner, span) = (ending.name.as_str(), ending.owner.as_str(), ending.last.ident.span());
         if listed(HEAP_TYPES, owner) {
             return refuse(path, heap_message(owner));
         }
-        let in_mem = owner.is_empty() || owner == "mem";
-        if call.args.is_empty() && in_mem && listed("size_of align_of", &name) {
+        if call.args.is_empty() && (owner.is_empty() || owner == "mem") && listed("size_of align_of", name) {
             return Ok(self.constant(quote_spanned!(span=> const { #call }), span));
         }
-        if call.args.is_empty() && name == "default" && (is_capitalised(owner) || is_primitive(owner)) {
+        if call.args.is_empty() && name == "default" && ending.has_type_owner() {
             return Ok(self.constant(call, span));
+        }
+        if let Some(first) = call.args.first().filter(|_| is_primitive(owner) && is_method_of_numbers(name))
+            && path.qself.is_none()
+            && path.path.segments.len() == 2
+        {
+            let (number, method) = (Ident::new("number", Span::mixed_site()), &ending.last.ident);
+            let (ty, rest) = (owner_of(path), call.args.iter().skip(1));
+            return self
+                .expr(&parse_quote_spanned!(span=> ({ let #number: #ty = #first; #number }).#method(#(#rest),*)));
         }
 
         let mut args = self.each_coerced(&call.args)?;
-        if is_capitalised(&name) {
-            let value = self.typed(ExprKind::Construct { path: path.clone(), args }, span);
-            self.check(Check::Constructor(value.slot(), Constructor { path: path.path.clone(), is_braced: false }));
+        if is_capitalised(name) {
+            let item = self.slot();
+            let value = self.typed(ExprKind::Construct { path: path.clone(), args, item }, span);
+            self.check(Check::Undropped(value.slot(), span));
             return Ok(value);
         }
-        let has_type_owner = path.qself.is_some() || is_capitalised(owner) || is_primitive(owner);
-        if has_type_owner && name == "from" && args.len() == 1 {
-            let value = Box::new(self.with_slot(args.remove(0)));
-            return Ok(self.typed(ExprKind::Convert { path: Some(path.clone()), value }, span));
+        if (ending.has_type_owner() || path.qself.is_some()) && listed("from into", name) && args.len() == 1 {
+            let (value, path) = (Box::new(self.with_slot(args.remove(0))), Some(path.clone()));
+            return Ok(self.typed(ExprKind::Convert { path, value }, span));
         }
 
-        let generics = match &last.arguments {
-            PathArguments::AngleBracketed(generics) => Some(generics.clone()),
-            _ => None,
-        };
-        let (ident, slot) = (last.ident.clone(), self.slot());
-        let standard = |standard| Callee::Standard { path: path.clone(), standard, name: ident.clone() };
-        let callee = match (owner, name.as_str()) {
-            ("mem", "swap" | "replace") => standard(quote!(::core::mem::#ident)),
-            ("cmp", "min" | "max") => standard(quote!(::core::cmp::#ident)),
-            ("Ord", "min" | "max" | "clamp") => standard(quote!(::core::cmp::Ord::#ident)),
-            _ if has_type_owner => {
-                self.body.methods.push(ident.clone());
-                Callee::Associated { owner: owner_of(path), name: ident }
-            }
-            _ => {
-                let mut helper = path.path.clone();
-                helper.segments.last_mut().expect("a path is not empty").arguments = PathArguments::None;
-                self.body.helpers.push((self.scope, helper.clone()));
-                Callee::Function { path: helper, item: self.slot() }
-            }
-        };
+        let generics = ending.generics();
+        let (twin, slot) = (self.twin(path), self.slot());
+        let callee = Callee::Path { item: matches!(twin, Twin::Beside(_)).then(|| self.slot()), twin };
         if path.qself.as_ref().is_none_or(|qself| qself.as_token.is_none()) {
             return Ok(untyped(ExprKind::Call { callee, generics, args, call: slot }, span));
         }
-        let args = Vec::from_iter(args.into_iter().map(|arg| self.with_slot(arg)));
-        let (owner, slots) = (owner_of(path), args.iter().map(Expr::slot).collect());
+        let is_closure = |arg: &Expr| matches!(arg.kind, ExprKind::Closure(_));
+        let args = Vec::from_iter(args.into_iter().map(|arg| if is_closure(&arg) { arg } else { self.with_slot(arg) }));
+        let (owner, last, slots) = (owner_of(path), ending.last, args.iter().filter_map(|arg| arg.ty).collect());
         let value = self.typed(ExprKind::Call { callee, generics, args, call: slot }, span);
         let found = quote!(#owner::#last);
         self.check(Check::SameFunction { named: path.clone(), found, args: slots, output: value.slot() });
         Ok(value)
     }
 
-    /// Has rustc confirm that the call of this name reaches the function whose twin `call` tells of.
-    pub fn guard(&mut self, name: &syn::Ident, receiver: Slot, call: Slot) {
-        if !self.is_builtin && self.is_new(format!("method {name} {receiver:?}")) {
-            let passed = self.slot();
-            self.check(Check::Method { name: name.clone(), receiver, call, passed });
-        }
-    }
-
     pub fn method_call(&mut self, call: &ExprMethodCall) -> Result<Expr> {
         let (name, span) = (call.method.to_string(), call.method.span());
         let only_argument = call.args.first().filter(|_| call.args.len() == 1).map(peel);
-        match (peel(&call.receiver), name.as_str(), only_argument) {
-            (syn::Expr::Range(range), "contains", Some(item)) => return self.range_contains(range, item),
-            (syn::Expr::Range(_), ..) => return refuse(&call.method, ONLY_IN_FOR),
-            (receiver, "expect", Some(syn::Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }))) => {
-                let message = Format { pieces: vec![Piece::Text(text.value())], args: Vec::new() };
-                let option = self.operand(receiver)?;
-                return Ok(self.unwrap_or_else(
-                    option,
-                    untyped(ExprKind::Assert { condition: None, message }, span),
-                    span,
-                ));
-            }
-            (_, "to_vec" | "to_string" | "to_owned", None) => return refuse(&call.method, heap_message(&name)),
-            (_, "iter" | "iter_mut" | "into_iter", None) => return refuse(&call.method, ONLY_IN_FOR),
-            (_, name, Some(_)) if listed(ITERATOR_SOURCES, name) => return refuse(&call.method, ONLY_IN_FOR),
-            _ => {}
-        }
-
         let mut receiver = self.operand(&call.receiver)?;
-        if name == "into" && call.args.is_empty() {
-            return Ok(self.typed(ExprKind::Convert { path: None, value: receiver }, span));
-        }
-        if name == "clone" && call.args.is_empty() {
-            let (from, value) = (receiver.slot(), self.typed(ExprKind::Clone(receiver), span));
-            self.require("coercion", &[from, value.slot()], span);
-            return Ok(value);
+        match (name.as_str(), only_argument) {
+            ("expect", Some(syn::Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }))) => {
+                let message = Format { pieces: vec![Piece::Text(text.value())], args: Vec::new() };
+                let fault = Box::new(untyped(ExprKind::Assert { condition: None, message }, span));
+                return Ok(untyped(ExprKind::Unwrap(receiver, fault), span));
+            }
+            ("to_vec" | "to_string" | "to_owned" | "collect", None) => {
+                return refuse(&call.method, heap_message(&name));
+            }
+            ("into", None) if call.args.is_empty() => {
+                return Ok(self.typed(ExprKind::Convert { path: None, value: receiver }, span));
+            }
+            ("clone", None) if call.args.is_empty() => {
+                let (from, cloned) = (receiver.slot(), self.slot());
+                let own = cloned.ident(span);
+                let route = self.route(from, "clone", Goal::Receiver(quote_spanned!(span=> __z::shared(#own))), span);
+                return Ok(Expr { kind: ExprKind::Clone(receiver, route), span, ty: Some(cloned) });
+            }
+            _ => {}
         }
         let (args, generics, slot) = (self.each_coerced(&call.args)?, call.turbofish.clone(), self.slot());
         if name == "local" && self.is_in_a_loop() {
-            self.check(Check::Repeated(receiver.slot(), span));
+            self.check(Check::Repeated(slot, span));
         }
-        mark_access(&mut receiver, Access::Receiver(slot));
-        self.guard(&call.method, receiver.slot(), slot);
+        self.mark_access(&mut receiver, Access::Receiver(slot));
+        let (from, purpose) = (receiver.slot(), format!("{name}() in {:?}", self.scope));
+        if !self.is_builtin && self.is_new(format!("method {name} {from:?}")) {
+            let passed = self.slot();
+            self.check(Check::Method { name: call.method.clone(), receiver: from, call: slot, passed });
+        }
         self.body.methods.push(call.method.clone());
-        let callee = Callee::Method { receiver, name: call.method.clone() };
+        let route = self.route(from, purpose, Goal::Receiver(slot.argument(span)), span);
+        let callee = Callee::Method { receiver, name: call.method.clone(), route };
         Ok(untyped(ExprKind::Call { callee, generics, args, call: slot }, span))
-    }
-
-    /// `(a..b).contains(&x)` becomes `a <= x && x < b`, with each evaluated once.
-    fn range_contains(&mut self, range: &syn::ExprRange, item: &syn::Expr) -> Result<Expr> {
-        let (span, mut statements) = (range.limits.span(), Vec::new());
-        let Range { start, end, inclusive } = self.range(range)?;
-        let ends = [&start, &end].map(|end| end.as_ref().map(|end| end.slot()));
-        self.check(Check::Contains { ends, limits: range.limits, span });
-        let start = start.map(|start| self.bind_temporary("start", *start, &mut statements));
-        let end = end.map(|end| self.bind_temporary("end", *end, &mut statements));
-        let item = self.expr(&parse_quote_spanned!(span=> *#item))?;
-        let item = self.bind_temporary("item", item, &mut statements);
-
-        let local = |id| untyped(ExprKind::Local(id), span);
-        let below = if inclusive { parse_quote_spanned!(span=> <=) } else { parse_quote_spanned!(span=> <) };
-        let low = start.map(|start| self.binary(parse_quote_spanned!(span=> <=), local(start), local(item)));
-        let high = end.map(|end| self.binary(below, local(item), local(end)));
-        let inside = match (low, high) {
-            (Some(low), Some(high)) => untyped(ExprKind::And(Box::new(low), Box::new(high)), span),
-            (low, high) => low.or(high).unwrap_or_else(|| self.constant(true, span)),
-        };
-        Ok(sequence(statements, Some(inside), span))
     }
 }
 
-const ONLY_IN_FOR: &str = "in kernels, iterators work only in the head of a `for`; write this as a loop";
-
-/// The type before the function's name.
-fn owner_of(path: &ExprPath) -> proc_macro2::TokenStream {
-    if let Some(syn::QSelf { ty, .. }) = &path.qself {
-        return quote!(<#ty>);
+impl Expr {
+    /// The variable that a place is reached from.
+    fn root(&self) -> Option<LocalId> {
+        match &self.kind {
+            ExprKind::Local(local) => Some(*local),
+            ExprKind::Field { base, .. } | ExprKind::Index { base, .. } | ExprKind::Deref(base, _) => base.root(),
+            _ => None,
+        }
     }
-    let mut owner = path.path.clone();
-    owner.segments.pop();
-    owner.segments.pop_punct();
-    owner.into_token_stream()
 }

@@ -1,22 +1,22 @@
-//! The places where Rust coerces a reference. The translator follows only the built-in pointers, so each coercion is
-//! checked not to go through a `Deref` of the user's.
+//! The places where Rust coerces a reference. rustc is asked for the route of each.
 
-use proc_macro2::Span;
+use proc_macro2::TokenStream;
+use quote::quote_spanned;
 use syn::Result;
 
 use super::scope::Parser;
 use super::*;
 
 impl Expr {
-    /// The types of the references that it may end in, before its own value is coerced.
-    pub(super) fn references(&self) -> Vec<(Slot, Span)> {
+    /// The routes of the coercions that it may end in.
+    pub(super) fn coercions(&self) -> Vec<usize> {
         match &self.kind {
-            ExprKind::Coerce(_) => vec![(self.slot(), self.span)],
-            ExprKind::Block(block) => block.tail.iter().flat_map(|tail| tail.references()).collect(),
+            ExprKind::Coerce(_, route) => vec![*route],
+            ExprKind::Block(block) => block.tail.iter().flat_map(|tail| tail.coercions()).collect(),
             ExprKind::If(branches, Some(otherwise)) => {
-                branches.iter().map(|branch| &branch.then).chain([&**otherwise]).flat_map(Self::references).collect()
+                branches.iter().map(|branch| &branch.then).chain([&**otherwise]).flat_map(Self::coercions).collect()
             }
-            ExprKind::Match(_, arms) => arms.iter().flat_map(|arm| arm.value.references()).collect(),
+            ExprKind::Match(_, arms) => arms.iter().flat_map(|arm| arm.value.coercions()).collect(),
             _ => Vec::new(),
         }
     }
@@ -33,37 +33,47 @@ impl Parser {
 
     /// The value where a type is expected of it.
     pub fn coerce(&mut self, mut value: Expr) -> Expr {
-        let Some((requirement, from)) = self.origin(&mut value) else { return value };
+        let Some(from) = self.origin(&mut value) else { return value };
+        let (span, to, slot) = (value.span, self.slot(), self.slot());
+        self.body.routes.push(Route { from, goal: Goal::Coercion(to.argument(span)), slot, span });
+        Expr { kind: ExprKind::Coerce(Box::new(value), self.body.routes.len() - 1), span, ty: Some(to) }
+    }
+
+    /// The slot of a value's own type. A block coerces its own tail, and a literal or an operator gives no reference.
+    fn origin(&mut self, value: &mut Expr) -> Option<TokenStream> {
+        use ExprKind::*;
         let span = value.span;
-        let coerced = self.typed(ExprKind::Coerce(Box::new(value)), span);
-        self.require(requirement, &[from, coerced.slot()], span);
-        coerced
+        let slot = match &mut value.kind {
+            Call { call, .. } => {
+                let call = call.ident(span);
+                return Some(quote_spanned!(span=> __z::result_of(#call)));
+            }
+            Borrow { place, .. } => {
+                let is_made = matches!(place.kind, Struct { .. } | Construct { .. } | Call { .. } | Binary(..));
+                let own = is_made.then(|| place.ty.get_or_insert_with(|| self.slot()).argument(span));
+                return own.or_else(|| self.origin(place)).map(|to| quote_spanned!(span=> __z::borrowed(#to)));
+            }
+            Local(LocalId(local)) => {
+                let slot = self.body.locals[*local].slot.unwrap_or_else(|| self.slot());
+                *self.body.locals[*local].slot.insert(slot)
+            }
+            Constant(_) | Named(..) | Field { .. } | Index { .. } | Deref(..) => {
+                value.ty.unwrap_or_else(|| self.slot())
+            }
+            Apply(..) | Clone(..) | Try { .. } | Unwrap(..) => value.ty.unwrap_or_else(|| self.slot()),
+            _ => return None,
+        };
+        Some(value.ty.insert(slot).argument(span))
     }
 
-    /// What tells the type that a value has or refers to, and the requirement that reads it. A block coerces its own
-    /// tail, and a literal or an operator gives no reference.
-    fn origin(&mut self, value: &mut Expr) -> Option<(&'static str, Slot)> {
-        match &mut value.kind {
-            _ if self.is_builtin => None,
-            ExprKind::Call { call, .. } => Some(("result", *call)),
-            ExprKind::Borrow { place, .. } => self.origin(place),
-            ExprKind::Local(LocalId(local)) => {
-                let local = *local;
-                let slot = self.body.locals[local].slot.unwrap_or_else(|| self.slot());
-                (self.body.locals[local].slot, value.ty) = (Some(slot), Some(slot));
-                Some(("coercion", slot))
-            }
-            ExprKind::Constant(_) | ExprKind::Field(..) | ExprKind::Index { .. } | ExprKind::Deref(_) => {
-                Some(("coercion", *value.ty.get_or_insert_with(|| self.slot())))
-            }
-            _ => None,
-        }
-    }
-
-    /// The values of several branches are coerced to one type.
-    pub fn join(&mut self, references: Vec<(Slot, Span)>, joined: Option<Slot>) {
-        for ((from, span), to) in references.into_iter().zip(joined.into_iter().cycle()) {
-            self.require("coercion", &[from, to], span);
+    /// The values of several branches are coerced to the type of the whole.
+    pub fn join(&mut self, coercions: Vec<usize>, whole: &Expr) {
+        let Some(slot) = whole.ty else { return };
+        for route in coercions {
+            let Route { goal, span, .. } = &mut self.body.routes[route];
+            let (span, to) = (*span, slot.argument(*span));
+            let is_item = matches!(whole.kind, ExprKind::Array(_));
+            *goal = Goal::Coercion(if is_item { quote_spanned!(span=> __z::item_of(#to)) } else { to });
         }
     }
 }

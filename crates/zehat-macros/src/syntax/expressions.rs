@@ -2,8 +2,9 @@
 
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{BinOp, Lit, RangeLimits, Result, UnOp};
+use syn::{BinOp, Lit, RangeLimits, Result, Type, UnOp};
 
+use super::paths::names_its_type;
 use super::scope::{Parser, refuse, supported_type, untyped};
 use super::*;
 use crate::rewrite::ungroup;
@@ -42,18 +43,6 @@ pub(super) fn literal(expr: &syn::Expr) -> Result<Option<Literal>> {
     Ok(Some(Literal { tokens: expr.to_token_stream(), value }))
 }
 
-/// Tells each indexing on the way to a place how that place is used.
-pub(super) fn mark_access(place: &mut Expr, how: Access) {
-    match &mut place.kind {
-        ExprKind::Index { base, access, .. } => {
-            *access = how;
-            mark_access(base, how);
-        }
-        ExprKind::Field(base, _) | ExprKind::Slice(base, _) | ExprKind::Deref(base) => mark_access(base, how),
-        _ => {}
-    }
-}
-
 fn is_compound_assignment(op: &BinOp) -> bool {
     use BinOp::*;
     matches!(
@@ -82,21 +71,13 @@ impl Parser {
         Ok(Box::new(self.with_slot(expr)))
     }
 
-    pub fn range(&mut self, range: &syn::ExprRange) -> Result<Range> {
-        Ok(Range {
-            start: range.start.as_deref().map(|start| self.operand(start)).transpose()?,
-            end: range.end.as_deref().map(|end| self.operand(end)).transpose()?,
-            inclusive: matches!(range.limits, RangeLimits::Closed(_)),
-        })
-    }
-
     pub fn binary(&mut self, op: BinOp, left: Expr, right: Expr) -> Expr {
         let right = if matches!(right.kind, ExprKind::Borrow { .. }) { self.coerce(right) } else { right };
         let (mut left, right) = (Box::new(self.with_slot(left)), Box::new(self.with_slot(right)));
         if !is_compound_assignment(&op) {
             return untyped(ExprKind::Binary(op, left, right), op.span());
         }
-        mark_access(&mut left, Access::Mutable);
+        self.mark_access(&mut left, Access::Mutable);
         untyped(ExprKind::Update(op, left, right), op.span())
     }
 
@@ -108,46 +89,18 @@ impl Parser {
         }
         Ok(match expr {
             E::Lit(_) | E::Const(_) => self.constant(expr, expr.span()),
-            E::Path(path) => match path.path.get_ident().and_then(|name| self.resolve(name)) {
-                Some(local) if path.qself.is_none() => untyped(ExprKind::Local(local), expr.span()),
-                _ => self.constant(expr, expr.span()),
-            },
-            E::Field(field) => {
-                let (base, member) = (self.operand(&field.base)?, &field.member);
-                if self.is_new(format!("field {:?} {}", base.slot(), member.to_token_stream())) {
-                    self.check(Check::Field(base.slot(), member.clone()));
-                }
-                untyped(ExprKind::Field(base, member.clone()), member.span())
-            }
-            E::Index(node) => {
-                let (base, span) = (self.operand(&node.expr)?, node.bracket_token.span.join());
-                let kind = match peel(&node.index) {
-                    E::Range(range) => {
-                        self.require("sequence", &[base.slot()], span);
-                        ExprKind::Slice(base, self.range(range)?)
-                    }
-                    index => {
-                        let index = self.expr(index)?;
-                        let index =
-                            if matches!(index.kind, ExprKind::Borrow { .. }) { self.coerce(index) } else { index };
-                        ExprKind::Index { base, index: Box::new(self.with_slot(index)), access: Access::Shared }
-                    }
-                };
-                untyped(kind, span)
-            }
+            E::Path(path) => self.path(path)?,
+            E::Field(node) => self.field(node)?,
+            E::Index(node) => self.index(node)?,
             E::Reference(node) => {
                 let (mutable, mut place) = (node.mutability.is_some(), self.boxed(&node.expr)?);
                 if mutable {
-                    mark_access(&mut place, Access::Mutable);
+                    self.mark_access(&mut place, Access::Mutable);
                 }
                 untyped(ExprKind::Borrow { mutable, place }, node.and_token.span)
             }
             E::Unary(node) => match node.op {
-                UnOp::Deref(star) => {
-                    let pointer = self.operand(&node.expr)?;
-                    self.require("pointer", &[pointer.slot()], star.span);
-                    untyped(ExprKind::Deref(pointer), star.span)
-                }
+                UnOp::Deref(star) => self.expr(&node.expr).map(|pointer| self.dereferenced(pointer, star.span))?,
                 op => untyped(ExprKind::Unary(op, self.operand(&node.expr)?), op.span()),
             },
             E::Binary(node) => {
@@ -159,20 +112,21 @@ impl Parser {
                 }
             }
             E::Cast(node) => {
-                let (value, span) = (self.operand(&node.expr)?, node.as_token.span);
-                let (from, is_borrow) = (value.slot(), matches!(value.kind, ExprKind::Borrow { .. }));
-                let cast = self.typed(ExprKind::Cast(value, Box::new(supported_type(&node.ty)?)), span);
-                if is_borrow || matches!(ungroup(&node.ty), syn::Type::Reference(_)) {
-                    self.require("coercion", &[from, cast.slot()], span);
-                }
+                let (value, ty, span) = (self.expr(&node.expr)?, supported_type(&node.ty)?, node.as_token.span);
+                let coerces =
+                    matches!(value.kind, ExprKind::Borrow { .. }) || matches!(ungroup(&ty), Type::Reference(_));
+                let value = if coerces { self.coerce(value) } else { self.with_slot(value) };
+                let coercions = value.coercions();
+                let cast = self.typed(ExprKind::Cast(Box::new(value), Box::new(ty)), span);
+                self.join(if coerces { coercions } else { Vec::new() }, &cast);
                 cast
             }
             E::Tuple(node) => untyped(ExprKind::Tuple(self.each_coerced(&node.elems)?), node.paren_token.span.join()),
             E::Array(node) => {
                 let items = self.each_coerced(&node.elems)?;
-                let references = Vec::from_iter(items.iter().flat_map(Expr::references));
+                let coercions = Vec::from_iter(items.iter().flat_map(Expr::coercions));
                 let array = self.typed(ExprKind::Array(items), node.bracket_token.span.join());
-                references.into_iter().for_each(|(item, span)| self.require("item", &[item, array.slot()], span));
+                self.join(coercions, &array);
                 array
             }
             E::Repeat(node) => {
@@ -184,7 +138,10 @@ impl Parser {
                 let (fields, span) = (fields.collect::<Result<_>>()?, node.path.span());
                 let base = node.rest.as_deref().map(|base| self.boxed(base)).transpose()?;
                 let value = self.typed(ExprKind::Struct { path: node.path.clone(), fields, base }, span);
-                self.check(Check::Constructor(value.slot(), Constructor { path: node.path.clone(), is_braced: true }));
+                self.check(Check::Undropped(value.slot(), span));
+                if !names_its_type(&node.path) {
+                    self.require("braced", value.slot(), span);
+                }
                 value
             }
             E::Assign(node) => self.assignment(node)?,
@@ -196,7 +153,7 @@ impl Parser {
             E::Block(node) => self.labelled(node.label.as_ref(), false, |parser, label| {
                 let block = parser.block(&node.block, Some(label), false)?;
                 let block = parser.with_slot(block);
-                parser.join(block.references(), block.ty);
+                parser.join(block.coercions(), &block);
                 Ok(block)
             })?,
             E::If(node) => self.if_expr(node)?,
@@ -228,9 +185,12 @@ impl Parser {
                 untyped(ExprKind::Return(value), node.return_token.span)
             }
             E::Try(node) => self.try_expr(node)?,
-            E::Closure(_) => return refuse(expr, "kernels have no closures; write a `#[device] fn` or a `for` loop"),
-            E::Range(_) => {
-                return refuse(expr, "a range can only be looped over or used to slice; keep its two ends instead");
+            E::Closure(node) => self.closure(node)?,
+            E::Range(node) => {
+                let mut end = |end: &Option<Box<E>>| end.as_deref().map(|end| self.boxed(end)).transpose();
+                let inclusive = matches!(node.limits, RangeLimits::Closed(_));
+                let range = Range { start: end(&node.start)?, end: end(&node.end)?, inclusive };
+                untyped(ExprKind::Range(range), node.limits.span())
             }
             E::RawAddr(_) => return refuse(expr, "kernels have no raw pointers; use a slice and an index"),
             E::Async(_) | E::Await(_) => {

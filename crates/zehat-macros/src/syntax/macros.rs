@@ -88,7 +88,8 @@ impl Parser {
     fn assert_comparison(&mut self, call: &Macro, arguments: &[syn::Expr], op: syn::BinOp, span: Span) -> Result<Expr> {
         let [left, right, custom @ ..] = arguments else { return refuse(call, "give two values to compare") };
         let mut statements = Vec::new();
-        let (left, right) = (self.expr(left)?, self.expr(right)?);
+        let mut borrowed = |side: &syn::Expr| self.boxed(side).map(|place| ExprKind::Borrow { mutable: false, place });
+        let [left, right] = [borrowed(left)?, borrowed(right)?].map(|side| untyped(side, span));
         let left = self.bind_temporary("left", left, &mut statements);
         let right = self.bind_temporary("right", right, &mut statements);
         let local = |id| untyped(ExprKind::Local(id), span);
@@ -101,7 +102,8 @@ impl Parser {
             message.push_text(label);
             message.push_debug(self.with_slot(local(id)));
         }
-        let condition = Some(Box::new(self.binary(op, local(left), local(right))));
+        let [left, right] = [left, right].map(|side| self.dereferenced(local(side), span));
+        let condition = Some(Box::new(self.binary(op, left, right)));
         statements.push(Statement::Expr(untyped(ExprKind::Assert { condition, message }, span)));
         Ok(sequence(statements, None, span))
     }

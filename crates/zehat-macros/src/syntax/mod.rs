@@ -1,17 +1,19 @@
 //! The part of Rust that kernels may use, as a tree with its names resolved and its sugar removed.
 
 mod calls;
+mod closures;
 mod coercions;
 mod expressions;
 mod format;
-mod iterators;
 mod macros;
 mod names;
+mod paths;
 mod patterns;
+mod places;
 mod scope;
 mod statements;
 mod tree;
 
-pub use names::is_primitive;
+pub use names::{is_method_of_numbers, is_primitive, is_spelled_as_function, listed};
 pub use scope::parse_body;
 pub use tree::*;

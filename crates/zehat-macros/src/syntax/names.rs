@@ -1,11 +1,35 @@
-//! The few names that the parser knows. No builtin is among them.
+//! The few names that the parser knows. No builtin has to be among them.
 
 /// Only for a better error.
 pub const HEAP_TYPES: &str = "Vec Box String Rc Arc HashMap HashSet BTreeMap BTreeSet VecDeque";
 
-pub const ITERATOR_SOURCES: &str = "iter iter_mut chunks chunks_mut chunks_exact chunks_exact_mut windows";
+/// The free functions of `core` that kernels have, by module.
+pub const STANDARD_FUNCTIONS: [(&str, &str); 5] = [
+    ("mem", "swap replace take"),
+    ("cmp", "min max min_by max_by min_by_key max_by_key"),
+    ("Ord", "min max clamp"),
+    ("array", "from_fn"),
+    ("iter", "empty once repeat repeat_n repeat_with from_fn successors zip"),
+];
 
-pub const ITERATOR_ADAPTERS: &str = "rev enumerate copied cloned step_by skip take zip";
+/// Whether a user's trait of numbers is likely to repeat this name. Rust prefers the number's own method to the
+/// trait's, and a witness has to be told to do the same with their twins.
+pub fn is_method_of_numbers(name: &str) -> bool {
+    const NAMES: &str = "abs signum min max clamp mul_add recip floor ceil round trunc fract sqrt cbrt exp exp2 ln log
+        log2 log10 sin cos tan asin acos atan atan2 sin_cos sinh cosh tanh hypot pow powi powf copysign is_nan is_finite
+        is_infinite to_bits to_degrees to_radians rem_euclid div_euclid wrapping_add wrapping_sub wrapping_mul
+        saturating_add saturating_sub checked_add checked_sub checked_mul count_ones leading_zeros trailing_zeros
+        rotate_left rotate_right abs_diff";
+    listed(NAMES, name)
+}
+
+pub fn is_spelled_as_function(name: &str) -> bool {
+    name.trim_start_matches("r#").trim_start_matches('_').starts_with(char::is_lowercase)
+}
+
+pub fn is_capitalised(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+}
 
 pub fn listed(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|word| word == name)

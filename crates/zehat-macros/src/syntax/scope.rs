@@ -1,15 +1,18 @@
 //! The parser's state: the names in scope, and what it has collected.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Error, FnArg, Ident, Lifetime, Result, ReturnType, Signature, Type, parse_quote};
+use syn::{Error, FnArg, Generics, Ident, Lifetime, Result, ReturnType, Signature, Type, parse_quote};
 
+use super::closures::Usage;
 use super::names::{HEAP_TYPES, listed};
 use super::*;
+use crate::rewrite::mentions;
 
 pub(super) struct Parser {
     pub body: Body,
@@ -18,8 +21,15 @@ pub(super) struct Parser {
     pub is_builtin: bool,
     /// Describes each check that has been asked for and may be asked for again.
     asked: HashSet<(ScopeId, String)>,
+    /// The slot of each route that several expressions may share, by a description of it.
+    routes: HashMap<String, Slot>,
+    /// The names of the const generics.
+    pub constants: Vec<Ident>,
+    pub usage: Usage,
+    /// The variables of a pattern's first alternative, while the others are parsed.
+    pub alternative: Option<std::ops::Range<usize>>,
     names: Vec<Name>,
-    labels: Vec<OpenLabel>,
+    pub labels: Vec<OpenLabel>,
     label_count: usize,
 }
 
@@ -30,16 +40,16 @@ struct Name {
     scope: ScopeId,
 }
 
-struct OpenLabel {
+pub(super) struct OpenLabel {
     name: Option<Lifetime>,
     id: LabelId,
     is_loop: bool,
-    /// The types of the references that a `break` may give it.
-    given: Vec<(Slot, Span)>,
+    /// The coercions of the values that a `break` gives it.
+    given: Vec<usize>,
 }
 
-/// Parses a function in which `Self` is already spelled out.
-pub fn parse_body(signature: &Signature, block: &syn::Block, is_builtin: bool) -> Result<Body> {
+/// `generics` are all that are in scope.
+pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block, is_builtin: bool) -> Result<Body> {
     let output = match &signature.output {
         ReturnType::Default => parse_quote!(()),
         ReturnType::Type(_, ty) => supported_type(ty)?,
@@ -47,38 +57,53 @@ pub fn parse_body(signature: &Signature, block: &syn::Block, is_builtin: bool) -
     let body = Body {
         params: Vec::new(),
         output,
-        output_slot: Slot(0),
         value: untyped(ExprKind::Tuple(Vec::new()), signature.ident.span()),
         locals: Vec::new(),
         constants: Vec::new(),
         slot_count: 1,
+        idle: HashSet::new(),
         scopes: vec![Scope::default()],
         helpers: Vec::new(),
         methods: Vec::new(),
         checks: Vec::new(),
+        parts: Vec::new(),
+        routes: Vec::new(),
     };
     let mut parser = Parser {
         body,
         scope: ScopeId(0),
         is_builtin,
         asked: HashSet::new(),
+        routes: HashMap::new(),
+        constants: generics.const_params().map(|param| param.ident.clone()).collect(),
+        usage: Usage::default(),
+        alternative: None,
         names: Vec::new(),
         labels: Vec::new(),
         label_count: 0,
     };
+    // Any value has a type that kernels know, as it is checked where it is made. This only gives an earlier error.
+    let is_named = |ty: &Type| {
+        let names = generics.type_params().map(|param| param.ident.to_string()).chain(["Self", "impl"].map(Into::into));
+        !names.into_iter().any(|name| mentions(ty.to_token_stream(), &name))
+    };
     for input in &signature.inputs {
+        let slot = parser.slot();
         let (pattern, ty) = match input {
-            FnArg::Typed(typed) => (parser.irrefutable(&typed.pat)?, &typed.ty),
+            FnArg::Typed(typed) => (parser.irrefutable(&typed.pat, slot)?, &typed.ty),
             FnArg::Receiver(receiver) => {
                 let mutable = receiver.reference.is_none() && receiver.mutability.is_some();
                 let local = parser.declare(&Ident::new("self", receiver.self_token.span), mutable);
                 (Pattern::Bind { local, by_ref: false, mutable, inner: None }, &receiver.ty)
             }
         };
-        let param = Param { pattern, ty: supported_type(ty)?, slot: parser.slot() };
-        parser.body.params.push(param);
+        if is_named(ty) {
+            parser.require("usable", slot, ty.span());
+        }
+        parser.body.params.push(Param { pattern, ty: supported_type(ty)?, slot });
     }
-    parser.body.value = parser.block(block, None, signature.unsafety.is_some())?;
+    parser.body.value = parser.outermost_block(block, signature.unsafety.is_some())?;
+    parser.require_settled_captures();
     Ok(parser.body)
 }
 
@@ -87,7 +112,8 @@ pub(super) fn untyped(kind: ExprKind, span: Span) -> Expr {
 }
 
 pub(super) fn sequence(statements: Vec<Statement>, tail: Option<Expr>, span: Span) -> Expr {
-    let block = Block { label: None, is_unsafe: false, items: Vec::new(), statements, tail: tail.map(Box::new) };
+    let block =
+        Block { label: None, is_unsafe: false, items: TokenStream::new(), statements, tail: tail.map(Box::new) };
     untyped(ExprKind::Block(block), span)
 }
 
@@ -106,8 +132,7 @@ pub(super) fn supported_type(ty: &Type) -> Result<Type> {
         fn visit_type_mut(&mut self, ty: &mut Type) {
             let message = match &*ty {
                 Type::TraitObject(_) => "kernels have no `dyn`; use a type parameter, or `match` on an enum".to_owned(),
-                Type::ImplTrait(_) => "kernels have no `impl Trait`; name a type parameter, as in `<T: Float>`".into(),
-                Type::BareFn(_) => "kernels have no function pointers; `match` on an enum to choose a helper".into(),
+                Type::BareFn(_) => "kernels have no function pointers; take an `impl Fn`, or `match` on an enum".into(),
                 Type::Ptr(_) => "kernels have no raw pointers; use a slice and an index".into(),
                 _ => match crate::rewrite::type_name(ty).map(Ident::to_string) {
                     Some(name) if listed(HEAP_TYPES, &name) => heap_message(name),
@@ -156,10 +181,21 @@ impl Parser {
         self.asked.insert((self.scope, description))
     }
 
-    pub fn require(&mut self, requirement: &'static str, slots: &[Slot], span: Span) {
-        if self.is_new(format!("{requirement} {slots:?}")) {
-            self.check(Check::Types { requirement, slots: slots.to_vec(), span });
+    pub fn require(&mut self, requirement: &'static str, slot: Slot, span: Span) {
+        if self.is_new(format!("{requirement} {slot:?}")) {
+            self.check(Check::Type { requirement, slot, span });
         }
+    }
+
+    /// The slot of the route from a value. It is shared with any other that has the same `purpose`.
+    pub fn route(&mut self, from: Slot, purpose: impl std::fmt::Display, goal: Goal, span: Span) -> Slot {
+        let description = format!("{from:?} {purpose}");
+        if let Some(known) = self.routes.get(&description) {
+            return *known;
+        }
+        let slot = self.slot();
+        self.body.routes.push(Route { from: from.argument(span), goal, slot, span });
+        *self.routes.entry(description).or_insert(slot)
     }
 
     pub fn slot(&mut self) -> Slot {
@@ -209,6 +245,14 @@ impl Parser {
 
     pub fn declare(&mut self, name: &Ident, mutable: bool) -> LocalId {
         let text = name.unraw().to_string();
+        let is_it = |known: &&Name| {
+            self.alternative.as_ref().is_some_and(|first| first.contains(&known.local.0))
+                && known.text == text
+                && hygiene(&known.ident) == hygiene(name)
+        };
+        if let Some(known) = self.names.iter().rev().find(is_it) {
+            return known.local;
+        }
         let local = self.new_local(text.clone(), mutable);
         self.names.push(Name { ident: name.clone(), text, local, scope: self.scope });
         local
@@ -242,7 +286,9 @@ impl Parser {
         let scopes = std::iter::successors(Some(self.scope), |scope| self.body.scopes[scope.0].parent);
         let between = Vec::from_iter(scopes.take_while(|scope| *scope != outer));
         let may_shadow = |item: &syn::Item| match item {
-            syn::Item::Const(item) => item.ident.unraw() == text,
+            syn::Item::Const(syn::ItemConst { ident, .. })
+            | syn::Item::Static(syn::ItemStatic { ident, .. })
+            | syn::Item::Fn(syn::ItemFn { sig: Signature { ident, .. }, .. }) => ident.unraw() == text,
             item => matches!(item, syn::Item::Use(_)),
         };
         let is_certain =
@@ -251,6 +297,7 @@ impl Parser {
         if text != "self" && !is_certain && self.is_new(format!("variable {local:?} {own}")) {
             self.body.checks.push((outer, Check::Variable { declared, position, between, name: name.clone() }));
         }
+        self.usage.used.push(local);
         Some(local)
     }
 
@@ -274,7 +321,7 @@ impl Parser {
         self.labels.push(OpenLabel { name: label.map(|label| label.name.clone()), id, is_loop, given: Vec::new() });
         let parsed = self.scoped(|parser| parse(parser, id));
         let given = self.labels.pop().expect("it was pushed above").given;
-        parsed.inspect(|parsed| self.join(given, parsed.ty))
+        parsed.inspect(|parsed| self.join(given, parsed))
     }
 
     /// Where a `break` or a `continue` goes, with its value.
@@ -284,7 +331,7 @@ impl Parser {
             Some(name) => self.named_label(name),
         };
         let target = target.ok_or_else(|| Error::new(span, "this is not inside the loop that it would leave"))?;
-        self.labels[target].given.extend(value.into_iter().flat_map(Expr::references));
+        self.labels[target].given.extend(value.into_iter().flat_map(Expr::coercions));
         Ok(self.labels[target].id)
     }
 

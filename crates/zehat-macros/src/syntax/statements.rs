@@ -1,28 +1,50 @@
 //! Blocks, statements, assignments and control flow.
 
-use proc_macro2::Span;
-use quote::quote_spanned;
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Item, Pat, Result, Stmt, parse_quote};
+use syn::{Item, Pat, Result, Stmt};
 
-use super::expressions::{mark_access, peel};
+use super::expressions::peel;
 use super::scope::{Parser, refuse, sequence, supported_type, untyped};
 use super::*;
 
 impl Parser {
     pub fn block(&mut self, block: &syn::Block, label: Option<LabelId>, is_unsafe: bool) -> Result<Expr> {
-        let mut items = Vec::new();
-        for statement in &block.stmts {
-            match statement {
-                Stmt::Item(item @ (Item::Const(_) | Item::Use(_) | Item::Type(_))) => items.push(item.clone()),
-                Stmt::Item(item) => return refuse(item, "move this item out of the function's body"),
-                _ => {}
-            }
+        let items = items_of(block)?;
+        if let Some(item) = items.iter().find(|item| declares_a_type(item)) {
+            return refuse(item, "in kernels, only a function's outermost block can declare this; move it there");
         }
-        let outer = self.scope;
-        if !items.is_empty() {
+        self.with_items(
+            block,
+            Scope { parent: Some(self.scope), marked: marked(&items), items, is_outermost: false },
+            label,
+            is_unsafe,
+        )
+    }
+
+    pub fn outermost_block(&mut self, block: &syn::Block, is_unsafe: bool) -> Result<Expr> {
+        let items = items_of(block)?;
+        let is_outermost = items.iter().any(|item| declares_a_type(item) || matches!(item, Item::Fn(_)));
+        self.with_items(
+            block,
+            Scope { parent: Some(self.scope), marked: marked(&items), items, is_outermost },
+            None,
+            is_unsafe,
+        )
+    }
+
+    fn with_items(
+        &mut self,
+        block: &syn::Block,
+        scope: Scope,
+        label: Option<LabelId>,
+        is_unsafe: bool,
+    ) -> Result<Expr> {
+        let (outer, items) = (self.scope, if scope.is_outermost { TokenStream::new() } else { scope.marked.clone() });
+        if !scope.items.is_empty() {
             self.scope = ScopeId(self.body.scopes.len());
-            self.body.scopes.push(Scope { parent: Some(outer), items: items.clone() });
+            self.body.scopes.push(scope);
         }
         let parsed = self.statements(block, Block { label, is_unsafe, items, statements: Vec::new(), tail: None });
         self.scope = outer;
@@ -32,6 +54,7 @@ impl Parser {
     fn statements(&mut self, block: &syn::Block, mut parsed: Block) -> Result<Expr> {
         self.scoped(|parser| {
             for (position, statement) in block.stmts.iter().enumerate() {
+                let borrows = parser.usage.borrows();
                 let (expr, ends_open) = match statement {
                     Stmt::Local(local) => {
                         parsed.statements.push(parser.let_statement(local)?);
@@ -44,6 +67,9 @@ impl Parser {
                 if ends_open && position + 1 == block.stmts.len() {
                     parsed.tail = Some(Box::new(parser.coerce(expr)));
                 } else {
+                    if matches!(expr.kind, ExprKind::Call { .. } | ExprKind::Update(..)) {
+                        parser.usage.end_borrows(borrows);
+                    }
                     parsed.statements.push(Statement::Expr(expr));
                 }
             }
@@ -60,15 +86,17 @@ impl Parser {
         let mut value = init.map(|init| self.expr(&init.expr)).transpose()?;
         let otherwise = init.and_then(|init| init.diverge.as_ref()).map(|(_, expr)| self.expr(expr)).transpose()?;
         let slot = (ty.is_some() || value.is_none()).then(|| self.slot());
-        if otherwise.is_some() && slot.is_none() {
-            value = value.map(|value| self.with_slot(value));
-        }
-        let pattern = match slot.or(value.as_ref().and_then(|value| value.ty)).filter(|_| otherwise.is_some()) {
-            Some(scrutinee) => self.refutable_of(pattern, scrutinee)?,
-            None => self.irrefutable(pattern)?,
-        };
+        let own = value.as_ref().and_then(|value| value.ty);
+        let scrutinee = slot.or(own).unwrap_or_else(|| self.slot());
+        let parts = self.body.parts.len();
+        let pattern = self.pattern_of(pattern, scrutinee, otherwise.is_some())?;
         if let Some(value) = &mut value {
-            pattern.mark_access(value);
+            self.mark_matched(&pattern, value);
+            match slot.or(own) {
+                None if self.body.parts.len() > parts => value.ty = Some(scrutinee),
+                None => drop(self.body.idle.insert(scrutinee)),
+                Some(_) => {}
+            }
         }
         let value = value.map(|value| if ty.is_some() { self.coerce(value) } else { value });
         Ok(Statement::Let { pattern, ty, slot, value, otherwise })
@@ -91,7 +119,8 @@ impl Parser {
         if !place.is_place() {
             return Err(syn::Error::new(place.span, "assign to a variable, a field, an element or a tuple of those"));
         }
-        mark_access(&mut place, Access::Mutable);
+        self.mark_access(&mut place, Access::Mutable);
+        self.usage.assign(&place);
         Ok(untyped(ExprKind::Assign { place, value: Box::new(self.coerce(value)) }, span))
     }
 
@@ -102,7 +131,7 @@ impl Parser {
         Ok(match peel(target) {
             syn::Expr::Infer(_) => Pattern::Wild,
             syn::Expr::Tuple(tuple) => Pattern::Tuple { items: each(self, &tuple.elems)?, rest: None },
-            syn::Expr::Array(array) => Pattern::Array { items: each(self, &array.elems)?, rest: None },
+            syn::Expr::Array(array) => Pattern::Array { items: each(self, &array.elems)?, rest: None, middle: None },
             place => {
                 let (local, pattern) = self.temporary("assigned");
                 assignments.push(Statement::Expr(self.assign(place, untyped(ExprKind::Local(local), span), span)?));
@@ -124,9 +153,9 @@ impl Parser {
             }
         };
         let ty = otherwise.is_some().then(|| self.slot());
-        let values = branches.iter().map(|branch| &branch.then).chain(otherwise.as_deref());
-        self.join(values.flat_map(Expr::references).collect(), ty);
-        Ok(Expr { kind: ExprKind::If(branches, otherwise), span: first.if_token.span, ty })
+        let value = Expr { kind: ExprKind::If(branches, otherwise), span: first.if_token.span, ty };
+        self.join(value.coercions(), &value);
+        Ok(value)
     }
 
     pub fn match_expr(&mut self, node: &syn::ExprMatch) -> Result<Expr> {
@@ -139,49 +168,53 @@ impl Parser {
                 Ok(Arm { pattern, guard, value: parser.coerced(&arm.body)? })
             })?);
         }
-        if let [earlier @ .., Arm { pattern: last, guard: None, .. }] = &arms[..]
-            && last.has(Pattern::tests_shape)
-            && earlier.iter().any(|arm| arm.pattern.has(Pattern::tests_value))
-        {
-            // The last arm is taken untested. A race can make every earlier one fail, and it would then bind an
-            // element or a variant that is not there.
-            let mut message = Format::default();
-            message.push_text("no arm matches, since another work-item changed the value meanwhile; copy it first");
-            let value = untyped(ExprKind::Assert { condition: None, message }, node.match_token.span);
-            arms.push(Arm { pattern: Pattern::Wild, guard: None, value });
-        }
-        let references = arms.iter().flat_map(|arm| arm.value.references()).collect();
         let value = self.typed(ExprKind::Match(scrutinee, arms), node.match_token.span);
-        self.join(references, value.ty);
+        self.join(value.coercions(), &value);
         Ok(value)
     }
 
     pub fn for_expr(&mut self, node: &syn::ExprForLoop) -> Result<Expr> {
-        let items = self.items(&node.expr)?;
+        let (items, item) = (self.operand(&node.expr)?, self.slot());
         let unroll = node.attrs.iter().any(|attribute| attribute.path().is_ident("unroll"));
         self.labelled(node.label.as_ref(), true, |parser, label| {
-            let pattern = parser.irrefutable(&node.pat)?;
+            let pattern = parser.irrefutable(&node.pat, item)?;
             let body = Box::new(parser.block(&node.body, None, false)?);
-            Ok(untyped(ExprKind::For { label, pattern, items, body, unroll }, node.for_token.span))
+            Ok(untyped(ExprKind::For { label, pattern, items, item, body, unroll }, node.for_token.span))
         })
     }
 
-    /// `option?` returns `None`.
     pub fn try_expr(&mut self, node: &syn::ExprTry) -> Result<Expr> {
-        let span = node.question_token.span();
-        let none = self.constant(quote_spanned!(span=> ::core::option::Option::None), span);
-        let option = self.operand(&node.expr)?;
-        Ok(self.unwrap_or_else(option, untyped(ExprKind::Return(Some(Box::new(none))), span), span))
+        let (value, errors) = (self.operand(&node.expr)?, [self.slot(), self.slot()]);
+        Ok(untyped(ExprKind::Try { value, errors }, node.question_token.span()))
     }
+}
 
-    pub fn unwrap_or_else(&mut self, option: Box<Expr>, otherwise: Expr, span: Span) -> Expr {
-        let (local, binding) = self.temporary("value");
-        let some =
-            Pattern::Construct { path: parse_quote!(::core::option::Option::Some), items: vec![binding], rest: None };
-        let arms = vec![
-            Arm { pattern: some, guard: None, value: self.coerce(untyped(ExprKind::Local(local), span)) },
-            Arm { pattern: Pattern::Wild, guard: None, value: otherwise },
-        ];
-        self.typed(ExprKind::Match(option, arms), span)
-    }
+fn declares_a_type(item: &Item) -> bool {
+    matches!(item, Item::Struct(_) | Item::Enum(_) | Item::Trait(_) | Item::Impl(_))
+}
+
+fn items_of(block: &syn::Block) -> Result<Vec<Item>> {
+    let is_mark =
+        |attribute: &syn::Attribute| attribute.path().segments.last().is_some_and(|last| last.ident == "device");
+    let each = block.stmts.iter().filter_map(|statement| match statement {
+        Stmt::Item(Item::Fn(function)) => {
+            let attrs = function.attrs.iter().filter(|attribute| !is_mark(attribute)).cloned().collect();
+            Some(Ok(Item::Fn(syn::ItemFn { attrs, ..function.clone() })))
+        }
+        Stmt::Item(item @ (Item::Const(_) | Item::Static(_) | Item::Use(_) | Item::Type(_))) => Some(Ok(item.clone())),
+        Stmt::Item(item) if declares_a_type(item) => Some(Ok(item.clone())),
+        Stmt::Item(item) => Some(refuse(item, "move this item out of the function's body")),
+        _ => None,
+    });
+    each.collect()
+}
+
+/// A nested function needs no `#[device]` of its own. One from a later expansion could not shadow any other.
+fn marked(items: &[Item]) -> TokenStream {
+    let each = items.iter().map(|item| match item {
+        Item::Fn(_) => crate::device::expand(TokenStream::new(), item.to_token_stream())
+            .unwrap_or_else(syn::Error::into_compile_error),
+        _ => item.to_token_stream(),
+    });
+    each.collect()
 }

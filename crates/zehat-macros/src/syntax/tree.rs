@@ -70,43 +70,62 @@ impl LabelId {
 pub struct Body {
     pub params: Vec<Param>,
     pub output: Type,
-    pub output_slot: Slot,
     pub value: Expr,
     pub locals: Vec<Local>,
     /// Paths and other expressions that the host evaluates. [`ConstantId::ident`] refers to each.
     pub constants: Vec<(ScopeId, TokenStream)>,
     pub slot_count: usize,
+    /// The slots that turned out to be needless, for which rustc could infer nothing.
+    pub idle: std::collections::HashSet<Slot>,
     pub scopes: Vec<Scope>,
     /// The free functions that it calls, without their generic arguments.
     pub helpers: Vec<(ScopeId, Path)>,
     /// The names of the methods and associated functions that it calls.
     pub methods: Vec<Ident>,
     pub checks: Vec<(ScopeId, Check)>,
+    pub parts: Vec<(ScopeId, Part)>,
+    pub routes: Vec<Route>,
 }
 
-/// A block with `const`, `type` or `use` items, which change what the names in it mean.
+/// A block with items, which change what the names in it mean.
 #[derive(Default)]
 pub struct Scope {
     pub parent: Option<ScopeId>,
     pub items: Vec<syn::Item>,
+    /// The same, with the twins of its functions.
+    pub marked: TokenStream,
+    /// Whether they stand once around the whole witness, as types must, and not wherever their names are needed.
+    pub is_outermost: bool,
+}
+
+/// The dereferences that rustc inserts on its way from a value to a goal. `slot` gets them, as a type.
+pub struct Route {
+    pub from: TokenStream,
+    pub goal: Goal,
+    pub slot: Slot,
+    pub span: Span,
+}
+
+/// Like [`Route::from`], the tokens are of an expression that gives a slot.
+pub enum Goal {
+    Field(Member),
+    /// Whatever takes this index.
+    Index(Slot),
+    /// The type of the method that this call is of.
+    Receiver(TokenStream),
+    Coercion(TokenStream),
 }
 
 /// Something that the parser took for granted, and that rustc must confirm.
 pub enum Check {
     /// No method of this name stands between the receiver and the callee. `passed` gets the types on that way.
     Method { name: Ident, receiver: Slot, call: Slot, passed: Slot },
-    /// No trait's `contains` takes the range with these ends by value, and so comes before the range's own.
-    Contains { ends: [Option<Slot>; 2], limits: syn::RangeLimits, span: Span },
-    /// The function of this name in `__z::require` accepts these slots.
-    Types { requirement: &'static str, slots: Vec<Slot>, span: Span },
-    /// The field is the type's own, and not behind a `Deref`.
-    Field(Slot, Member),
-    /// The translator knows which constructor of the type this is.
-    Constructor(Slot, Constructor),
-    /// The same in a pattern. Its other parts are left out of `way`, which binds [`part_ident`] in this one's place.
-    InPattern { scrutinee: Slot, way: TokenStream, constructor: Constructor },
-    /// A `local()` of this receiver is in a loop, so it must not be the context's.
+    /// The function of this name in `__z::require` accepts this slot.
+    Type { requirement: &'static str, slot: Slot, span: Span },
+    /// This call of `local()` is in a loop, so it must not be the context's.
     Repeated(Slot, Span),
+    /// The type of this new value has no `Drop`.
+    Undropped(Slot, Span),
     /// The name in a pattern is a new variable.
     Binding(Ident),
     /// The name means `Option::None`.
@@ -121,9 +140,28 @@ pub enum Check {
     SameFunction { named: ExprPath, found: TokenStream, args: Vec<Slot>, output: Slot },
 }
 
-pub struct Constructor {
-    pub path: Path,
-    pub is_braced: bool,
+/// A part of a pattern whose type rustc is asked for. The other parts are left out of `way`, which binds
+/// [`part_ident`] in this one's place.
+pub struct Part {
+    pub scrutinee: Slot,
+    pub way: TokenStream,
+    pub span: Span,
+    pub kind: PartKind,
+}
+
+pub enum PartKind {
+    /// It has braces, and no enum's name to tell which variant it would be.
+    Braced,
+    Constructor(Path, Found),
+    /// It may be a variant of a generic enum.
+    Constant(ConstantId),
+}
+
+/// The types of a constructor as a function, and of what it makes.
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub item: Slot,
+    pub made: Slot,
 }
 
 pub fn part_ident(span: Span) -> Ident {
@@ -135,6 +173,9 @@ pub struct Param {
     pub ty: Type,
     pub slot: Slot,
 }
+
+/// The type of what a function returns.
+pub const OUTPUT: Slot = Slot(0);
 
 pub struct Local {
     pub name: String,
@@ -158,29 +199,36 @@ impl Expr {
 
     pub fn is_place(&self) -> bool {
         use ExprKind::*;
-        matches!(self.kind, Local(_) | Field(..) | Index { .. } | Slice(..) | Deref(_))
+        matches!(self.kind, Local(_) | Field { .. } | Index { .. } | Deref(..))
     }
 }
 
 pub enum ExprKind {
     Literal(Literal),
     Constant(ConstantId),
+    /// A name in lower case, which is a function or else a constant. The slot gets what its twin tells.
+    Named(ConstantId, Twin, Option<AngleBracketedGenericArguments>, Slot),
     Local(LocalId),
-    Field(Box<Expr>, Member),
+    Field {
+        base: Box<Expr>,
+        member: Member,
+        route: Slot,
+        access: Access,
+    },
     Index {
         base: Box<Expr>,
         index: Box<Expr>,
+        route: Slot,
         access: Access,
     },
-    Slice(Box<Expr>, Range),
-    Deref(Box<Expr>),
+    Deref(Box<Expr>, Access),
     Borrow {
         mutable: bool,
         place: Box<Expr>,
     },
 
-    /// A value that may be a reference, where Rust coerces one. The slot has the type after that.
-    Coerce(Box<Expr>),
+    /// A value that may be a reference, where Rust coerces one, with an index into [`Body::routes`].
+    Coerce(Box<Expr>, usize),
 
     Tuple(Vec<Expr>),
     Array(Vec<Expr>),
@@ -188,16 +236,19 @@ pub enum ExprKind {
         value: Box<Expr>,
         len: Box<syn::Expr>,
     },
+    Range(Range),
     Struct {
         path: Path,
         fields: Vec<(Member, Expr)>,
         base: Option<Box<Expr>>,
     },
-    /// A tuple struct, `Some`, `Ok` or `Err`.
+    /// A tuple struct or a tuple variant. `item` gets the type of the constructor.
     Construct {
         path: ExprPath,
         args: Vec<Expr>,
+        item: Slot,
     },
+    Closure(Box<Closure>),
 
     /// `-` or `!`.
     Unary(UnOp, Box<Expr>),
@@ -225,8 +276,17 @@ pub enum ExprKind {
         args: Vec<Expr>,
         call: Slot,
     },
-    /// `value.clone()`.
-    Clone(Box<Expr>),
+    /// A call of a closure, or of a function that is a value.
+    Apply(Box<Expr>, Vec<Expr>),
+    /// `value.clone()`, with the route from the value to what is cloned.
+    Clone(Box<Expr>, Slot),
+    /// `value?`. `errors` get the types of the error before and after it is converted.
+    Try {
+        value: Box<Expr>,
+        errors: [Slot; 2],
+    },
+    /// What is in a `Some` or an `Ok`, or else the second expression, which diverges.
+    Unwrap(Box<Expr>, Box<Expr>),
 
     Block(Block),
     /// One branch for the `if`, and one for each `else if`.
@@ -242,7 +302,8 @@ pub enum ExprKind {
     For {
         label: LabelId,
         pattern: Pattern,
-        items: Items,
+        items: Box<Expr>,
+        item: Slot,
         body: Box<Expr>,
         unroll: bool,
     },
@@ -261,7 +322,7 @@ pub enum ExprKind {
     },
 }
 
-/// Which of `Index` and `IndexMut` an indexing means.
+/// Which of `Index` and `IndexMut` an indexing means, and which of `Deref` and `DerefMut`.
 #[derive(Clone, Copy)]
 pub enum Access {
     Shared,
@@ -271,14 +332,27 @@ pub enum Access {
 }
 
 pub enum Callee {
-    /// `item` gets the type of the function that the path names, since its twin is found in another namespace.
-    Function { path: Path, item: Slot },
-    /// A function that must be the `standard` one, for which `__z::standard` has a twin.
-    Standard { path: ExprPath, standard: TokenStream, name: Ident },
-    /// `Type::name(..)`. `owner` is the path up to the last `::`.
-    Associated { owner: TokenStream, name: Ident },
+    /// `item` gets the type of a free function, since its twin is found in another namespace.
+    Path { twin: Twin, item: Option<Slot> },
     /// `receiver.name(..)`, which borrows or dereferences the receiver as the callee needs.
-    Method { receiver: Box<Expr>, name: Ident },
+    Method { receiver: Box<Expr>, name: Ident, route: Slot },
+}
+
+/// Where the twin of the function at a path is.
+pub enum Twin {
+    Beside(Path),
+    /// It must be the function of this name in this module of `core`, for which `__z::standard` has one.
+    Standard {
+        path: ExprPath,
+        module: TokenStream,
+        name: Ident,
+    },
+    /// `Type::name`. `owner` is the path up to the last `::`.
+    Associated {
+        path: ExprPath,
+        owner: TokenStream,
+        name: Ident,
+    },
 }
 
 pub struct Branch {
@@ -292,7 +366,7 @@ pub struct Branch {
 pub struct Block {
     pub label: Option<LabelId>,
     pub is_unsafe: bool,
-    pub items: Vec<syn::Item>,
+    pub items: TokenStream,
     pub statements: Vec<Statement>,
     pub tail: Option<Box<Expr>>,
 }
@@ -322,27 +396,13 @@ pub struct Range {
     pub inclusive: bool,
 }
 
-/// What a `for` runs over.
-pub enum Items {
-    /// It has a start.
-    Range(Range),
-    /// An array by value, or a reference to an array or a slice.
-    Value(Box<Expr>),
-    /// `source.name(size)`: `iter`, `iter_mut`, `chunks`, `chunks_mut`, `chunks_exact`, `chunks_exact_mut`, `windows`.
-    Of {
-        source: Box<Expr>,
-        name: Ident,
-        size: Option<Box<Expr>>,
-    },
-    /// `inner.name(count)`: `rev`, `enumerate`, `copied`, `step_by`, `skip`, `take`.
-    Adapt {
-        inner: Box<Items>,
-        name: Ident,
-        count: Option<Box<Expr>>,
-    },
-    /// With the type of an item.
-    Cloned(Box<Items>, Ident, Slot),
-    Zip(Box<Items>, Box<Items>),
+pub struct Closure {
+    pub params: Vec<(Pattern, Option<Type>, Slot)>,
+    pub output: Option<Type>,
+    pub body: Expr,
+    pub is_move: bool,
+    /// Each variable from outside, and whether the closure may change it.
+    pub captures: Vec<(LocalId, bool)>,
 }
 
 /// As in Rust, a pattern that takes a value apart looks through references, and then binds by reference.
@@ -373,10 +433,13 @@ pub enum Pattern {
     Array {
         items: Vec<Pattern>,
         rest: Option<usize>,
+        /// The name that is given to the `..`.
+        middle: Option<Box<Pattern>>,
     },
-    /// A tuple struct, `Some`, `Ok` or `Err`.
+    /// A tuple struct or a tuple variant. If its name may be an alias, rustc is asked which.
     Construct {
         path: Path,
+        found: Option<Found>,
         items: Vec<Pattern>,
         rest: Option<usize>,
     },
@@ -386,7 +449,6 @@ pub enum Pattern {
         path: Path,
         fields: Vec<(Member, Pattern)>,
     },
-    /// The alternatives bind nothing.
     Or(Vec<Pattern>),
 }
 

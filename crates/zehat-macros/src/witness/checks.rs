@@ -2,11 +2,10 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::Ident;
 use syn::spanned::Spanned;
+use syn::{Ident, Item};
 
-use super::{by_scope, distinct};
-use crate::describe::member_key;
+use super::{by_scope, distinct, named_trait};
 use crate::syntax::*;
 
 pub fn all(body: &Body) -> TokenStream {
@@ -33,7 +32,7 @@ fn methods(checks: &[(usize, &Check)]) -> TokenStream {
         let (span, way) = (name.span(), private_ident("__way", name.span()));
         let [receiver, call, passed] = [receiver, call, passed].map(|slot| slot.ident(span));
         on_levels.extend(quote_spanned! {span=> {
-            let #way = __z::is(#passed, __z::way::<__Nothing, _, _, _, _>(#receiver, #call).passed());
+            let #way = __z::is(#passed, __z::search::<__Nothing, _, _, _, _>(#receiver, #call).passed());
             __z::vacant((#way.0.#name(), #way.1.#name(), #way.2.#name()));
         }});
         on_steps.extend(quote_spanned! {span=> {
@@ -49,7 +48,6 @@ fn methods(checks: &[(usize, &Check)]) -> TokenStream {
     let offer = |receiver: TokenStream| quote!(#(fn #names(#receiver) -> __z::Vacant { __z::never_called() })*);
     let (by_value, by_mutable) = (offer(quote!(self)), offer(quote!(&mut self)));
     quote! {
-        use __z::ThroughDeref as _;
         struct __Nothing;
         impl __Nothing { #by_value }
         {
@@ -65,52 +63,20 @@ fn methods(checks: &[(usize, &Check)]) -> TokenStream {
     }
 }
 
-/// The translator tells the variants of a `Result` apart by their names.
-fn constructor(Constructor { path, is_braced }: &Constructor, ty: &TokenStream) -> TokenStream {
-    match path.segments.last().map(|last| &last.ident) {
-        _ if *is_braced => quote_spanned!(path.span()=> __z::require::braced(#ty);),
-        Some(name) if name == "Ok" || name == "Err" => {
-            let confirm = Ident::new(&name.to_string().to_lowercase(), path.span());
-            quote_spanned! {path.span()=> {
-                use __z::require::NoResult as _;
-                __z::require::Variant(#ty).#confirm(::core::result::Result::#name, #path);
-            }}
-        }
-        _ => quote_spanned!(path.span()=> __z::require::constructor(#ty);),
-    }
-}
-
 fn single(body: &Body, check: &Check) -> TokenStream {
     match check {
         Check::Method { .. } => TokenStream::new(),
-        Check::Types { requirement, slots, span } => {
-            let (requirement, slots) = (Ident::new(requirement, *span), slots.iter().map(|slot| slot.argument(*span)));
-            quote_spanned!(*span=> __z::require::#requirement(#(#slots),*);)
+        Check::Type { requirement, slot, span } => {
+            let (requirement, slot) = (Ident::new(requirement, *span), slot.argument(*span));
+            quote_spanned!(*span=> __z::require::#requirement(#slot);)
         }
-        Check::Contains { ends, limits, span } => {
-            let [start, end] = ends.map(|end| end.map(|end| end.ident(*span)).map(|end| quote!(__z::any(#end))));
-            quote_spanned! {*span=> {
-                trait KernelsCannotCallTheOtherCandidate: ::core::marker::Sized {
-                    fn contains(self) {}
-                }
-                impl<__T> KernelsCannotCallTheOtherCandidate for __T {}
-                (#start #limits #end).contains();
-            }}
+        Check::Repeated(call, span) => {
+            let call = call.ident(*span);
+            quote_spanned!(*span=> __z::require::InLoop(#call).local();)
         }
-        Check::Field(base, member) => {
-            let (key, base) = (member_key(member), base.argument(member.span()));
-            quote_spanned!(member.span()=> __z::require::field::<#key, _>(#base);)
-        }
-        Check::Constructor(ty, own) => constructor(own, &ty.argument(own.path.span())),
-        Check::InPattern { scrutinee, way, constructor: own } => {
-            let span = own.path.span();
-            let (scrutinee, part) = (scrutinee.ident(span), part_ident(span));
-            let check = constructor(own, &quote_spanned!(span=> __z::slot_of(&#part)));
-            quote_spanned!(span=> if let #way = *__z::place(#scrutinee) { #check })
-        }
-        Check::Repeated(receiver, span) => {
-            let receiver = receiver.ident(*span);
-            quote_spanned!(*span=> { use __z::require::NoContext as _; __z::require::InLoop(#receiver).local(); })
+        Check::Undropped(slot, span) => {
+            let slot = slot.ident(*span);
+            quote_spanned!(*span=> __z::Dropped(#slot).refuse();)
         }
         // With `@`, a name that is a constant's or a variant's is an error, and not a test for that value.
         Check::Binding(name) => quote_spanned!(name.span()=> { let #name @ _ = (); }),
@@ -118,7 +84,9 @@ fn single(body: &Body, check: &Check) -> TokenStream {
         Check::Variable { declared, position, between, name } => {
             let positions = 0..declared.len();
             let inner = quote_spanned!(name.span()=> let _: __z::Declaration<#position> = #name;);
-            let scopes = between.iter().map(|scope| &body.scopes[scope.0].items);
+            let has_names = |item: &&syn::Item| !matches!(item, Item::Impl(_) | Item::Trait(_) | Item::Enum(_));
+            let scopes =
+                between.iter().map(|scope| Vec::from_iter(body.scopes[scope.0].items.iter().filter(has_names)));
             let inner = scopes.fold(inner, |inner, items| quote!({ #(#items)* #inner }));
             quote!({ #(let #declared = __z::Declaration::<#positions>;)* #inner })
         }
@@ -143,7 +111,9 @@ fn single(body: &Body, check: &Check) -> TokenStream {
             let span = named.span();
             let (args, output) = (args.iter().map(|slot| slot.ident(span)), output.ident(span));
             let call = quote_spanned!(span=> __z::same(#found, #named)(#(__z::any(#args)),*));
-            quote!(let _ = [__z::any(#output), unsafe { #call }];)
+            let check = quote!({ [__z::any(#output), unsafe { #call }]; });
+            let check = named_trait(named).map(|path| crate::device::by_marking(&path, &quote!(()), &check));
+            quote!(#check;)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Expressions and statements, each passed through its slot.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
 use proc_macro2::{Span, TokenStream};
@@ -9,7 +9,8 @@ use syn::spanned::Spanned;
 use syn::{BinOp, Ident, Lifetime};
 
 use super::patterns::pattern;
-use super::{beside, exit_label, function_twin_name, twin_name};
+use super::{beside, exit_label, function_twin_name, named_trait, twin_name};
+use crate::device::by_marking;
 use crate::syntax::*;
 
 /// The most operators and methods of one chain that are nested. rustc recurses on them, and each has grown.
@@ -19,6 +20,7 @@ const CHAIN: usize = 24;
 pub struct Witness {
     /// The slots whose expression has been emitted. A variable shares one among its uses.
     filled: RefCell<HashSet<Slot>>,
+    is_in_closure: Cell<bool>,
 }
 
 /// The operand that is evaluated first, if it is a value in a chain of operators and methods.
@@ -46,14 +48,15 @@ impl Witness {
         let chain = std::iter::successors(head(node), |link| head(link)).take_while(|link| !self.is_filled(link));
         let cuts = Vec::from_iter(chain.skip(CHAIN).step_by(CHAIN));
         if cuts.is_empty() {
-            return self.through_slot(node);
+            return self.through_slot(node, false);
         }
-        let earlier = Vec::from_iter(cuts.into_iter().rev().map(|link| self.through_slot(link)));
-        let last = self.through_slot(node);
+        let earlier = Vec::from_iter(cuts.into_iter().rev().map(|link| self.through_slot(link, false)));
+        let last = self.through_slot(node, false);
         quote_spanned!(node.span=> ({ #(#earlier;)* #last }))
     }
 
-    fn through_slot(&self, node: &Expr) -> TokenStream {
+    fn through_slot(&self, node: &Expr, is_borrowed: bool) -> TokenStream {
+        use ExprKind::{Apply, Clone, Constant, Named, Try, Unwrap};
         let (span, Some(slot)) = (node.span, node.ty) else { return self.bare(node) };
         let name = slot.ident(span);
         if self.is_filled(node) {
@@ -61,7 +64,10 @@ impl Witness {
         }
         let inner = self.bare(node);
         self.filled.borrow_mut().insert(slot);
-        if node.is_place() || matches!(node.kind, ExprKind::Constant(_)) {
+        // Through `at`, no expected type reaches these, so the slot has their own.
+        let has_own_type =
+            matches!(node.kind, Constant(_) | Named(..) | Apply(..) | Clone(..) | Try { .. } | Unwrap(..));
+        if node.is_place() || has_own_type || is_borrowed {
             quote_spanned!(span=> (*__z::at(#name, &#inner)))
         } else {
             quote_spanned!(span=> __z::is(#name, #inner))
@@ -116,9 +122,49 @@ impl Witness {
         quote_spanned!(node.span=> #left || #right)
     }
 
-    fn range(&self, range: &Range) -> TokenStream {
-        let (start, end) = (self.optional(&range.start), self.optional(&range.end));
-        if range.inclusive { quote!((#start..=#end)) } else { quote!((#start..#end)) }
+    fn exit(&self, value: Option<TokenStream>, span: Span) -> TokenStream {
+        let label = exit_label();
+        if self.is_in_closure.get() {
+            quote_spanned!(span=> (return #value))
+        } else {
+            quote_spanned!(span=> (break #label #value))
+        }
+    }
+
+    /// Its body is dead code too, and it only looks at what it captures, so it passes for any kind of closure.
+    fn closure(&self, Closure { params, output, body, captures, .. }: &Closure, span: Span) -> TokenStream {
+        let names = Vec::from_iter((0..params.len()).map(|position| private_ident(&format!("__p{position}"), span)));
+        let types = params.iter().map(|(_, ty, _)| ty.as_ref().map(|ty| quote!(: #ty)));
+        let patterns = params.iter().map(|(bound, ..)| pattern(bound));
+        let slots = params.iter().map(|(.., slot)| slot.ident(span));
+        let (captures, output) = (captures.iter().map(|(local, _)| local.ident(span)), output.iter());
+        let outer = self.is_in_closure.replace(true);
+        let body = self.expr(body);
+        self.is_in_closure.set(outer);
+        quote_spanned! {span=> (|#(#names #types),*| #(-> #output)* {
+            loop {}
+            #(let #captures = __z::like(&#captures);)*
+            #(let #patterns = __z::is(#slots, #names);)*
+            #body
+        })}
+    }
+
+    /// The twin of the function at a path. For a free function, it is this `member` of the struct beside it.
+    fn twin(twin: &Twin, member: &Ident, generics: &TokenStream, span: Span) -> TokenStream {
+        match twin {
+            Twin::Beside(path) => beside(path, quote_spanned!(span=> #member #generics)),
+            Twin::Standard { module, name, .. } => {
+                quote_spanned!(span=> __z::standard::#module::#name::#member #generics)
+            }
+            Twin::Associated { path, owner, name } => {
+                let name = twin_name(name, span);
+                let of_type = quote_spanned!(span=> #owner::#name #generics);
+                let Some((named, syn::QSelf { ty, .. })) = named_trait(path).zip(path.qself.as_ref()) else {
+                    return of_type;
+                };
+                by_marking(&named, &quote_spanned!(span=> <#ty as #named>::#name #generics), &of_type)
+            }
+        }
     }
 
     fn block(&self, block: &Block, span: Span, emit_tail: fn(&Self, &Expr) -> TokenStream) -> TokenStream {
@@ -126,7 +172,7 @@ impl Witness {
         let statements = Vec::from_iter(statements.iter().map(|statement| self.statement(statement)));
         let tail = tail.as_deref().map(|tail| emit_tail(self, tail));
         let (label, keyword) = (label.map(LabelId::lifetime).into_iter(), is_unsafe.then(|| quote!(unsafe)));
-        quote_spanned!(span=> (#(#label:)* #keyword { #(#items)* #(#statements)* #tail }))
+        quote_spanned!(span=> (#(#label:)* #keyword { #items #(#statements)* #tail }))
     }
 
     /// Whatever is not an atom comes in parentheses, so precedence needs no care.
@@ -145,25 +191,38 @@ impl Witness {
             ExprKind::Literal(literal) => literal.tokens.clone(),
             ExprKind::Constant(id) => emit!(id = id.ident(span) => (*#id)),
             ExprKind::Local(id) => emit!(id = id.ident(span) => #id),
-            ExprKind::Field(base, member) => emit!(base => #base.#member),
+            ExprKind::Named(id, twin, generics, call) => {
+                let (id, found) =
+                    (id.ident(span), Self::twin(twin, &Ident::new("as_value", span), &quote!(#generics), span));
+                let standard =
+                    if let Twin::Standard { module, name, .. } = twin { Some(quote!(#module::#name)) } else { None };
+                emit!(call = call.ident(span), standard = standard.into_iter() =>
+                    (*{ #(__z::same(::core::#standard, *#id);)* __z::names(#call, #id, #found); #id }))
+            }
+            ExprKind::Field { base, member, .. } => emit!(base => #base.#member),
             ExprKind::Index { base, index, .. } => emit!(base, index => #base[#index]),
-            ExprKind::Slice(base, bounds) => emit!(base, bounds = self.range(bounds) => #base[#bounds]),
-            ExprKind::Deref(pointer) => emit!(pointer => (*#pointer)),
-            ExprKind::Borrow { mutable: true, place } => emit!(place => (&mut #place)),
-            ExprKind::Borrow { mutable: false, place } => emit!(place => (&#place)),
-            ExprKind::Coerce(value) => self.expr(value),
+            ExprKind::Deref(pointer, _) => emit!(pointer => (*#pointer)),
+            ExprKind::Borrow { mutable, place } => {
+                emit!(mutable = mutable.then(|| quote!(mut)), place = self.through_slot(place, true) => (&#mutable #place))
+            }
+            ExprKind::Coerce(value, _) => self.expr(value),
             ExprKind::Tuple(items) => emit!(items = self.list(items) => (#items)),
             ExprKind::Array(items) => emit!(items = self.list(items) => [#items]),
             ExprKind::Repeat { value, len } => emit!(value => __z::repeat::<_, { #len }>(#value)),
+            ExprKind::Range(Range { start, end, inclusive }) => {
+                let (start, end) = (self.optional(start), self.optional(end));
+                if *inclusive { emit!(=> (#start..=#end)) } else { emit!(=> (#start..#end)) }
+            }
+            ExprKind::Closure(closure) => self.closure(closure, span),
             ExprKind::Struct { path, fields, base } => {
                 let names = fields.iter().map(|field| &field.0);
                 let values = Vec::from_iter(fields.iter().map(|field| self.expr(&field.1)));
                 emit!(base = self.optional(base).into_iter() => (#path { #(#names: #values,)* #(..#base)* }))
             }
             // The pattern refuses a function that is only spelled like a constructor.
-            ExprKind::Construct { path, args } => {
-                emit!(own = node.slot().ident(span), args = self.list(args) =>
-                    ({ if let #path(..) = __z::any(#own) {} #path(#args) }))
+            ExprKind::Construct { path, args, item } => {
+                emit!(own = node.slot().ident(span), item = item.ident(span), args = self.list(args) =>
+                    ({ if let #path(..) = __z::any(#own) {} (*__z::at(#item, &#path))(#args) }))
             }
             ExprKind::Unary(op, operand) => emit!(operand => (#op #operand)),
             ExprKind::Binary(op, left, right) | ExprKind::Update(op, left, right) if is_open_count(op, right) => {
@@ -178,30 +237,46 @@ impl Witness {
             ExprKind::Assign { place, value } => emit!(place, value => (#place = #value)),
             ExprKind::Cast(value, ty) => emit!(value = self.cast_operand(value) => (#value as #ty)),
             ExprKind::Convert { path: Some(path), value } => {
-                emit!(value => __z::same(::core::convert::From::from, #path)(#value))
+                let is_into = path.path.segments.last().is_some_and(|last| last.ident == "into");
+                let standard = if is_into { quote!(Into::into) } else { quote!(From::from) };
+                emit!(value => __z::same(::core::convert::#standard, #path)(#value))
             }
             ExprKind::Convert { path: None, value } => emit!(value => #value.into()),
             ExprKind::Call { callee, generics, args, call } => {
-                let function = function_twin_name(args.len(), span);
                 let (twin, item) = match callee {
-                    Callee::Function { path, item } => {
-                        let item = emit!(item = item.ident(span) => *__z::at(#item, &#path #generics),);
-                        (beside(path, emit!(=> #function #generics)), Some(item))
+                    Callee::Path { twin, item } => {
+                        let item = match twin {
+                            Twin::Beside(path) => {
+                                emit!(item = item.map(|item| item.ident(span)) => *__z::at(#item, &#path #generics),)
+                            }
+                            Twin::Standard { path, module, name } => {
+                                emit!(=> *&__z::same(::core::#module::#name, #path),)
+                            }
+                            Twin::Associated { .. } => TokenStream::new(),
+                        };
+                        (Self::twin(twin, &function_twin_name(args.len(), span), &quote!(#generics), span), Some(item))
                     }
-                    Callee::Standard { path, standard, name } => {
-                        let item = emit!(=> *&__z::same(#standard, #path),);
-                        (emit!(=> __z::standard::#name::#function #generics), Some(item))
-                    }
-                    Callee::Associated { owner, name } => {
-                        (emit!(twin = twin_name(name, span) => #owner::#twin #generics), None)
-                    }
-                    Callee::Method { receiver, name } => {
+                    Callee::Method { receiver, name, .. } if is_method_of_numbers(&name.to_string()) => (
+                        emit!(receiver, twin = twin_name(name, span) => __z::own_first(&#receiver).#twin #generics),
+                        None,
+                    ),
+                    Callee::Method { receiver, name, .. } => {
                         (emit!(receiver, twin = twin_name(name, span) => #receiver.#twin #generics), None)
                     }
                 };
                 emit!(args = self.list(args), call = call.ident(span) => #twin(#args #item #call))
             }
-            ExprKind::Clone(value) => emit!(value => #value.clone()),
+            ExprKind::Apply(callee, args) => emit!(callee, args = self.list(args) => (#callee)(#args)),
+            ExprKind::Clone(value, _) => emit!(value => #value.clone()),
+            ExprKind::Try { value, errors } => {
+                let ([before, after], left) = (errors.map(|slot| slot.ident(span)), part_ident(span));
+                emit!(value, exit = self.exit(Some(emit!(=> __z::residual(#before, #after, #left))), span) =>
+                    (match __z::tried(#value) { ::core::result::Result::Ok(#left) => #left, ::core::result::Result::Err(#left) => #exit }))
+            }
+            ExprKind::Unwrap(value, otherwise) => {
+                emit!(value, otherwise, inner = part_ident(span) =>
+                    (match __z::tried(#value) { ::core::result::Result::Ok(#inner) => #inner, _ => #otherwise }))
+            }
             ExprKind::Block(block) => self.block(block, span, Self::expr),
             ExprKind::If(branches, otherwise) => {
                 let branches = Vec::from_iter(branches.iter().map(|Branch { condition, then, .. }| {
@@ -221,17 +296,15 @@ impl Witness {
             ExprKind::While { label, condition, body } => {
                 emit!(label = label.lifetime(), test = self.condition(condition), body => (#label: while #test { #body }))
             }
-            ExprKind::For { label, pattern: bound, items, body, .. } => {
-                emit!(label = label.lifetime(), bound = pattern(bound), items = self.items(items), body =>
-                    (#label: for #bound in #items { #body }))
+            ExprKind::For { label, pattern: bound, items, item, body, .. } => {
+                emit!(label = label.lifetime(), bound = pattern(bound), items, item = item.ident(span), each = part_ident(span), body =>
+                    (#label: for #each in #items { let #bound = __z::is(#item, #each); #body }))
             }
             ExprKind::Break(label, value) => {
                 emit!(label = label.lifetime(), value = self.optional(value) => (break #label #value))
             }
             ExprKind::Continue(label) => emit!(label = label.lifetime() => (continue #label)),
-            ExprKind::Return(value) => {
-                emit!(label = exit_label(), value = self.optional(value) => (break #label #value))
-            }
+            ExprKind::Return(value) => self.exit(self.optional(value), span),
             ExprKind::Assert { condition: Some(test), message } => {
                 emit!(test, shown = self.shown(message) => (if !#test { #shown }))
             }
@@ -266,32 +339,6 @@ impl Witness {
                 // The annotation may have holes, which only the value fills.
                 let typed = Ident::new("__typed", Span::mixed_site());
                 quote!(let #typed #annotation = #value; let #bound = __z::is(#slot, #typed) #(else { #otherwise })*;)
-            }
-        }
-    }
-
-    fn items(&self, node: &Items) -> TokenStream {
-        match node {
-            Items::Range(bounds) => self.range(bounds),
-            Items::Value(value) => {
-                let value = self.expr(value);
-                quote!(::core::iter::IntoIterator::into_iter(#value))
-            }
-            Items::Of { source, name, size } => {
-                let (source, size) = (self.expr(source), self.optional(size));
-                quote!(#source.#name(#size))
-            }
-            Items::Adapt { inner, name, count } => {
-                let (inner, count) = (self.items(inner), self.optional(count));
-                quote!(#inner.#name(#count))
-            }
-            Items::Cloned(inner, name, item) => {
-                let (inner, item) = (self.items(inner), item.ident(name.span()));
-                quote!(__z::yields(#item, #inner.#name()))
-            }
-            Items::Zip(left, right) => {
-                let (left, right) = (self.items(left), self.items(right));
-                quote!(#left.zip(#right))
             }
         }
     }

@@ -7,6 +7,7 @@
 mod checks;
 mod expressions;
 mod patterns;
+mod routes;
 
 use std::collections::HashSet;
 
@@ -24,37 +25,47 @@ use crate::syntax::*;
 const DECLARED_TOGETHER: usize = 64;
 
 /// The statements of a function body in which `live` can use the slots and constants of `body`.
-pub fn around(body: &Body, live: TokenStream) -> TokenStream {
+pub fn around(body: &Body, generics: &syn::Generics, live: TokenStream) -> TokenStream {
     let anywhere = Span::call_site();
-    // Any other way to an unknown type leaves an obligation that rustc revisits until the type is known, in time that
-    // grows with the square of the body. So does a `let` with no `ref` in its pattern.
-    let slots = Vec::from_iter((0..body.slot_count).map(|slot| Slot(slot).ident(anywhere)));
-    let slots = slots.chunks(DECLARED_TOGETHER).map(|names| {
-        let values = names.iter().map(|_| quote!([]));
-        quote!(let (#(#names,)* ref __unused) = (#(#values,)* ());)
-    });
     let constants = constants(body);
     let params = body.params.iter().map(|Param { pattern, ty, slot }| {
         let (bound, slot) = (patterns::pattern(pattern), slot.ident(ty.span()));
         quote!(let #bound: #ty = __z::any(#slot);)
     });
-    let (output, output_slot) = (&body.output, body.output_slot.ident(anywhere));
-    let (value, checks) = (Witness::default().expr(&body.value), checks::all(body));
+    let (value, routes, checks) = (Witness::default().expr(&body.value), routes::all(body), checks::all(body));
     let (dead, exit, missing) = (Lifetime::new("'__dead", Span::mixed_site()), exit_label(), missing_twins(body));
-    quote! {
-        use __z::{AnyOperands as _, ClonesByCopy as _};
-        #(#slots)*
-        #constants
+    let (value, output) =
+        (crate::bounds::returned(&quote!(#exit: { #value }), &body.output, generics), OUTPUT.ident(anywhere));
+    let dead = quote! {
         #dead: {
             break #dead;
             #missing
             #(#params)*
-            let _: #output = __z::any(#output_slot);
-            let _: #output = #exit: { #value };
+            __z::is(#output, #value);
+            #routes
             #checks
         }
-        #live
-    }
+    };
+    let slots = declarations(body);
+    with_outermost_items(body, quote!(use __z::fallbacks::*; #slots #constants #dead #live))
+}
+
+fn declarations(body: &Body) -> TokenStream {
+    // Any other way to an unknown type leaves an obligation that rustc revisits until the type is known, in time that
+    // grows with the square of the body. So does a `let` with no `ref` in its pattern.
+    let slots = (0..body.slot_count)
+        .filter(|slot| !body.idle.contains(&Slot(*slot)))
+        .map(|slot| Slot(slot).ident(Span::call_site()));
+    let declare = |names: &[Ident]| {
+        let values = names.iter().map(|_| quote!([]));
+        quote!(let (#(#names,)* ref __unused) = (#(#values,)* ());)
+    };
+    Vec::from_iter(slots).chunks(DECLARED_TOGETHER).map(declare).collect()
+}
+
+pub fn with_outermost_items(body: &Body, inside: TokenStream) -> TokenStream {
+    let items = body.scopes.iter().filter(|scope| scope.is_outermost).map(|scope| &scope.marked);
+    quote!(#(#items)* #inside)
 }
 
 /// Each is borrowed, so a `static` is not copied.
@@ -105,8 +116,8 @@ pub fn by_scope<'a, T>(
 }
 
 fn in_scope(body: &Body, scope: ScopeId, inside: TokenStream) -> TokenStream {
-    let Scope { parent: Some(parent), items } = &body.scopes[scope.0] else { return inside };
-    in_scope(body, *parent, quote!({ #(#items)* #inside }))
+    let Scope { parent: Some(parent), marked, is_outermost: false, .. } = &body.scopes[scope.0] else { return inside };
+    in_scope(body, *parent, quote!({ #marked #inside }))
 }
 
 /// The `member` of the struct that `#[device]` put beside the function at `path`.
@@ -119,6 +130,15 @@ pub fn beside(path: &Path, member: TokenStream) -> TokenStream {
         return quote!(#path::#member);
     }
     quote_spanned!(path.span()=> ({ type #alias = __z::Unmarked; { use #path as #alias; #alias::#member } }))
+}
+
+/// The trait of `<Type as Trait>::name`.
+fn named_trait(path: &syn::ExprPath) -> Option<Path> {
+    let position = path.qself.as_ref().filter(|qself| qself.as_token.is_some())?.position;
+    Some(Path {
+        leading_colon: path.path.leading_colon,
+        segments: path.path.segments.iter().take(position).cloned().collect(),
+    })
 }
 
 /// To a `use`, such a name is ambiguous once a macro has declared it too.
@@ -134,6 +154,13 @@ fn is_in_a_prelude(name: &Ident) -> bool {
 /// The twin of a method: it has the same receiver and parameters, and then a slot that it describes the call in.
 pub fn twin_name(name: &Ident, span: Span) -> Ident {
     format_ident!("__zehat_{}", name.unraw(), span = span)
+}
+
+/// What tells a witness that a name in lower case is not that of a function.
+pub fn twin_of_constant(name: &Ident) -> Option<TokenStream> {
+    let twin = twin_name(name, name.span());
+    is_spelled_as_function(&name.to_string())
+        .then(|| quote!(#[doc(hidden)] pub const #twin: __z::NoTwin = __z::NoTwin;))
 }
 
 /// The twin of a free function. Its arity is in its name, so that `Unmarked` can have one of each.

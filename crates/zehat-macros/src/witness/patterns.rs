@@ -15,7 +15,9 @@ pub fn pattern(node: &Pattern) -> TokenStream {
     let list = |items: &[Pattern], rest: &Option<usize>| {
         let mut items: Vec<_> = items.iter().map(pattern).collect();
         if let Some(position) = *rest {
-            items.insert(position, quote!(..));
+            let middle = if let Pattern::Array { middle, .. } = node { middle.as_deref() } else { None };
+            let name = middle.map(pattern).into_iter();
+            items.insert(position, quote!(#(#name @)* ..));
         }
         quote!(#(#items,)*)
     };
@@ -41,11 +43,11 @@ pub fn pattern(node: &Pattern) -> TokenStream {
             let items = list(items, rest);
             quote!((#items))
         }
-        Pattern::Array { items, rest } => {
+        Pattern::Array { items, rest, .. } => {
             let items = list(items, rest);
             quote!([#items])
         }
-        Pattern::Construct { path, items, rest } => {
+        Pattern::Construct { path, items, rest, .. } => {
             let items = list(items, rest);
             quote!(#path(#items))
         }

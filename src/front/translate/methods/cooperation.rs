@@ -3,7 +3,7 @@
 use zehat_ir::{AtomicOp, Axis, Builtin, Collective, Combine, Op, Scope, Storage};
 
 use super::half::{narrow, widen};
-use crate::front::resolve::{CompoundKind, Type};
+use crate::front::resolve::Type;
 use crate::front::translate::place::Place;
 use crate::front::translate::term::Term;
 use crate::front::translate::value::Val;
@@ -114,7 +114,7 @@ impl Emitter {
                 "store" => Val::unit(),
                 "compare_exchange" => {
                     let wrote = old.bits().equals(operands[0].bits());
-                    Val::positional(CompoundKind::Result, vec![wrote.into(), old.into(), old.into()])
+                    Val::result(!wrote, old.into(), old.into())
                 }
                 _ => old.into(),
             })

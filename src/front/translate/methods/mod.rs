@@ -5,39 +5,44 @@ mod float;
 pub(super) mod half;
 mod int;
 mod number;
-mod option;
 mod slice;
 mod tile;
 
 use super::place::Place;
 use super::value::Val;
 use super::{Emitter, Flow};
-use crate::front::resolve::{CompoundKind, Type};
+use crate::front::resolve::{Number, Type};
 
 impl Emitter {
-    /// The first argument is the receiver, unless its type is `()`.
+    /// The family is the name of its `impl` or trait. The first argument is the receiver, if there is one.
     pub(super) fn primitive<'e>(
         &'e self,
-        name: &str,
-        receiver: &Type,
-        arguments: &[Val<'e>],
+        family: &str,
+        name: &'static str,
+        mut arguments: Vec<Val<'e>>,
         output: &Type,
     ) -> Flow<Val<'e>> {
-        let own = if let Type::Pointer(to, _) = receiver { to } else { receiver };
         let Some((first, rest)) = arguments.split_first() else { return self.no_method(name) };
-        let place = || Place::of(first.clone()).through(self, 0);
-        match own {
-            _ if name == "__select" => Ok(rest[0].select(first.term(self)?, &rest[1]).unwrap_or_else(Val::unit)),
-            Type::Array(..) if name == "dot4" => self.dot4(first, rest),
-            Type::Array(..) | Type::Slice(_) => self.slice_method(place()?, name, rest, output),
-            Type::Atomic(_) => self.atomic_method(&place()?, name, rest, output),
-            Type::Compound(compound) if compound.kind == CompoundKind::Context => {
-                self.context_method(name, rest, output)
+        let place = || Place::of(first.clone()).through(self);
+        match (family, name) {
+            ("AnyValue", "__as_type") => Ok(arguments.remove(0)),
+            ("AnyValue", "__is_number") => Ok(self
+                .flag(matches!(Place::of(first.clone()).target(self)?.ty(), Type::Number(Number::Plain(_))))
+                .into()),
+            ("AnyValue", "__array") => {
+                self.array_from(first.clone(), rest[0].term(self)?.as_size().expect("it is constant"))
             }
-            Type::Compound(compound) if compound.kind != CompoundKind::Tuple => {
-                self.option_method(&place()?.read(self)?, name, rest)
+            ("AnyValue" | "AnyItems", _) => self.iterator_method(name, arguments),
+            (_, "into_iter") => {
+                let form = if matches!(first, Val::Pointer(_)) { "elements" } else { "values" };
+                Ok(Val::counted(self, form, arguments))
             }
-            _ => self.number_function(name, arguments, output),
+            ("DotProduct", _) => self.dot4(&place()?.read(self)?, rest),
+            ("AnySlice" | "ArrayAt", _) => self.slice_method(place()?, name, rest, output),
+            ("Atomic", _) => self.atomic_method(&place()?, name, rest, output),
+            ("KernelContext", _) => self.context_method(name, rest, output),
+            ("AnyOption" | "AnyResult", _) => self.option_method(&place()?, name),
+            _ => self.number_function(name, &arguments, output),
         }
     }
 

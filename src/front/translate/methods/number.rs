@@ -58,6 +58,7 @@ impl Emitter {
     pub(super) fn number_function<'e>(&'e self, name: &str, arguments: &[Val<'e>], output: &Type) -> Flow<Val<'e>> {
         match (name, arguments, output) {
             ("then_some", [condition, payload], _) => Ok(Val::option(condition.term(self)?, payload.clone())),
+            ("__select", [condition, then, otherwise], _) => Ok(then.select(condition.term(self)?, otherwise)),
             ("cast" | "__as", [value], _) => self.convert(value.clone(), output),
             ("from_f64", [value], Type::Number(Number::BF16)) => {
                 Ok(Val::Number(Number::BF16, half::bf16_from_f64(value.term(self)?)))

@@ -13,14 +13,29 @@ impl Emitter {
     pub(super) fn slice_method<'e>(
         &'e self,
         slice: Place<'e>,
-        name: &str,
+        name: &'static str,
         arguments: &[Val<'e>],
         output: &Type,
     ) -> Flow<Val<'e>> {
         let (len, zero) = (slice.len(self)?, self.size(0));
         let element = |index| slice.element(self, index).map(Val::pointer);
         let run = |start, len| slice.run(self, start, len).map(Val::pointer);
-        match (name.replace("_mut", "").as_str(), arguments) {
+        let whole = || Val::pointer(slice.clone());
+        match (name.trim_end_matches("_mut"), arguments) {
+            ("iter", []) => Ok(Val::counted(self, "elements", vec![whole()])),
+            (form @ ("windows" | "chunks" | "chunks_exact"), [size]) => {
+                let kind = if form == "windows" { "window" } else { "chunk" };
+                self.require_that(size.term(self)?.differs(0), &format!("{kind} size must be non-zero"))?;
+                Ok(Val::counted(self, form, vec![whole(), size.clone()]))
+            }
+            ("get", [range @ Val::Compound(..)]) => {
+                let (start, end) = self.ends(range, len)?;
+                let is_inside = start.le(end) & end.le(len);
+                Ok(Val::option(
+                    is_inside,
+                    if is_inside.as_flag() == Some(false) { Val::Absent } else { run(start, end - start)? },
+                ))
+            }
             ("len", []) => Ok(len.into()),
             ("last", []) => Ok(Val::option(zero.lt(len), element(len - 1)?)),
             ("get", [index]) => {
@@ -33,7 +48,7 @@ impl Emitter {
             }
             ("fill", [item]) => slice.fill(self, item).map(|()| Val::unit()),
             ("copy_from_slice", [Val::Pointer(source)]) => {
-                let source = source.through(self, 0)?;
+                let source = source.through(self)?;
                 let given = source.len(self)?;
                 self.require(given.equals(len), length_mismatch(given, len))?;
                 slice.copy_from(self, &source).map(|()| Val::unit())

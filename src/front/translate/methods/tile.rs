@@ -26,7 +26,7 @@ impl Emitter {
                 let layouts = [TileLayout::Left, TileLayout::Right, TileLayout::RightTransposed];
                 let layout = layout.term(self)?.as_size().map(|number| layouts[number]);
                 let tiles = output.scalar_count() / TILE_VALUES;
-                match (self.block_source(&data.through(self, 0)?), layout, place.terms()) {
+                match (self.block_source(&data.through(self)?), layout, place.terms()) {
                     (Some((memory, start)), Some(layout), Some(place)) => {
                         self.offer(memory, layout, tiles, TilePlace::from_operands(&[vec![start], place].concat()))
                     }

@@ -1,0 +1,168 @@
+//! Generics as a witness needs them: each standard bound comes with one that leads to the marked `impl`.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{GenericArgument, GenericParam, Generics, Lifetime, PathArguments, PathSegment, Token, Type};
+use syn::{TypeParam, TypeParamBound, WherePredicate, parse_quote, parse_quote_spanned};
+
+use crate::rewrite::ungroup;
+use crate::syntax::listed;
+
+pub const ITERATORS: &str = "Iterator DoubleEndedIterator ExactSizeIterator FusedIterator";
+
+type Bounds = Punctuated<TypeParamBound, Token![+]>;
+
+/// Whether it is a trait of `core::ops` with one method.
+pub fn is_operator(name: &str) -> bool {
+    listed("Neg Not Index IndexMut", name)
+        || listed("Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr", name.strip_suffix("Assign").unwrap_or(name))
+}
+
+/// The first type among a trait's arguments.
+pub fn operand_of(segment: &PathSegment) -> Option<&Type> {
+    let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
+    if let GenericArgument::Type(ty) = arguments.args.first()? { Some(ty) } else { None }
+}
+
+fn traits(bounds: &Bounds) -> impl Iterator<Item = (&syn::TraitBound, &PathSegment)> {
+    bounds.iter().filter_map(|bound| match bound {
+        TypeParamBound::Trait(bound) => Some((bound, bound.path.segments.last()?)),
+        _ => None,
+    })
+}
+
+/// Whether it is `impl Iterator`.
+pub fn is_some_iterator(ty: &Type) -> bool {
+    let Type::ImplTrait(hidden) = ungroup(ty) else { return false };
+    traits(&hidden.bounds).any(|(_, last)| listed(ITERATORS, &last.ident.to_string()))
+}
+
+/// Appends what kernels need for each standard trait among the bounds of `own`.
+pub fn extend(bounds: &mut Bounds, own: &TokenStream) {
+    let (mut added, zehat) = (Vec::<TypeParamBound>::new(), crate::zehat());
+    let is_number = traits(bounds).any(|(_, last)| listed("Scalar Int Float AtomicElement", &last.ident.to_string()));
+    for (bound, last) in traits(bounds) {
+        let (name, span, binder) = (last.ident.to_string(), bound.span(), &bound.lifetimes);
+        let (hidden, op) = (quote_spanned!(span=> #zehat::__private), &last.ident);
+        let right = operand_of(last).map_or_else(|| own.clone(), ToTokens::to_token_stream);
+        let compares = |ops: &str| {
+            let ops = ops.split(' ').map(|op| format_ident!("{op}"));
+            Vec::from_iter(ops.map(|op| quote!(Compares<#hidden::op::#op, #right>)))
+        };
+        let needed = match name.as_str() {
+            _ if is_number && operand_of(last).is_none() && !listed("Sum Product", &name) => continue,
+            "PartialEq" | "Eq" => compares("Eq Ne"),
+            "PartialOrd" => compares("Eq Ne Order"),
+            "Ord" => compares("Eq Ne Order Cmp"),
+            "Default" => vec![quote!(DeviceType)],
+            "Into" => vec![quote!(ConvertsInto<#right>)],
+            "IntoIterator" => vec![quote!(IntoIterates)],
+            "Deref" => vec![quote!(Level<#hidden::op::Index>)],
+            "DerefMut" => vec![quote!(Level<#hidden::op::Index>), quote!(Level<#hidden::op::IndexMut>)],
+            "IndexMut" => {
+                vec![quote!(Operator<#hidden::op::Index, #right>), quote!(Operator<#hidden::op::#op, #right>)]
+            }
+            name if listed(ITERATORS, name) => vec![quote!(Iterates)],
+            name if is_operator(name) || listed("From Sum Product", name) => {
+                vec![quote!(Operator<#hidden::op::#op, #right>)]
+            }
+            _ => continue,
+        };
+        added.extend(
+            needed.iter().map(|needed| -> TypeParamBound { parse_quote_spanned!(span=> #binder #hidden::#needed) }),
+        );
+    }
+    bounds.extend(added);
+}
+
+pub fn add_to(generics: &mut Generics) {
+    for TypeParam { ident, bounds, .. } in generics.type_params_mut() {
+        extend(bounds, &ident.to_token_stream());
+    }
+    for predicate in generics.where_clause.iter_mut().flat_map(|clause| &mut clause.predicates) {
+        if let WherePredicate::Type(on) = predicate {
+            extend(&mut on.bounds, &on.bounded_ty.to_token_stream());
+        }
+    }
+}
+
+/// With each type outliving each lifetime, as a signature may have implied and a witness has to be told.
+pub fn outliving(generics: &Generics) -> Generics {
+    let (mut outliving, lifetimes) =
+        (generics.clone(), Vec::from_iter(generics.lifetimes().map(|param| param.lifetime.clone())));
+    outliving
+        .type_params_mut()
+        .for_each(|param| param.bounds.extend(lifetimes.iter().cloned().map(TypeParamBound::Lifetime)));
+    outliving
+}
+
+/// Replaces each `impl Trait` by a type parameter.
+pub struct Naming {
+    prefix: &'static str,
+    pub params: Vec<TypeParam>,
+}
+
+impl Naming {
+    pub fn new(prefix: &'static str) -> Self {
+        Self { prefix, params: Vec::new() }
+    }
+}
+
+impl VisitMut for Naming {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        visit_mut::visit_type_mut(self, ty);
+        let Type::ImplTrait(hidden) = ty else { return };
+        let name = format_ident!("{}{}", self.prefix, self.params.len(), span = hidden.impl_token.span);
+        let bounds = hidden.bounds.iter().filter(|bound| matches!(bound, TypeParamBound::Trait(_)));
+        self.params.push(parse_quote!(#name: #(#bounds)+*));
+        *ty = parse_quote!(#name);
+    }
+}
+
+/// The signature with a name for each `impl Trait` among its parameters. Those come last among its generics.
+pub fn with_named_parameters(signature: &syn::Signature) -> (syn::Signature, usize) {
+    let (mut signature, mut naming) = (signature.clone(), Naming::new("__Given"));
+    signature.inputs.iter_mut().for_each(|input| naming.visit_fn_arg_mut(input));
+    let count = naming.params.len();
+    signature.generics.params.extend(naming.params.into_iter().map(GenericParam::Type));
+    (signature, count)
+}
+
+/// The body as a value of the type `output`, in which each `impl Trait` is left for rustc to infer within its bounds.
+pub fn returned(body: &TokenStream, output: &Type, generics: &Generics) -> TokenStream {
+    struct Unelided(Lifetime);
+    impl VisitMut for Unelided {
+        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+            reference.lifetime.get_or_insert_with(|| self.0.clone());
+            visit_mut::visit_type_reference_mut(self, reference);
+        }
+
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            if lifetime.ident == "_" {
+                lifetime.clone_from(&self.0);
+            }
+        }
+
+        fn visit_parenthesized_generic_arguments_mut(&mut self, _: &mut syn::ParenthesizedGenericArguments) {}
+    }
+
+    let value = crate::syntax::private_ident("__value", output.span());
+    if !crate::rewrite::mentions(output.to_token_stream(), "impl") {
+        return quote!({ let #value: #output = #body; #value });
+    }
+    let (mut named, mut naming, any) =
+        (output.clone(), Naming::new("__Hidden"), Lifetime::new("'__any", Span::call_site()));
+    Unelided(any.clone()).visit_type_mut(&mut named);
+    naming.visit_type_mut(&mut named);
+    let (known, unknown) = (crate::function::generic_names(generics), naming.params.iter().map(|_| quote!(_)));
+    let arguments = quote!(#(#known,)* #(#unknown,)*);
+    let mut generics = generics.clone();
+    generics.params.insert(0, parse_quote!(#any));
+    let mut generics = outliving(&generics);
+    generics.params.extend(naming.params.into_iter().map(GenericParam::Type));
+    let (params, _, bounds) = generics.split_for_impl();
+    quote!({ fn #value #params(_: #named) -> #named #bounds { __z::never_called() } #value::<#arguments>(#body) })
+}

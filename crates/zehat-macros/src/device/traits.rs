@@ -1,0 +1,180 @@
+//! Marked traits, and `impl`s of the user's traits.
+//!
+//! A marked trait has the twins of its methods, and a hidden function for each that tells which body runs. A marked
+//! `impl` overrides those. A macro of the trait's name tells it whether there are any.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Error, Generics, Ident, ImplItemFn, ItemImpl, ItemTrait, Path, PathArguments, Result, Signature};
+use syn::{TraitItem, TraitItemFn, Visibility, parse_quote};
+
+use super::Implementation;
+use crate::function::{Role, all_generics, generic_arguments, generic_names, marker_struct};
+use crate::rewrite::mentions;
+use crate::syntax::{is_method_of_numbers, is_primitive};
+use crate::{bounds, hidden, twin, zehat};
+
+/// One or the other of two expressions, as the trait at `path` is marked or not.
+pub fn by_marking(path: &Path, marked: &TokenStream, unmarked: &TokenStream) -> TokenStream {
+    let choice = choosing(path, |choose| quote!((#choose!({ #marked } { #unmarked }))));
+    quote!((#choice))
+}
+
+/// A `use` imports only the namespaces in which a name exists, so for an unmarked trait the outer macro stays visible.
+fn choosing(path: &Path, inside: impl FnOnce(&Ident) -> TokenStream) -> TokenStream {
+    let (mut path, choose, zehat) = (path.clone(), format_ident!("__choose"), zehat());
+    path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    let inside = inside(&choose);
+    quote!({ use #zehat::__private::unmarked as #choose; { use #path as #choose; #inside } })
+}
+
+fn fact_name(method: &Ident) -> Ident {
+    format_ident!("__zehat_body_of_{}", method.unraw())
+}
+
+/// The signature of the function that tells which body a method has.
+fn fact_signature(signature: &Signature) -> TokenStream {
+    let (mut generics, zehat) =
+        (all_generics(&Generics::default(), &bounds::with_named_parameters(signature).0.generics), zehat());
+    generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
+    let (name, bounds) = (fact_name(&signature.ident), &generics.where_clause);
+    quote!(#[doc(hidden)] #[allow(warnings, clippy::all)] fn #name #generics() -> #zehat::__private::Fact #bounds)
+}
+
+/// The body of that function, for a method that has one.
+fn fact_body(implementation: &Implementation<'_>, method: &ImplItemFn, is_checked: bool) -> Result<TokenStream> {
+    let (function, zehat) = (implementation.function(method)?, zehat());
+    let unshadowed = implementation.is_unshadowed(&function).filter(|_| is_checked);
+    let (declaration, description, marker) = (function.declaration(), function.description(), &function.marker_name);
+    let described = hidden(quote!(#description #unshadowed));
+    let arguments =
+        generic_names(&function.generics).map(|name| if name == "__Self" { quote!(Self) } else { quote!(#name) });
+    Ok(quote!({ #declaration #described <#marker<#(#arguments),*> as #zehat::__private::DeviceFn>::fact() }))
+}
+
+fn or_error(body: Result<TokenStream>) -> TokenStream {
+    body.unwrap_or_else(|error| {
+        let error = error.into_compile_error();
+        quote!({ #error ::core::unreachable!() })
+    })
+}
+
+pub fn declaration(declared: &ItemTrait, plain: &ItemTrait) -> TokenStream {
+    let (ItemTrait { vis, ident: name, .. }, mut emitted, zehat) = (declared, plain.clone(), zehat());
+    add_bounds(&mut emitted);
+
+    // A default body is that of an `impl` for any type with the trait.
+    let (mut generics, (_, arguments, _)) = (declared.generics.clone(), declared.generics.split_for_impl());
+    generics.params.push(parse_quote!(__Self: #name #arguments));
+    let (impl_generics, _, bounds) = generics.split_for_impl();
+    let block: ItemImpl = parse_quote!(impl #impl_generics __Self #bounds {});
+    let (any, mut markers) = (Implementation::new(&block, Role::Helper), TokenStream::new());
+
+    for member in &declared.items {
+        let TraitItem::Fn(TraitItemFn { attrs, sig, default, .. }) = member else { continue };
+        let block = default.clone().unwrap_or_else(|| parse_quote!({}));
+        let method =
+            ImplItemFn { attrs: attrs.clone(), vis: Visibility::Inherited, defaultness: None, sig: sig.clone(), block };
+        let marker = format_ident!("__zehat_{}_{}", name.unraw(), sig.ident.unraw());
+        markers.extend(
+            dispatcher(&any, &method, &marker, &quote!(#name #arguments)).unwrap_or_else(Error::into_compile_error),
+        );
+
+        let mut sized = sig.clone();
+        sized.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
+        let outer = generic_names(&declared.generics);
+        let own = generic_arguments(&bounds::with_named_parameters(sig).0.generics);
+        let marker = quote!(#marker<#(#outer,)* Self, #own>);
+        let [twin, body] = twin::of_method(&sized, &marker, &quote!(Self), &quote!(<Self as #name #arguments>));
+        let told = if default.is_some() {
+            or_error(fact_body(&any, &method, false))
+        } else {
+            quote!({ #zehat::__private::never_called() })
+        };
+        let tells = fact_signature(sig);
+        emitted
+            .items
+            .push(TraitItem::Verbatim(quote!(#[doc(hidden)] #[allow(warnings, clippy::all)] #twin #body #tells #told)));
+    }
+    let message = format!("a kernel uses an `impl` of `{name}` that is not marked; put `#[device]` on it");
+    emitted.items.push(TraitItem::Verbatim(quote_spanned! {name.span()=>
+        #[doc(hidden)]
+        #[allow(warnings, clippy::all)]
+        fn __zehat_is_marked() where Self: ::core::marker::Sized {
+            const { ::core::assert!(::core::mem::size_of::<Self>() == usize::MAX, #message) }
+        }
+    }));
+    quote!(#emitted #markers #[doc(hidden)] #[allow(warnings)] #vis use #zehat::__private::marked as #name;)
+}
+
+/// The marker of a trait's method, which asks the `impl` for the body.
+fn dispatcher(
+    any: &Implementation<'_>,
+    method: &ImplItemFn,
+    marker: &Ident,
+    implemented: &TokenStream,
+) -> Result<TokenStream> {
+    let (spelled, outer) = any.spelled_out(method)?;
+    let own = bounds::with_named_parameters(&spelled.sig).0.generics;
+    let (generics, tells) = (all_generics(&outer, &own), fact_name(&method.sig.ident));
+    let (declaration, (impl_generics, _, bounds)) =
+        (marker_struct(quote!(#marker), &generics), generics.split_for_impl());
+    let (arguments, own) = (generic_arguments(&generics), generic_arguments(&own));
+    let implementation = hidden(quote! {
+        impl #impl_generics __z::DeviceFn for #marker<#arguments> #bounds {
+            fn fact() -> __z::Fact {
+                <__Self as #implemented>::__zehat_is_marked();
+                <__Self as #implemented>::#tells::<#own>()
+            }
+        }
+    });
+    Ok(quote!(#[doc(hidden)] #[allow(warnings, clippy::all)] #declaration #implementation))
+}
+
+/// What generic code that knows only this trait needs of its supertraits, its types and its constants.
+fn add_bounds(declared: &mut ItemTrait) {
+    let zehat = zehat();
+    bounds::add_to(&mut declared.generics);
+    bounds::extend(&mut declared.supertraits, &quote!(Self));
+    let constant = |member: &TraitItem| {
+        if let TraitItem::Const(constant) = member { Some(constant.ty.to_token_stream()) } else { None }
+    };
+    let mut constants = Vec::from_iter(declared.items.iter().filter_map(constant));
+    for member in &mut declared.items {
+        let TraitItem::Type(ty) = member else { continue };
+        let (name, (_, arguments, _)) = (&ty.ident, ty.generics.split_for_impl());
+        bounds::extend(&mut ty.bounds, &quote!(Self::#name #arguments));
+        if constants.extract_if(.., |constant| mentions(constant.clone(), &name.to_string())).count() > 0 {
+            ty.bounds.push(parse_quote!(#zehat::DeviceType));
+        }
+    }
+    if constants.into_iter().any(|constant| mentions(constant, "Self")) {
+        declared.supertraits.push(parse_quote!(#zehat::DeviceType));
+    }
+}
+
+pub fn implementation(implementation: &Implementation<'_>, plain: &ItemImpl) -> TokenStream {
+    let (mut marked, block) = (plain.clone(), implementation.block);
+    bounds::add_to(&mut marked.generics);
+    let is_number = crate::rewrite::type_name(&block.self_ty).is_some_and(|name| is_primitive(&name.to_string()));
+    for method in implementation.methods() {
+        let is_checked = !(is_number && is_method_of_numbers(&method.sig.ident.to_string()));
+        let (tells, told) = (fact_signature(&method.sig), or_error(fact_body(implementation, method, is_checked)));
+        marked.items.push(syn::ImplItem::Verbatim(quote!(#tells #told)));
+    }
+    marked.items.push(parse_quote!(
+        #[allow(warnings)]
+        fn __zehat_is_marked() {}
+    ));
+    if let syn::Type::Slice(slice) = crate::rewrite::ungroup(&block.self_ty) {
+        let error =
+            Error::new(slice.span(), "a marked trait needs a sized type; implement it for `&[T]`").into_compile_error();
+        marked.items = [plain.items.clone(), vec![syn::ImplItem::Verbatim(error)]].concat();
+    }
+
+    let (path, twins) = (implementation.implemented().expect("it is of a trait"), implementation.inherent_twins());
+    let choice = choosing(path, |choose| quote!({ #choose!({ #marked } { #plain #twins }); }));
+    quote!(#[allow(non_local_definitions, unused_imports)] const _: () = #choice;)
+}

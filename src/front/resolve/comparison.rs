@@ -1,0 +1,131 @@
+//! How values compare.
+
+use super::tree::Operator;
+use super::{Describe, discriminant_bits};
+
+pub enum Comparison {
+    /// As the numbers in it do, in order.
+    Plain,
+    /// One for each field, or for the element. A tag is the first field.
+    Parts(Vec<Comparison>),
+    /// As what a pair of references lead to.
+    Behind(Box<Comparison>),
+    /// A fieldless enum: the bits of each variant, and the host's own verdict on the variants at two positions.
+    Table(Vec<u64>, Verdict),
+    /// A marked `eq`, `ne`, `partial_cmp` or `cmp`.
+    Call(Describe),
+}
+
+pub type Verdict = fn(Operator, usize, usize) -> Option<bool>;
+
+impl Comparison {
+    pub fn of_enum(discriminants: &[i128], verdict: Verdict) -> Self {
+        Self::Table(discriminants.iter().map(|value| discriminant_bits(discriminants, *value)).collect(), verdict)
+    }
+
+    pub fn of_parts<const N: usize>(parts: [Self; N]) -> Self {
+        if parts.iter().all(|part| matches!(part, Self::Plain)) { Self::Plain } else { Self::Parts(parts.into()) }
+    }
+
+    pub(crate) fn part(&self, position: usize) -> &Self {
+        if let Self::Parts(parts) = self { &parts[position] } else { self }
+    }
+
+    /// Whether it runs code of the user's.
+    pub(crate) fn calls(&self) -> bool {
+        match self {
+            Self::Parts(parts) => parts.iter().any(Self::calls),
+            Self::Behind(inner) => inner.calls(),
+            _ => matches!(self, Self::Call(_)),
+        }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot compare `{Self}` with `{Right}`",
+    label = "its `impl` is neither derived nor marked `#[device]`",
+    note = "put `#[device]` on the `impl`, or derive it in the same list as `DeviceType`"
+)]
+pub trait Compares<Op, Right: ?Sized> {
+    #[doc(hidden)]
+    fn comparison() -> Comparison {
+        Comparison::Plain
+    }
+}
+
+macro_rules! pairs {
+    ($how:expr; $([$($generics:tt)*] $left:ty, $right:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<Op, $($generics)*> Compares<Op, $right> for $left {
+            fn comparison() -> Comparison {
+                $how
+            }
+        }
+    )*};
+}
+
+pairs! {
+    Comparison::Behind(Box::new(A::comparison()));
+    [A: Compares<Op, B> + ?Sized, B: ?Sized] &A, &B;
+    [A: Compares<Op, B> + ?Sized, B: ?Sized] &A, &mut B;
+    [A: Compares<Op, B> + ?Sized, B: ?Sized] &mut A, &B;
+    [A: Compares<Op, B> + ?Sized, B: ?Sized] &mut A, &mut B;
+}
+
+pairs! {
+    Comparison::of_parts([A::comparison()]);
+    [A: Compares<Op, B>, B] [A], [B];
+    [A: Compares<Op, B>, B, const N: usize] [A; N], [B; N];
+    [A: Compares<Op, B>, B, const N: usize] [A; N], [B];
+    [A: Compares<Op, B>, B, const N: usize] [A; N], &[B];
+    [A: Compares<Op, B>, B, const N: usize] [A; N], &mut [B];
+    [A: Compares<Op, B>, B, const N: usize] [A], [B; N];
+    [A: Compares<Op, B>, B, const N: usize] &[A], [B; N];
+    [A: Compares<Op, B>, B, const N: usize] &mut [A], [B; N];
+}
+
+pub struct Compared<'a, T>(pub &'a T, pub &'a T);
+
+impl<T: PartialEq> Compared<'_, T> {
+    pub fn equality(&self, op: Operator) -> Option<bool> {
+        match op {
+            Operator::Eq => Some(*self.0 == *self.1),
+            Operator::Ne => Some(*self.0 != *self.1),
+            _ => None,
+        }
+    }
+}
+
+impl<T: PartialOrd> Compared<'_, T> {
+    pub fn order(&self, op: Operator) -> Option<bool> {
+        match op {
+            Operator::Lt => Some(*self.0 < *self.1),
+            Operator::Le => Some(*self.0 <= *self.1),
+            Operator::Gt => Some(*self.0 > *self.1),
+            Operator::Ge => Some(*self.0 >= *self.1),
+            _ => None,
+        }
+    }
+}
+
+impl<T: Ord> Compared<'_, T> {
+    pub fn total_order(&self, op: Operator) -> Option<bool> {
+        Compared(&(self.0.cmp(self.1) as i8), &0).order(op)
+    }
+}
+
+pub trait Incomparable {
+    fn equality(&self, _: Operator) -> Option<bool> {
+        None
+    }
+
+    fn order(&self, _: Operator) -> Option<bool> {
+        None
+    }
+
+    fn total_order(&self, _: Operator) -> Option<bool> {
+        None
+    }
+}
+
+impl<T> Incomparable for Compared<'_, T> {}
