@@ -45,27 +45,29 @@ mod tuning;
 use zehat_level_zero::__private::{exit_gate, fork, load_failure};
 
 pub use error::{Error, ErrorKind, Result};
-pub use front::resolve::{DeviceType, Element};
+pub use front::resolve::{BufferElement, DeviceType, Element};
 pub use lang::tile;
 pub use lang::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
 pub use lang::{Float, Int, Scalar, Vector};
+pub use lang::{Grid, GridMut};
 #[cfg(feature = "unstable-model")]
 pub use runtime::kernels::hosted;
 pub use runtime::{Accelerator, BackendStatus, Builder, ComputeContext, Device, NdRange, backends, devices};
 pub use runtime::{AsView, AsViewMut, Buffer, Placement, ReadGuard, Storable, View, ViewMut, WriteGuard};
+pub use runtime::{Closure, Code, GridView, GridViewMut};
 pub use runtime::{Launch, LaunchBuilder, Pending, Prepared, RangeSize, Recording, SpirvKernel, TextKernel, Variable};
 pub use runtime::{Profile, ProfileEntry, Statistics};
 #[cfg(feature = "unstable-model")]
 pub use zehat_compiler::codegen;
 #[doc(inline)]
 pub use zehat_ir::{Fault, FaultKind};
-pub use zehat_macros::{Argument, DeviceType, Element, device, kernel};
+pub use zehat_macros::{Argument, DeviceType, Element, closure, device, kernel, launch};
 pub use {bytemuck::Pod, half::bf16, half::f16};
 
 /// What a program that writes and runs kernels needs: `use zehat::prelude::*;`.
 pub mod prelude {
     pub use crate::{Accelerator, ComputeContext, Launch, NdRange, Pending, Recording, Variable};
-    pub use crate::{Argument, DeviceType, Element, device, kernel};
+    pub use crate::{Argument, DeviceType, Element, Grid, GridMut, closure, device, kernel, launch};
     pub use crate::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
     pub use crate::{AsView, AsViewMut, Buffer, Placement, View, ViewMut};
     pub use crate::{Float, Int, Pod, Scalar, Vector, bf16, f16};
@@ -80,4 +82,5 @@ pub mod __private {
     pub use crate::lang::builtins::{standard, twins as builtins};
     pub use crate::runtime::launch::{Arguments, bind_scalars, launch, refused_launch};
     pub use crate::runtime::launch::{BindNumber, BindSlice, BindSliceMut, BindValue};
+    pub use crate::runtime::launch::{CodeOnce, Given, captures, closure, in_place};
 }

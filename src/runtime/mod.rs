@@ -18,12 +18,14 @@ mod range;
 mod statistics;
 
 pub use accelerator::Accelerator;
-pub use buffer::{AsView, AsViewMut, Buffer, Placement, ReadGuard, Storable, View, ViewMut, WriteGuard};
+pub use buffer::{
+    AsView, AsViewMut, Buffer, GridView, GridViewMut, Placement, ReadGuard, Storable, View, ViewMut, WriteGuard,
+};
 pub use builder::Builder;
 pub use compute::{ComputeContext, Pending, Recording};
 pub use device::{BackendStatus, Device, backends, devices};
 pub use kernels::Prepared;
-pub use launch::{Launch, LaunchBuilder, RangeSize, SpirvKernel, TextKernel, Variable};
+pub use launch::{Closure, Code, Launch, LaunchBuilder, RangeSize, SpirvKernel, TextKernel, Variable};
 pub use profile::{Profile, ProfileEntry};
 pub use range::NdRange;
 pub use statistics::Statistics;

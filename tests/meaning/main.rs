@@ -63,5 +63,6 @@ mod iterators;
 mod methods;
 mod names;
 mod order;
+mod parameters;
 mod traits;
 mod types;

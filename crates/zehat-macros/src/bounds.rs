@@ -34,6 +34,22 @@ fn traits(bounds: &Bounds) -> impl Iterator<Item = (&syn::TraitBound, &PathSegme
     })
 }
 
+/// The parameters and the result of a type parameter that is bounded by `Fn` or its kin.
+pub fn signature_of<'a>(ty: &Type, generics: &'a Generics) -> Option<&'a syn::ParenthesizedGenericArguments> {
+    let Type::Path(path) = ungroup(ty) else { return None };
+    let name = path.path.get_ident()?;
+    let later =
+        generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|predicate| match predicate {
+            WherePredicate::Type(on) if crate::rewrite::type_name(&on.bounded_ty) == Some(name) => Some(&on.bounds),
+            _ => None,
+        });
+    let own = &generics.type_params().find(|param| param.ident == *name)?.bounds;
+    [own].into_iter().chain(later).flat_map(traits).find_map(|(_, last)| match &last.arguments {
+        PathArguments::Parenthesized(signature) => Some(signature),
+        _ => None,
+    })
+}
+
 /// Whether it is `impl Iterator`.
 pub fn is_some_iterator(ty: &Type) -> bool {
     let Type::ImplTrait(hidden) = ungroup(ty) else { return false };
@@ -133,29 +149,15 @@ pub fn with_named_parameters(signature: &syn::Signature) -> (syn::Signature, usi
 
 /// The body as a value of the type `output`, in which each `impl Trait` is left for rustc to infer within its bounds.
 pub fn returned(body: &TokenStream, output: &Type, generics: &Generics) -> TokenStream {
-    struct Unelided(Lifetime);
-    impl VisitMut for Unelided {
-        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-            reference.lifetime.get_or_insert_with(|| self.0.clone());
-            visit_mut::visit_type_reference_mut(self, reference);
-        }
-
-        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-            if lifetime.ident == "_" {
-                lifetime.clone_from(&self.0);
-            }
-        }
-
-        fn visit_parenthesized_generic_arguments_mut(&mut self, _: &mut syn::ParenthesizedGenericArguments) {}
-    }
-
     let value = crate::syntax::private_ident("__value", output.span());
+    if matches!(output, Type::Infer(_)) {
+        return body.clone();
+    }
     if !crate::rewrite::mentions(output.to_token_stream(), "impl") {
         return quote!({ let #value: #output = #body; #value });
     }
-    let (mut named, mut naming, any) =
-        (output.clone(), Naming::new("__Hidden"), Lifetime::new("'__any", Span::call_site()));
-    Unelided(any.clone()).visit_type_mut(&mut named);
+    let any = Lifetime::new("'__any", Span::call_site());
+    let (mut named, mut naming) = (crate::rewrite::with_lifetime(output, &any), Naming::new("__Hidden"));
     naming.visit_type_mut(&mut named);
     let (known, unknown) = (crate::function::generic_names(generics), naming.params.iter().map(|_| quote!(_)));
     let arguments = quote!(#(#known,)* #(#unknown,)*);

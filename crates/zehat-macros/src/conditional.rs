@@ -42,7 +42,7 @@ fn attribute_marks(before: &[TokenTree], group: &Group) -> Option<usize> {
     }
 }
 
-fn first_predicate(tokens: TokenStream) -> Option<TokenStream> {
+pub fn first_predicate(tokens: TokenStream) -> Option<TokenStream> {
     let tokens = Vec::from_iter(tokens);
     tokens.iter().enumerate().find_map(|(position, token)| match token {
         TokenTree::Group(group) if attribute_marks(&tokens[..position], group).is_some() => Some(condition(group)?.0),

@@ -25,10 +25,13 @@ macro_rules! node {
 /// Statements after the witness that append to [`facts_ident`], and end in a reference to the tree.
 pub fn function(function: &Function) -> TokenStream {
     let Function { name, body, tracks_caller, role, generics, .. } = function;
-    let is_generic = generics.type_params().next().is_some();
+    let is_generic = generics.type_params().next().is_some() || *role == Role::Closure;
     let mut describer = Describer { facts: Vec::new(), known: HashMap::new(), body, is_generic, line: 0, size: 0 };
     let params = list(body.params.iter().map(|Param { pattern, ty, slot }| {
-        let ty = optional((*role == Role::Kernel).then(|| describer.ty(*slot, ty.span())));
+        let ty = optional(
+            (*role == Role::Kernel && crate::bounds::signature_of(ty, generics).is_none())
+                .then(|| describer.ty(*slot, ty.span())),
+        );
         format!("{ty} {}", describer.pattern(pattern))
     }));
     let hides_items = crate::bounds::is_some_iterator(&body.output);

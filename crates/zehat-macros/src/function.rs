@@ -11,6 +11,8 @@ use crate::{bounds, describe, witness};
 pub enum Role {
     Kernel,
     Helper,
+    /// A `closure!`, which may be in generic code.
+    Closure,
     /// The library's own code, which has no untouched form and is in no scope of the user's.
     Builtin,
 }
@@ -62,7 +64,7 @@ impl Function {
         let (impl_generics, _, bounds) = generics.split_for_impl();
         let marker = self.marker();
         let (facts, description) = (describe::facts_ident(self.name.span()), describe::function(self));
-        let statements = witness::around(&self.body, &self.generics, description);
+        let statements = witness::around(&self.body, &self.generics, &TokenStream::new(), description);
         quote! {
             impl #impl_generics __z::DeviceFn for #marker #bounds {
                 fn describe(#facts: &__z::Facts) -> &'static __z::Tree {

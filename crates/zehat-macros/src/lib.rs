@@ -6,6 +6,7 @@
 
 mod bounds;
 mod builtins;
+mod closure;
 mod conditional;
 mod derive;
 mod describe;
@@ -49,6 +50,24 @@ pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     })
 }
 
+/// A closure for a kernel's `F: Fn` parameter, written on the host: `closure!(|v| v.max(a))`.
+///
+/// Each name in lower case that it does not declare or call is captured: a plain value by copy, a buffer or a view as a
+/// `&[T]`, a grid as a `Grid`. Captures are arguments of the launch, so new values compile nothing. Call a captured
+/// closure as `(f)(x)`. Put it last among a call's arguments, so that its types are inferred.
+#[proc_macro]
+pub fn closure(input: TokenStream) -> TokenStream {
+    on_large_stack(|| closure::expand(input.into(), false).unwrap_or_else(syn::Error::into_compile_error))
+}
+
+/// A kernel written in place: `cc.dispatch(range, launch!(|kc| y[kc.global_id().x] += a))`.
+///
+/// It captures as [`closure!`] does, and also a `&mut Buffer<T>` or a mutable view as a `&mut [T]`.
+#[proc_macro]
+pub fn launch(input: TokenStream) -> TokenStream {
+    on_large_stack(|| closure::expand(input.into(), true).unwrap_or_else(syn::Error::into_compile_error))
+}
+
 /// For the library itself: gives kernels the methods or the function that the standard library has under these names.
 #[doc(hidden)]
 #[proc_macro_attribute]
@@ -65,12 +84,15 @@ pub fn primitives(_options: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Expands an attribute once the item has no `#[cfg]` left in it.
 fn attribute(name: &str, options: Tokens, item: Tokens, expand: fn(Tokens, Tokens) -> Tokens) -> TokenStream {
-    /// A macro is built without optimisation, and rustc's own stack has no room for its recursion over a long sum.
-    const STACK_BYTES: usize = 128 << 20;
-    let work = || {
+    on_large_stack(|| {
         let (zehat, name) = (zehat(), format_ident!("{name}"));
         conditional::split(&quote!(#[#zehat::#name(#options)]), &item).unwrap_or_else(|| expand(options, item))
-    };
+    })
+}
+
+/// A macro is built without optimisation, and rustc's own stack has no room for its recursion over a long sum.
+fn on_large_stack(work: impl FnOnce() -> Tokens) -> TokenStream {
+    const STACK_BYTES: usize = 128 << 20;
     match corosensei::stack::DefaultStack::new(STACK_BYTES) {
         Ok(stack) => corosensei::on_stack(stack, work).into(),
         Err(_) => work().into(),
@@ -83,9 +105,9 @@ pub fn derive_device_type(item: TokenStream) -> TokenStream {
     derive::run(item.into(), derive::device_type).into()
 }
 
-/// Makes a `#[repr(C)]` struct without padding a buffer element. It implies `DeviceType`.
+/// Makes a `#[repr(C)]` struct, or an enum with a `repr`, a buffer element. It implies `DeviceType`, and needs `Copy`.
 ///
-/// It also implements `Pod`, which needs `Clone` and `Copy`. A struct `Name` with `Atomic` fields cannot be `Pod`, so
+/// A struct with no padding and only `Pod` fields becomes `Pod`. A struct `Name` with `Atomic` fields cannot be `Pod`, so
 /// it gets a twin `NameData` with plain fields, and `&[Name]` takes a `&mut Buffer<NameData>`. Mark a field
 /// `#[atomic]` if its type holds atomics without naming `Atomic`.
 #[proc_macro_derive(Element, attributes(atomic))]
@@ -114,13 +136,20 @@ fn zehat() -> Tokens {
 /// Puts generated items in a scope of their own, where `__z` is the library's hidden module and no lint fires.
 fn hidden(items: Tokens) -> Tokens {
     let zehat = zehat();
+    let quiet = quiet();
     quote! {
-        #[allow(warnings, unused, nonstandard_style, private_interfaces, private_bounds, unreachable_pub)]
-        #[allow(overflowing_literals, non_local_definitions, irrefutable_let_patterns, unstable_name_collisions)]
-        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        #quiet
         const _: () = {
             use #zehat::__private as __z;
             #items
         };
+    }
+}
+
+fn quiet() -> Tokens {
+    quote! {
+        #[allow(warnings, unused, nonstandard_style, private_interfaces, private_bounds, unreachable_pub)]
+        #[allow(overflowing_literals, non_local_definitions, irrefutable_let_patterns, unstable_name_collisions)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
     }
 }

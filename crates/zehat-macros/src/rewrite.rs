@@ -104,6 +104,28 @@ pub fn anonymous_lifetimes(ty: &Type) -> Type {
     ty
 }
 
+/// The type with this lifetime wherever one is left out, but for the signatures of `Fn` bounds.
+pub fn with_lifetime(ty: &Type, lifetime: &Lifetime) -> Type {
+    struct Unelided<'a>(&'a Lifetime);
+    impl VisitMut for Unelided<'_> {
+        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+            reference.lifetime.get_or_insert_with(|| self.0.clone());
+            visit_mut::visit_type_reference_mut(self, reference);
+        }
+
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            if lifetime.ident == "_" {
+                lifetime.clone_from(self.0);
+            }
+        }
+
+        fn visit_parenthesized_generic_arguments_mut(&mut self, _: &mut syn::ParenthesizedGenericArguments) {}
+    }
+    let mut ty = ty.clone();
+    Unelided(lifetime).visit_type_mut(&mut ty);
+    ty
+}
+
 /// Removes the attribute `name`, and tells whether it was there.
 pub fn take_attribute(attributes: &mut Vec<Attribute>, name: &str) -> bool {
     let before = attributes.len();

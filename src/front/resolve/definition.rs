@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use zehat_ir::Verified;
 
-use super::{Describe, DeviceFn};
+use super::{Describe, DeviceFn, Type};
 use crate::Result;
 use crate::front::translate;
 
@@ -31,14 +31,40 @@ struct Parts {
     name: &'static str,
     options: KernelOptions,
     body: Describe,
+    closures: fn() -> Vec<Type>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Definition(&'static Parts);
 
+/// The closures that a launch gives, as nested pairs.
+pub trait Closures {
+    type Key: 'static;
+
+    fn types() -> Vec<Type>;
+}
+
+impl Closures for () {
+    type Key = ();
+
+    fn types() -> Vec<Type> {
+        Vec::new()
+    }
+}
+
 #[inline(always)]
-pub fn definition<K: KernelFn>() -> Definition {
-    Definition(&const { Parts { id: TypeId::of::<K>, name: K::NAME, options: K::OPTIONS, body: K::Body::describe } })
+pub fn definition<K: KernelFn, C: Closures>(_: &C) -> Definition {
+    Definition(
+        &const {
+            Parts {
+                id: TypeId::of::<(K, C::Key)>,
+                name: K::NAME,
+                options: K::OPTIONS,
+                body: K::Body::describe,
+                closures: C::types,
+            }
+        },
+    )
 }
 
 impl Definition {
@@ -60,6 +86,6 @@ impl Definition {
 
     /// Builds the op model.
     pub fn model(self) -> Result<Verified> {
-        translate::kernel(self.0.name, &self.0.options, self.0.body)
+        translate::kernel(self.0.name, &self.0.options, self.0.body, self.0.closures)
     }
 }

@@ -3,12 +3,12 @@
 use bytemuck::Pod;
 use half::{bf16, f16};
 
-use super::DeviceType;
+use super::{DeviceType, Packed, pack_plain};
 use crate::lang::{Atomic, AtomicElement};
 
 /// A type that a kernel can take a slice of. `#[derive(Element)]` implements it.
 ///
-/// The numbers are such types, and so are atomics, vectors, and arrays of elements.
+/// Each [`Element`] is one, and so are `bool`, and the enums and the structs with padding that derive it.
 ///
 /// # Safety
 ///
@@ -16,44 +16,86 @@ use crate::lang::{Atomic, AtomicElement};
 #[diagnostic::on_unimplemented(
     message = "a buffer cannot hold `{Self}`",
     label = "not a buffer element",
-    note = "elements are numbers, atomics, vectors, arrays, and structs with `#[repr(C)]` and `#[derive(Element)]`",
-    note = "keep a `bool` or an enum as a `u8` or a `u32`, and a tuple as a struct or an array"
+    note = "elements are numbers, `bool`, atomics, vectors, arrays, and types with `#[repr(C)]` and `#[derive(Element)]`",
+    note = "keep a tuple as a struct or an array, and an `Option` as an enum of your own"
 )]
-pub unsafe trait Element: DeviceType + Sized + 'static {
+pub unsafe trait BufferElement: DeviceType + Sized + 'static {
     /// What the host's buffer holds: the type itself, or the same layout with plain numbers for its atomics.
-    type Data: Pod + Send + Sync;
+    type Host;
 
     #[doc(hidden)]
-    const HOLDS_ATOMICS: bool;
+    const HOLDS_ATOMICS: bool = false;
+}
+
+/// A [`BufferElement`] of which any bytes are a value, and that has no padding.
+///
+/// The numbers are such types, and so are atomics, vectors, and arrays and derived structs of them.
+///
+/// # Safety
+///
+/// Only the derive may implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a plain buffer element",
+    note = "those are numbers, atomics, vectors, arrays, and structs with `#[derive(Element)]` and no padding",
+    note = "the bound `BufferElement` also takes `bool`, enums and structs with padding"
+)]
+pub unsafe trait Element: BufferElement<Host = <Self as Element>::Data> {
+    /// What the host's buffer holds: the type itself, or the same layout with plain numbers for its atomics.
+    type Data: Pod + Send + Sync;
 }
 
 macro_rules! numbers {
     ($($ty:ty)*) => {$(
-        // SAFETY: it is its own data.
+        // SAFETY: the host holds it as it is.
+        unsafe impl BufferElement for $ty {
+            type Host = Self;
+        }
+
+        // SAFETY: as above.
         unsafe impl Element for $ty {
             type Data = Self;
-            const HOLDS_ATOMICS: bool = false;
+        }
+
+        // SAFETY: it is `Pod`.
+        unsafe impl Packed for $ty {
+            const IS_PLAIN: bool = true;
+
+            fn pack(&self, bytes: &mut [u8]) {
+                pack_plain(self, bytes);
+            }
         }
     )*};
 }
 
 numbers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f16 bf16 f32 f64);
 
+// SAFETY: the host holds it as it is.
+unsafe impl BufferElement for bool {
+    type Host = Self;
+}
+
 // SAFETY: an atomic has the layout of its number.
-unsafe impl<T: AtomicElement> Element for Atomic<T> {
-    type Data = T;
+unsafe impl<T: AtomicElement> BufferElement for Atomic<T> {
+    type Host = T;
     const HOLDS_ATOMICS: bool = true;
 }
 
+// SAFETY: as above.
+unsafe impl<T: AtomicElement> Element for Atomic<T> {
+    type Data = T;
+}
+
 // SAFETY: arrays of one length and of elements of one layout have one layout.
+unsafe impl<T: BufferElement, const N: usize> BufferElement for [T; N] {
+    type Host = [T::Host; N];
+    const HOLDS_ATOMICS: bool = T::HOLDS_ATOMICS;
+}
+
+// SAFETY: as above.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {
     type Data = [T::Data; N];
-    const HOLDS_ATOMICS: bool = T::HOLDS_ATOMICS;
 }
 
 /// Compiles only for what a kernel may take a slice of.
 #[inline(always)]
-pub fn require_element<T: Element>() {}
-
-/// Compiles only for a field of a struct that may be `Pod`.
-pub fn require_plain_element<T: Element + Pod>() {}
+pub fn require_element<T: BufferElement>() {}

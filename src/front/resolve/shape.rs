@@ -3,13 +3,13 @@
 use std::any::type_name;
 use std::rc::Rc;
 
-use super::ty::discriminant_type;
-use super::{Cloning, Compound, CompoundKind, DeviceType, Fact, Function, Slot, Type, Variant};
+use super::{Cloning, Compound, CompoundKind, DeviceType, Fact, Function, Slot, Type, Variant, Variants};
 
 pub enum Outline {
     /// With the names of its fields.
     Struct(&'static str, &'static [&'static str]),
-    Enum(&'static [Variant]),
+    /// With no tags of its own, it has two variants and a `bool`.
+    Enum(&'static [Variant], Option<&'static Variants>),
     Range(bool, &'static [&'static str]),
     Array(usize),
 }
@@ -48,13 +48,8 @@ impl Outline {
         let (kind, tag, names) = match *self {
             Self::Struct(name, fields) => (CompoundKind::Struct(name), None, fields.to_vec()),
             Self::Range(inclusive, fields) => (CompoundKind::Range(inclusive), None, fields.to_vec()),
-            Self::Enum(variants) => {
-                let tags = Vec::from_iter(variants.iter().map(|variant| variant.tag));
-                let tag = if variants == OPTION || variants == RESULT {
-                    Type::BOOL
-                } else {
-                    Type::plain(discriminant_type(&tags))
-                };
+            Self::Enum(variants, tags) => {
+                let tag = tags.map_or(Type::BOOL, Type::enumeration);
                 let names = variants.iter().flat_map(|variant| variant.fields).copied();
                 (CompoundKind::Enum(variants), Some(("", tag)), names.collect())
             }
@@ -77,7 +72,7 @@ pub(crate) const OPTION: &[Variant] = &[Variant::new("None", 0, &[]), Variant::n
 pub(crate) const RESULT: &[Variant] = &[Variant::new("Ok", 0, &["0"]), Variant::new("Err", 1, &["0"])];
 
 impl<T> Shape for Option<T> {
-    const OUTLINE: Outline = Outline::Enum(OPTION);
+    const OUTLINE: Outline = Outline::Enum(OPTION, None);
 
     fn constructor(variant: usize) -> &'static str {
         ["", std::any::type_name_of_val(&Self::Some)][variant]
@@ -89,7 +84,7 @@ impl<T> Shape for Option<T> {
 }
 
 impl<T, E> Shape for Result<T, E> {
-    const OUTLINE: Outline = Outline::Enum(RESULT);
+    const OUTLINE: Outline = Outline::Enum(RESULT, None);
 
     fn constructor(variant: usize) -> &'static str {
         [std::any::type_name_of_val(&Self::Ok), std::any::type_name_of_val(&Self::Err)][variant]
@@ -106,7 +101,7 @@ impl<T, const N: usize> Shape for [T; N] {
 
 /// The callee that a function with this type's name is, among the constructors of `T`.
 pub(super) fn constructor<T: Shape>(ty: Type, function: &'static str) -> Fact {
-    let variants = if let Outline::Enum(variants) = T::OUTLINE { variants.len() } else { 1 };
+    let variants = if let Outline::Enum(variants, _) = T::OUTLINE { variants.len() } else { 1 };
     let found = (0..variants).find(|variant| T::constructor(*variant) == function);
     found.map_or(Fact::Unmarked(function), |variant| Fact::Constructor(ty, variant))
 }

@@ -12,7 +12,7 @@ use crate::Scalar;
 const ORDERINGS: &[i128] = &[-1, 0, 1];
 
 device_types! {
-    [] Ordering => 1, Type::enumeration(&Variants(&["Less", "Equal", "Greater"], ORDERINGS)),
+    [] Ordering => 1, Type::enumeration(&Variants(&["Less", "Equal", "Greater"], ORDERINGS, 1)),
         |order, sink| sink(discriminant_bits(ORDERINGS, *order as i128));
     [T: ?Sized] PhantomData<T> => 0, Outline::Struct("PhantomData", &[]).filled(0, &[], || Cloning::Copy), |_, _| ();
     [] RangeFull => 0, Type::of::<Self>(&[]), |_, _| ();

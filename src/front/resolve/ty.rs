@@ -23,12 +23,13 @@ pub enum Number {
     Plain(zehat_ir::Type),
     F16,
     BF16,
-    /// A fieldless enum, with the name and the discriminant of each variant.
+    /// A fieldless enum, or the tag of any other of the user's.
     Enum(zehat_ir::Type, &'static Variants),
 }
 
+/// Their names, their discriminants, and the size of one on the host.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Variants(pub &'static [&'static str], pub &'static [i128]);
+pub struct Variants(pub &'static [&'static str], pub &'static [i128], pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pointing {
@@ -89,6 +90,8 @@ pub enum Code {
     Closure(Describe, &'static tree::Closure),
     /// With the fact that tells the callee.
     Named(Describe, usize),
+    /// A `closure!`, which takes what it captures after its own parameters.
+    Given(Describe),
 }
 
 impl Code {
@@ -96,6 +99,7 @@ impl Code {
         match self {
             Self::Closure(within, closure) => (within as usize, std::ptr::from_ref(closure).addr()),
             Self::Named(within, fact) => (within as usize, fact),
+            Self::Given(code) => (code as usize, usize::MAX),
         }
     }
 }
@@ -140,6 +144,19 @@ impl Number {
         match self {
             Self::Plain(ty) | Self::Enum(ty, _) => ty,
             Self::F16 | Self::BF16 => zehat_ir::Type::U16,
+        }
+    }
+
+    /// The type that holds it in a buffer.
+    pub(crate) fn packed(self) -> zehat_ir::Type {
+        use zehat_ir::Type::{Bool, U8, U16, U32, U64};
+        match self {
+            Self::Plain(Bool) => U8,
+            Self::Enum(_, Variants(_, discriminants, size)) => {
+                let ty = [U8, U16, U32].into_iter().find(|ty| ty.bytes() as usize >= *size).unwrap_or(U64);
+                if discriminants.iter().any(|value| *value < 0) { ty.signed() } else { ty }
+            }
+            _ => self.stored(),
         }
     }
 }
@@ -251,12 +268,16 @@ impl Type {
 
     /// Each field that is a number, at any depth, with how many of it the arrays on the way there make.
     pub(crate) fn leaves(&self) -> Vec<(zehat_ir::Type, usize)> {
+        self.leaves_as(Number::stored)
+    }
+
+    pub(crate) fn leaves_as(&self, ty: fn(Number) -> zehat_ir::Type) -> Vec<(zehat_ir::Type, usize)> {
         match self {
-            Self::Number(number) | Self::Atomic(number) => vec![(number.stored(), 1)],
+            Self::Number(number) | Self::Atomic(number) => vec![(ty(*number), 1)],
             Self::Array(element, len) => {
-                element.leaves().into_iter().map(|(ty, count)| (ty, count.saturating_mul(*len))).collect()
+                element.leaves_as(ty).into_iter().map(|(ty, count)| (ty, count.saturating_mul(*len))).collect()
             }
-            Self::Compound(compound) => compound.fields.iter().flat_map(|field| field.ty.leaves()).collect(),
+            Self::Compound(compound) => compound.fields.iter().flat_map(|field| field.ty.leaves_as(ty)).collect(),
             Self::Slice(_) | Self::Pointer(..) | Self::Unknown => Vec::new(),
         }
     }
@@ -275,7 +296,7 @@ impl Type {
     /// The bytes that it takes in a buffer.
     pub(crate) fn size(&self) -> usize {
         match self {
-            Self::Number(number) | Self::Atomic(number) => number.stored().bytes() as usize,
+            Self::Number(number) | Self::Atomic(number) => number.packed().bytes() as usize,
             Self::Array(element, len) => element.size() * len,
             Self::Compound(compound) => compound.size,
             Self::Slice(_) | Self::Pointer(..) | Self::Unknown => 0,
@@ -284,6 +305,18 @@ impl Type {
 
     /// The size of its largest number, which its address in a buffer is a multiple of.
     pub(crate) fn alignment(&self) -> usize {
-        self.leaves().iter().map(|(ty, _)| ty.bytes() as usize).max().unwrap_or(1)
+        self.leaves_as(Number::packed).iter().map(|(ty, _)| ty.bytes() as usize).max().unwrap_or(1)
+    }
+
+    /// Whether in a buffer it is just its numbers, as they are in the op model, one after another.
+    pub(crate) fn is_dense(&self) -> bool {
+        !self.contains(|ty| match ty {
+            Self::Number(number) => number.packed() != number.stored(),
+            Self::Compound(compound) => {
+                !compound.variants().is_empty()
+                    || compound.size != compound.fields.iter().map(|field| field.ty.size()).sum()
+            }
+            _ => false,
+        })
     }
 }

@@ -6,12 +6,15 @@ use zehat_ir::{Access, Constant, Memory, Op, Storage};
 
 use super::term::Term;
 use super::{Emitter, Flow};
-use crate::front::resolve::{Compound, Type};
+use crate::front::resolve::{Compound, Number, Type};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Home {
     /// Laid out as on the host. The index counts in units of the alignment of what is addressed.
     Packed(Memory),
+    /// The same among the fields of an enum, which overlap. All are moved in pieces of this one type, since compilers
+    /// take accesses of two types not to meet.
+    Overlaid(Memory, zehat_ir::Type),
     /// One memory for each of the type's leaves, so none is read as two types. The index counts values, and in
     /// arrays their innermost elements.
     Split(Rc<[Memory]>),
@@ -58,7 +61,7 @@ impl<'e> Address<'e> {
     /// The address `count` values of `ty` further on.
     pub(super) fn advance(&self, ty: &Type, count: Term<'e>) -> Self {
         let stride = match self.home {
-            Home::Packed(_) => ty.size() / ty.alignment(),
+            Home::Packed(_) | Home::Overlaid(..) => ty.size() / ty.alignment(),
             Home::Split(_) => flat_len(ty),
         };
         Self { home: self.home.clone(), index: self.index + count * stride as i128 }
@@ -67,10 +70,19 @@ impl<'e> Address<'e> {
     pub(super) fn field(&self, compound: &Rc<Compound>, position: usize) -> Self {
         let field = &compound.fields[position];
         match &self.home {
-            Home::Packed(_) => {
+            Home::Packed(memory) | Home::Overlaid(memory, _) => {
                 let (outer, unit) = (Type::Compound(compound.clone()).alignment(), field.ty.alignment());
                 let index = self.index * (outer / unit) as i128 + (field.offset / unit) as i128;
-                Self { home: self.home.clone(), index }
+                let payloads = compound.fields.iter().skip(1).flat_map(|field| field.ty.leaves_as(Number::packed));
+                let home = match payloads.map(|(ty, _)| ty.unsigned()).min_by_key(|ty| ty.bytes()) {
+                    Some(piece)
+                        if position > 0 && !compound.variants().is_empty() && self.home == Home::Packed(*memory) =>
+                    {
+                        Home::Overlaid(*memory, piece)
+                    }
+                    _ => self.home.clone(),
+                };
+                Self { home, index }
             }
             Home::Split(memories) => {
                 let before: usize = compound.fields[..position].iter().map(|field| field.ty.leaves().len()).sum();
@@ -82,7 +94,7 @@ impl<'e> Address<'e> {
 
     pub(super) fn memories(&self) -> &[Memory] {
         match &self.home {
-            Home::Packed(memory) => std::slice::from_ref(memory),
+            Home::Packed(memory) | Home::Overlaid(memory, _) => std::slice::from_ref(memory),
             Home::Split(memories) => memories,
         }
     }
@@ -106,7 +118,8 @@ impl<'e> Address<'e> {
         let is_whole = matches!(ty, Type::Number(_)) || is_shared && self.memories().len() == 1;
         let scalar = ty.uniform().filter(|_| is_whole)?;
         let scale = match self.home {
-            Home::Packed(_) => 1,
+            Home::Packed(_) if ty.is_dense() => 1,
+            Home::Packed(_) | Home::Overlaid(..) => return None,
             Home::Split(_) => ty.scalar_count() / flat_len(ty).max(1),
         };
         Some((scalar, Self { home: self.home.clone(), index: self.index * scale as i128 }))
@@ -128,6 +141,28 @@ impl<'e> Address<'e> {
             e.push(Op::Load { results, access: self.access(start) });
         }
         terms
+    }
+
+    /// The type and the count of the pieces that a number in a buffer is moved in, and the address of the first.
+    fn pieces(&self, number: Number) -> (zehat_ir::Type, usize, Self) {
+        let piece = if let Home::Overlaid(_, piece) = self.home { piece } else { number.packed() };
+        let count = number.packed().bytes() / piece.bytes();
+        (piece, count as usize, Self { home: self.home.clone(), index: self.index * i128::from(count) })
+    }
+
+    /// A number that is not as the op model has it. Any byte but zero is `true`.
+    pub(super) fn unpack(&self, number: Number) -> Term<'e> {
+        let ((piece, count, first), packed) = (self.pieces(number), number.packed());
+        let placed = (0..)
+            .zip(first.load(piece, count))
+            .map(|(at, term)| term.bits().cast(packed.unsigned()) << at * i128::from(piece.bits()));
+        let whole = placed.reduce(|low, high| low | high).expect("a number has a piece").bitcast(packed);
+        if number.stored() == zehat_ir::Type::Bool { whole.differs(0) } else { whole.cast(number.stored()) }
+    }
+
+    pub(super) fn pack(&self, number: Number, term: Term<'e>) {
+        let ((piece, count, first), bits) = (self.pieces(number), term.cast(number.packed()).bits());
+        first.store(&Vec::from_iter((0..count as i128).map(|at| (bits >> at * i128::from(piece.bits())).cast(piece))));
     }
 
     fn table_entry(&self, ty: zehat_ir::Type) -> Option<Constant> {

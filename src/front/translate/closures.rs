@@ -40,6 +40,9 @@ impl Emitter {
                 Fact::Function(callee) => self.invoke(callee, arguments),
                 _ => unreachable!("the value was made of a function"),
             },
+            CompoundKind::Function(Code::Given(code)) => {
+                self.inline(code, [arguments, callee.read(self)?.parts().to_vec()].concat())
+            }
             CompoundKind::Function(Code::Closure(within, closure)) => {
                 let callee = callee.writable(self)?;
                 self.in_a_call(within, |frame| {

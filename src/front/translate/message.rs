@@ -122,7 +122,7 @@ impl<'e> Composer<'_, 'e> {
             };
             let prints = self.most_values == usize::MAX;
             let expanded = match &value {
-                Val::Number(Number::Enum(_, Variants(names, discriminants)), term)
+                Val::Number(Number::Enum(_, Variants(names, discriminants, _)), term)
                     if prints && (term.constant().is_some() || names.len() <= most_forms) =>
                 {
                     let count = if term.constant().is_some() { 1 } else { names.len() };

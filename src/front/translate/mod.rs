@@ -41,14 +41,19 @@ use frame::Frame;
 
 use zehat_ir::{Attributes, Verified};
 
-use crate::front::resolve::{Describe, KernelOptions};
+use crate::front::resolve::{Describe, KernelOptions, Type};
 use crate::{Error, ErrorKind, Result};
 
 /// Inlining recurses as deeply as the helpers nest, which the caller's stack may have no room for.
 const STACK_BYTES: usize = 64 << 20;
 
-pub(super) fn kernel(name: &str, options: &KernelOptions, body: Describe) -> Result<Verified> {
-    on_large_stack(name, || translate(name, options, body))
+pub(super) fn kernel(
+    name: &str,
+    options: &KernelOptions,
+    body: Describe,
+    closures: fn() -> Vec<Type>,
+) -> Result<Verified> {
+    on_large_stack(name, || translate(name, options, body, closures()))
 }
 
 /// Not on a thread: once a process has had a second one, glibc's locks cost more, and drivers take many.
@@ -62,9 +67,9 @@ fn on_large_stack<T>(name: &str, work: impl FnOnce() -> Result<T, String>) -> Re
     translated.map_err(|cause| Error::new(ErrorKind::Compile, format!("kernel `{name}` cannot be compiled: {cause}")))
 }
 
-fn translate(name: &str, options: &KernelOptions, body: Describe) -> Result<Verified, String> {
+fn translate(name: &str, options: &KernelOptions, body: Describe, closures: Vec<Type>) -> Result<Verified, String> {
     let (emitter, attributes) = (Emitter::new(name), attributes(options)?);
-    let run = |()| Frame::new(&emitter, body, None).run_kernel(options.specialized);
+    let run = |()| Frame::new(&emitter, body, None).run_kernel(options.specialized, closures);
     if let Err(Stop::Refused(cause)) = emitter.require_size(emitter.written_out(body)).and_then(run) {
         return Err(cause);
     }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use zehat_ir::Storage;
 
+use super::address::Home;
 use super::lazy::Lazy;
 use super::place::Place;
 use super::pointer_slot::PointerSlot;
@@ -166,6 +167,9 @@ impl<'e> Place<'e> {
                     let mut terms = address.load(scalar, ty.scalar_count()).into_iter();
                     return Ok(Val::assemble(e, &ty, &mut |_| terms.next().expect("each scalar was loaded")));
                 }
+                if let Type::Number(number) = ty {
+                    return Ok(Val::Number(number, address.unpack(number)));
+                }
             }
             Self::Run(_, address, _) if address.is_read_only() => return Ok(Val::Stored(Box::new(self.clone()))),
             _ => {}
@@ -206,6 +210,18 @@ impl<'e> Place<'e> {
                 if let Some((terms, (_, address))) = value.terms().zip(address.contiguous(&self.ty())) {
                     address.store(&terms);
                     return Ok(());
+                }
+                match &value {
+                    Val::Number(number, term) => {
+                        address.pack(*number, *term);
+                        return Ok(());
+                    }
+                    Val::Compound(compound, _)
+                        if !compound.variants().is_empty() && !matches!(address.home, Home::Split(_)) =>
+                    {
+                        return self.write_variant(e, &Self::of(value));
+                    }
+                    _ => {}
                 }
             }
             (Self::Run(..), Val::Array(..)) => {

@@ -49,6 +49,15 @@ impl<'e> Place<'e> {
         })
     }
 
+    /// Writes an enum where the fields of its variants overlap.
+    pub(super) fn write_variant(&self, e: &'e Emitter, value: &Self) -> Flow<()> {
+        let (compound, copy) = (self.compound(e)?, |at| self.field(e, at)?.write(e, value.field(e, at)?.read(e)?));
+        copy(0)?;
+        (0..compound.variants().len()).try_for_each(|variant| {
+            e.when(value.is_variant(e, variant)?, || compound.fields_of(variant).try_for_each(copy))
+        })
+    }
+
     /// Whether it is a `Some` or an `Ok`.
     pub(super) fn has_payload(&self, e: &'e Emitter) -> Flow<Term<'e>> {
         self.is_variant(e, usize::from(self.compound(e)?.variants() == OPTION))

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "ndarray")]
 mod arrays;
+mod grid;
 mod guard;
 mod storable;
 mod view;
@@ -12,6 +13,7 @@ use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
+pub use grid::{GridView, GridViewMut};
 pub use guard::{ReadGuard, WriteGuard};
 pub use storable::Storable;
 pub(super) use storable::{bytes_of, require_valid_zeros};

@@ -6,16 +6,16 @@
 use bytemuck::Zeroable;
 
 use super::{Arguments, Variable};
-use crate::front::resolve::{ByValue, Element};
+use crate::front::resolve::{BufferElement, ByValue};
 use crate::runtime::memory::Access;
 use crate::runtime::{AsView, AsViewMut, Storable, View, ViewMut};
 use crate::{LocalSlice, Scalar};
 
-/// What may be given for a number.
+/// What may be given for a number, or for a value of a type parameter.
 ///
 /// # Safety
 ///
-/// It binds one scalar of type `T`.
+/// It binds the scalars of a `T`.
 #[diagnostic::on_unimplemented(
     message = "the kernel takes a `{T}` here, not `{Self}`",
     note = "give a `{T}`, or a `&Variable<{T}>` to change it between replays"
@@ -25,21 +25,12 @@ pub unsafe trait BindNumber<T> {
     fn bind(self, sink: &mut Arguments<'_>);
 }
 
-// SAFETY: it binds its own bits.
+// SAFETY: it binds its own scalars.
 #[diagnostic::do_not_recommend]
-unsafe impl<T: Scalar> BindNumber<T> for T {
+unsafe impl<T: ByValue> BindNumber<T> for T {
     #[inline]
     fn bind(self, sink: &mut Arguments<'_>) {
-        sink.scalar(self.__to_word());
-    }
-}
-
-// SAFETY: it binds its own bit.
-#[diagnostic::do_not_recommend]
-unsafe impl BindNumber<bool> for bool {
-    #[inline]
-    fn bind(self, sink: &mut Arguments<'_>) {
-        sink.scalar(self.into());
+        bind_scalars(&self, sink);
     }
 }
 
@@ -88,7 +79,7 @@ unsafe impl<E: Storable, V: AsView<E> + ?Sized> BindSlice<E> for &V {
 
 // SAFETY: it is a mutable borrow, and an element has the layout of its data.
 #[diagnostic::do_not_recommend]
-unsafe impl<E: Element, V: AsViewMut<E::Data> + ?Sized> BindSlice<E> for &mut V {
+unsafe impl<E: BufferElement<Host: Storable>, V: AsViewMut<E::Host> + ?Sized> BindSlice<E> for &mut V {
     #[inline]
     fn bind(self, sink: &mut Arguments<'_>) {
         let ViewMut(view) = V::as_view_mut(self);
@@ -113,7 +104,7 @@ pub unsafe trait BindSliceMut<E> {
 
 // SAFETY: it is a mutable borrow, and an element has the layout of its data.
 #[diagnostic::do_not_recommend]
-unsafe impl<E: Element, V: AsViewMut<E::Data> + ?Sized> BindSliceMut<E> for V {
+unsafe impl<E: BufferElement<Host: Storable>, V: AsViewMut<E::Host> + ?Sized> BindSliceMut<E> for V {
     #[inline]
     fn bind(&mut self, sink: &mut Arguments<'_>) {
         let ViewMut(view) = V::as_view_mut(self);

@@ -3,6 +3,8 @@
 mod arguments;
 mod bind;
 mod builder;
+mod capture;
+mod closure;
 mod foreign;
 mod range_size;
 mod spirv;
@@ -16,6 +18,8 @@ pub(super) use arguments::ArgumentList;
 pub use arguments::Arguments;
 pub use bind::{BindNumber, BindSlice, BindSliceMut, BindValue, bind_scalars};
 pub use builder::LaunchBuilder;
+pub use capture::captures;
+pub use closure::{Closure, Code, CodeOnce, Given, closure, in_place};
 pub(super) use foreign::ForeignProgram;
 pub use range_size::RangeSize;
 pub use spirv::SpirvKernel;

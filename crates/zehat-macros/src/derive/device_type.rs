@@ -1,12 +1,12 @@
 //! `#[derive(DeviceType)]`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Generics, Ident, Result, Type, parse_quote};
 
-use super::{bounded, siblings};
+use super::{bounded, representation, siblings};
 use crate::describe::{member_key, member_name};
 use crate::rewrite::mentions;
 use crate::{hidden, witness};
@@ -202,16 +202,15 @@ fn are_distinct(name: &Ident) -> TokenStream {
 
 fn of_enum<'a>(input: &DeriveInput, data: &'a DataEnum) -> Parts<'a> {
     // A fieldless enum with the same discriminants has them as numbers.
-    let is_integer = |path: &Ident| path != "C" && path != "align" && path != "transparent" && path != "Rust";
-    let lists = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
-    let words = lists.filter_map(|list| list.meta.require_list().ok()).flat_map(|list| list.tokens.clone());
-    let integer = words.filter_map(|word| syn::parse2::<Ident>(word.into_token_stream()).ok()).filter(is_integer);
+    let (is_c, integer) = representation(input);
+    let integer = integer.or_else(|| is_c.then(|| format_ident!("C"))).into_iter();
     let names = Vec::from_iter(data.variants.iter().map(|variant| &variant.ident));
     let given = data.variants.iter().map(|variant| variant.discriminant.as_ref().map(|(is, value)| quote!(#is #value)));
     let tags = quote! {
         #(#[repr(#integer)])*
         enum __Tags { #(#names #given),* }
         const DISCRIMINANTS: &[::core::primitive::i128] = &[#(__Tags::#names as ::core::primitive::i128),*];
+        const TAGS: __z::Variants = __z::Variants(&[], DISCRIMINANTS, ::core::mem::size_of::<__Tags>());
     };
 
     let variants = data.variants.iter().map(|syn::Variant { ident, fields, .. }| {
@@ -229,12 +228,17 @@ fn of_enum<'a>(input: &DeriveInput, data: &'a DataEnum) -> Parts<'a> {
         0..names.len(),
         Vec::from_iter(data.variants.iter().flat_map(|variant| &variant.fields).map(|field| &field.ty)),
     );
+    let (name, (impl_generics, type_generics, bounds), count) =
+        (&input.ident, input.generics.split_for_impl(), types.len());
+    let layouts = data.variants.iter().enumerate().flat_map(|(variant, syn::Variant { fields, .. })| {
+        fields.iter().map(move |syn::Field { ty, .. }| quote!((#variant, ::core::alloc::Layout::new::<#ty>())))
+    });
     let (distinct, twins) = (are_distinct(&input.ident), twins_of_variants(input, data));
     Parts {
-        offsets: vec![quote!(0); types.len()],
+        offsets: (0..types.len()).map(|position| quote!(Self::__ZEHAT_OFFSETS[#position])).collect(),
         types,
         shape: quote! {
-            const OUTLINE: __z::Outline = __z::Outline::Enum(&[#(#variants),*]);
+            const OUTLINE: __z::Outline = __z::Outline::Enum(&[#(#variants),*], ::core::option::Option::Some(&TAGS));
             fn constructor(variant: ::core::primitive::usize) -> &'static ::core::primitive::str { [#(#constructors),*][variant] }
             fn variant(&self) -> ::core::primitive::usize { match self { #(Self::#names { .. } => #positions,)* } }
         },
@@ -243,7 +247,15 @@ fn of_enum<'a>(input: &DeriveInput, data: &'a DataEnum) -> Parts<'a> {
             #(#scalars)*
         },
         is_enum: true,
-        others: quote!(#tags #distinct #twins),
+        others: quote! {
+            #tags #distinct #twins
+            impl #impl_generics #name #type_generics #bounds {
+                #[doc(hidden)]
+                const __ZEHAT_TAGS: &'static __z::Variants = &TAGS;
+                #[doc(hidden)]
+                const __ZEHAT_OFFSETS: [::core::primitive::usize; #count] = __z::enum_offsets(TAGS.2, #is_c, [#(#layouts),*]);
+            }
+        },
     }
 }
 
@@ -260,7 +272,7 @@ fn of_fieldless_enum(input: &DeriveInput, data: &DataEnum, derived: &[String]) -
         unsafe impl __z::DeviceType for #name {
             const SCALARS: ::core::primitive::usize = 1;
             fn describe() -> __z::Type {
-                __z::Type::enumeration(&__z::Variants(&[#(#labels),*], DISCRIMINANTS))
+                __z::Type::enumeration(&__z::Variants(&[#(#labels),*], DISCRIMINANTS, ::core::mem::size_of::<#name>()))
             }
             fn scalars(&self, sink: &mut impl ::core::ops::FnMut(::core::primitive::u64)) {
                 sink(__z::discriminant_bits(DISCRIMINANTS, match *self { #(Self::#variants => Self::#variants as _,)* }));

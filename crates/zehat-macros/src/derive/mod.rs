@@ -25,6 +25,14 @@ fn struct_fields<'a>(input: &'a DeriveInput, derive: &str) -> Result<&'a Fields>
     }
 }
 
+/// Whether it is `repr(C)`, and the integer that it names.
+fn representation(input: &DeriveInput) -> (bool, Option<syn::Ident>) {
+    let lists = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    let words = lists.filter_map(|list| list.meta.require_list().ok()).flat_map(|list| list.tokens.clone());
+    let words = Vec::from_iter(words.filter_map(|word| syn::parse2::<syn::Ident>(word.into_token_stream()).ok()));
+    (words.iter().any(|word| word == "C"), words.into_iter().find(|word| word.to_string().starts_with(['i', 'u'])))
+}
+
 /// The generics, with `bound` on each type parameter.
 fn bounded(generics: &Generics, bound: TokenStream) -> Generics {
     let mut generics = generics.clone();

@@ -115,7 +115,10 @@ impl<'a> Implementation<'a> {
             Type::Reference(_) => return Ok(TokenStream::new()),
             _ if type_name(self_type).is_some_and(is_own) => {}
             _ => {
-                return Err(Error::new_spanned(self_type, "for kernels to call this, put `#[device]` on the trait too"));
+                return Err(Error::new_spanned(
+                    self_type,
+                    "for kernels to call this, put `#[device]` on the trait too",
+                ));
             }
         }
         let function = self.function(original)?;

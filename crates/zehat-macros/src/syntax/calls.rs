@@ -12,8 +12,11 @@ use super::*;
 
 impl Parser {
     pub fn call(&mut self, call: &ExprCall) -> Result<Expr> {
+        let calls_a_capture = self.captured.is_some() && matches!(&*call.func, syn::Expr::Paren(_));
         match peel(&call.func) {
-            syn::Expr::Path(path) if path.path.get_ident().and_then(|name| self.resolve(name)).is_none() => {
+            syn::Expr::Path(path)
+                if !calls_a_capture && path.path.get_ident().and_then(|name| self.resolve(name)).is_none() =>
+            {
                 self.call_by_path(call, path)
             }
             value => {
@@ -105,6 +108,9 @@ impl Parser {
             self.check(Check::Repeated(slot, span));
         }
         self.mark_access(&mut receiver, Access::Receiver(slot));
+        if name.ends_with("_mut") || listed("fill swap copy_from_slice", &name) {
+            self.usage.written.extend(receiver.root());
+        }
         let (from, purpose) = (receiver.slot(), format!("{name}() in {:?}", self.scope));
         if !self.is_builtin && self.is_new(format!("method {name} {from:?}")) {
             let passed = self.slot();

@@ -14,6 +14,7 @@ mod scope;
 mod statements;
 mod tree;
 
+pub use closures::{Capture, parse_closure};
 pub use names::{is_method_of_numbers, is_primitive, is_spelled_as_function, listed};
 pub use scope::parse_body;
 pub use tree::*;

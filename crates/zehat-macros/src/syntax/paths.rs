@@ -66,6 +66,11 @@ impl Parser {
         if let Some(local) = only.and_then(|name| self.resolve(name)) {
             return Ok(untyped(ExprKind::Local(local), span));
         }
+        if let Some(local) =
+            only.filter(|name| is_spelled_as_function(&name.to_string())).and_then(|name| self.capture(name))
+        {
+            return Ok(untyped(ExprKind::Local(local), span));
+        }
         let ending = Ending::of(path);
         if only.is_some_and(|name| self.constants.contains(name)) || !is_spelled_as_function(&ending.name) {
             return Ok(self.constant(path, span));

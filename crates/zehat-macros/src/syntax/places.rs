@@ -37,7 +37,10 @@ impl Parser {
                 *access = how;
                 self.mark_access(base, how);
             }
-            ExprKind::Local(local) => self.usage.changed.push(*local),
+            ExprKind::Local(local) => {
+                self.usage.changed.push(*local);
+                self.usage.written.extend(matches!(how, Access::Mutable).then_some(*local));
+            }
             _ => {}
         }
     }

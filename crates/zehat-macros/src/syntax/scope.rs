@@ -26,6 +26,8 @@ pub(super) struct Parser {
     /// The names of the const generics.
     pub constants: Vec<Ident>,
     pub usage: Usage,
+    /// In a `closure!`, the names that it has taken from the host.
+    pub captured: Option<Vec<(Ident, LocalId)>>,
     /// The variables of a pattern's first alternative, while the others are parsed.
     pub alternative: Option<std::ops::Range<usize>>,
     names: Vec<Name>,
@@ -48,16 +50,11 @@ pub(super) struct OpenLabel {
     given: Vec<usize>,
 }
 
-/// `generics` are all that are in scope.
-pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block, is_builtin: bool) -> Result<Body> {
-    let output = match &signature.output {
-        ReturnType::Default => parse_quote!(()),
-        ReturnType::Type(_, ty) => supported_type(ty)?,
-    };
+pub(super) fn parser(output: Type, span: Span, is_builtin: bool) -> Parser {
     let body = Body {
         params: Vec::new(),
         output,
-        value: untyped(ExprKind::Tuple(Vec::new()), signature.ident.span()),
+        value: untyped(ExprKind::Tuple(Vec::new()), span),
         locals: Vec::new(),
         constants: Vec::new(),
         slot_count: 1,
@@ -69,19 +66,30 @@ pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block
         parts: Vec::new(),
         routes: Vec::new(),
     };
-    let mut parser = Parser {
+    Parser {
         body,
         scope: ScopeId(0),
         is_builtin,
         asked: HashSet::new(),
         routes: HashMap::new(),
-        constants: generics.const_params().map(|param| param.ident.clone()).collect(),
+        constants: Vec::new(),
         usage: Usage::default(),
         alternative: None,
         names: Vec::new(),
         labels: Vec::new(),
         label_count: 0,
+        captured: None,
+    }
+}
+
+/// `generics` are all that are in scope.
+pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block, is_builtin: bool) -> Result<Body> {
+    let output = match &signature.output {
+        ReturnType::Default => parse_quote!(()),
+        ReturnType::Type(_, ty) => supported_type(ty)?,
     };
+    let mut parser = parser(output, signature.ident.span(), is_builtin);
+    parser.constants.extend(generics.const_params().map(|param| param.ident.clone()));
     // Any value has a type that kernels know, as it is checked where it is made. This only gives an earlier error.
     let is_named = |ty: &Type| {
         let names = generics.type_params().map(|param| param.ident.to_string()).chain(["Self", "impl"].map(Into::into));
@@ -148,7 +156,7 @@ pub(super) fn supported_type(ty: &Type) -> Result<Type> {
 }
 
 /// Tells apart equal names from different `macro_rules!` expansions. Only a span's debug form shows its context.
-fn hygiene(ident: &Ident) -> String {
+pub(super) fn hygiene(ident: &Ident) -> String {
     format!("{:?}", ident.span()).chars().take_while(|c| *c != ' ').collect()
 }
 
@@ -238,7 +246,7 @@ impl Parser {
         untyped(ExprKind::Constant(self.hoist(tokens.into_token_stream())), span)
     }
 
-    fn new_local(&mut self, name: String, mutable: bool) -> LocalId {
+    pub fn new_local(&mut self, name: String, mutable: bool) -> LocalId {
         self.body.locals.push(Local { name, mutable, slot: None });
         LocalId(self.body.locals.len() - 1)
     }

@@ -24,8 +24,9 @@ use crate::syntax::*;
 /// tuple in time that grows with its length.
 const DECLARED_TOGETHER: usize = 64;
 
-/// The statements of a function body in which `live` can use the slots and constants of `body`.
-pub fn around(body: &Body, generics: &syn::Generics, live: TokenStream) -> TokenStream {
+/// The statements of a function body in which `live` can use the slots and constants of `body`. `given` are
+/// statements that tell rustc the types of the parameters, if they are not written.
+pub fn around(body: &Body, generics: &syn::Generics, given: &TokenStream, live: TokenStream) -> TokenStream {
     let anywhere = Span::call_site();
     let constants = constants(body);
     let params = body.params.iter().map(|Param { pattern, ty, slot }| {
@@ -40,6 +41,7 @@ pub fn around(body: &Body, generics: &syn::Generics, live: TokenStream) -> Token
         #dead: {
             break #dead;
             #missing
+            #given
             #(#params)*
             __z::is(#output, #value);
             #routes

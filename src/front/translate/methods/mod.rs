@@ -39,6 +39,7 @@ impl Emitter {
             }
             ("DotProduct", _) => self.dot4(&place()?.read(self)?, rest),
             ("AnySlice" | "ArrayAt", _) => self.slice_method(place()?, name, rest, output),
+            ("Within", _) => self.check_index(first.term(self)?, rest[0].term(self)?, false).map(|()| first.clone()),
             ("Atomic", _) => self.atomic_method(&place()?, name, rest, output),
             ("KernelContext", _) => self.context_method(name, rest, output),
             ("AnyOption" | "AnyResult", _) => self.option_method(&place()?, name),
