@@ -1,4 +1,4 @@
-//! Blurs a test picture into a PNG file. An argument struct carries an image's size along with its pixels.
+//! Blurs a test picture into a PNG file. One kernel blurs the rows of a grid, and then those of its transpose.
 //!
 //!     cargo run --release --example blur [FILE]
 
@@ -11,34 +11,19 @@ type Pixel = Vector<u8, 3>;
 /// A row of Pascal's triangle. It sums to 256.
 const WEIGHTS: [u32; 9] = [1, 8, 28, 56, 70, 56, 28, 8, 1];
 
-#[derive(Clone, Copy, Argument)]
-struct Image<'a> {
-    width: usize,
-    height: usize,
-    pixels: &'a [Pixel],
-}
-
+/// The weighted mean along a row. The picture's edge repeats.
 #[device]
-impl Image<'_> {
-    /// The weighted mean along a column or a row. The picture's edge repeats.
-    fn blurred(&self, x: usize, y: usize, vertical: bool) -> Pixel {
-        let mut sum = Vector::<u32, 3>::splat(128);
-        for (tap, weight) in WEIGHTS.into_iter().enumerate() {
-            let (x, y) = match vertical {
-                true => (x, (y + tap).saturating_sub(4).min(self.height - 1)),
-                false => ((x + tap).saturating_sub(4).min(self.width - 1), y),
-            };
-            sum += self.pixels[y * self.width + x].cast::<u32>() * weight;
-        }
-        (sum / 256).cast::<u8>()
-    }
+fn blurred(image: Grid<'_, Pixel, 2>, [y, x]: [usize; 2]) -> Pixel {
+    let [_, width] = image.shape();
+    let taps = (0..).map(|tap: usize| image[[y, (x + tap).saturating_sub(4).min(width - 1)]].cast::<u32>());
+    let sum = WEIGHTS.into_iter().zip(taps).fold(Vector::splat(128), |sum, (weight, tap)| sum + tap * weight);
+    (sum / 256).cast::<u8>()
 }
 
-/// Each direction is compiled on its own, with no test of `vertical` left in it.
 #[kernel]
-fn blur(kc: &KernelContext, image: Image<'_>, #[specialize] vertical: bool, out: &mut [Pixel]) {
+fn blur_rows(kc: &KernelContext, image: Grid<'_, Pixel, 2>, mut out: GridMut<'_, Pixel, 2>) {
     let Dim3 { x, y, .. } = kc.global_id();
-    out[y * image.width + x] = image.blurred(x, y, vertical);
+    out[[y, x]] = blurred(image, [y, x]);
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -50,16 +35,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let acc = Accelerator::new()?;
     let (mut image, mut halfway) = (acc.buffer_from(&picture)?, acc.buffer::<Pixel>(picture.len())?);
-    let range = NdRange::d2(width, height);
+    let shape = [height, width];
     acc.compute(|cc| {
-        cc.dispatch(range, blur(ImageArgs { width, height, pixels: image.as_view() }, false, &mut halfway))?;
-        cc.dispatch(range, blur(ImageArgs { width, height, pixels: halfway.as_view() }, true, &mut image))
+        cc.dispatch(NdRange::d2(width, height), blur_rows(image.grid(shape)?, halfway.grid_mut(shape)?))?;
+        let (columns, out) = (halfway.grid(shape)?.transposed(), image.grid_mut(shape)?.transposed());
+        cc.dispatch(NdRange::d2(height, width), blur_rows(columns, out))
     })?;
 
-    let on_host = |pixels: &[Pixel], vertical| {
-        Vec::from_iter(positions().map(|(x, y)| Image { width, height, pixels }.blurred(x, y, vertical)))
-    };
-    assert!(image.to_vec()? == on_host(&on_host(&picture, false), true), "the device and the host disagree");
+    let halfway = Vec::from_iter(positions().map(|(x, y)| blurred(Grid::new(&picture, shape), [y, x])));
+    let expected = positions().map(|(x, y)| blurred(Grid::new(&halfway, shape).transposed(), [x, y]));
+    assert!(expected.eq(image.to_vec()?), "the device and the host disagree");
 
     let path = std::env::args().nth(1).unwrap_or("blur.png".into());
     let mut encoder = png::Encoder::new(File::create(&path)?, width as u32, height as u32);

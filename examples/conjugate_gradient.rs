@@ -22,22 +22,17 @@ fn laplacian(v: &[f32], i: usize) -> f32 {
     4.0 * v[i] - left - right - up - down
 }
 
-#[kernel]
-fn apply(kc: &KernelContext, v: &[f32], product: &mut [f32]) {
-    product[kc.global_id().x] = laplacian(v, kc.global_id().x);
-}
-
 /// `y += sign * (above / below) * x`.
 #[kernel]
-fn add_multiple(kc: &KernelContext, sign: f32, above: &[f32], below: &[f32], x: &[f32], y: &mut [f32]) {
-    y[kc.global_id().x] += sign * above[0] / below[0] * x[kc.global_id().x];
+fn add_multiple(kc: &KernelContext, sign: f32, above: &f32, below: &f32, x: &[f32], y: &mut [f32]) {
+    y[kc.global_id().x] += sign * above / below * x[kc.global_id().x];
 }
 
 /// `p = r + (above / below) * p`.
 #[kernel]
-fn turn(kc: &KernelContext, above: &[f32], below: &[f32], r: &[f32], p: &mut [f32]) {
+fn turn(kc: &KernelContext, above: &f32, below: &f32, r: &[f32], p: &mut [f32]) {
     let i = kc.global_id().x;
-    p[i] = r[i] + above[0] / below[0] * p[i];
+    p[i] = r[i] + above / below * p[i];
 }
 
 fn main() -> zehat::Result<()> {
@@ -54,7 +49,7 @@ fn main() -> zehat::Result<()> {
     let all = NdRange::d1(LEN);
     let iterations = acc.record(|cc| {
         for _ in 0..ITERATIONS_PER_REPLAY {
-            cc.dispatch(all, apply(&p, &mut ap))?;
+            cc.dispatch(all, launch!(|kc| ap[kc.global_id().x] = laplacian(p, kc.global_id().x)))?;
             ops::dot(cc, &p, &ap, &mut pap)?;
             cc.dispatch(all, add_multiple(1.0, &rr, &pap, &p, &mut x))?;
             cc.dispatch(all, add_multiple(-1.0, &rr, &pap, &ap, &mut r))?;

@@ -24,6 +24,10 @@ impl Body {
         offset * (other.mass / (squared * squared.sqrt()))
     }
 
+    fn pulled_by(&self, others: &[Body], so_far: Vec3) -> Vec3 {
+        others.iter().fold(so_far, |sum, other| sum + self.acceleration_towards(other))
+    }
+
     fn advanced(self, acceleration: Vec3, time: f32) -> Body {
         let velocity = self.velocity + acceleration * time;
         Body { position: self.position + velocity * time, velocity, ..self }
@@ -38,9 +42,7 @@ fn step(kc: &KernelContext, bodies: &[Body], next: &mut [Body], time: f32) {
     for batch in bodies.chunks_exact(GROUP) {
         shared[lane] = batch[lane];
         kc.barrier();
-        for other in shared.iter() {
-            acceleration += own.acceleration_towards(other);
-        }
+        acceleration = own.pulled_by(&*shared, acceleration);
         kc.barrier();
     }
     next[kc.global_id().x] = own.advanced(acceleration, time);
@@ -64,9 +66,7 @@ fn main() -> zehat::Result<()> {
     })?;
 
     for _ in 0..steps {
-        let pull =
-            |own: &Body| expected.iter().fold(Vec3::default(), |sum, other| sum + own.acceleration_towards(other));
-        expected = expected.iter().map(|own| own.advanced(pull(own), time)).collect();
+        expected = expected.iter().map(|own| own.advanced(own.pulled_by(&expected, Vec3::default()), time)).collect();
     }
     for (at, (got, expected)) in bodies.read()?.iter().zip(&expected).enumerate() {
         let errors = [got.position - expected.position, got.velocity - expected.velocity];

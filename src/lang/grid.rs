@@ -5,11 +5,22 @@ use std::ops::{Index, IndexMut};
 use crate::__private as __z;
 use crate::{DeviceType, device};
 
-/// A kernel is compiled for each value of a struct of this name among its parameters.
-pub(crate) const SPECIALIZED: &str = "SpecializedAxis";
+/// The translator knows a layout among the parameters by this field, whose name no type of the user's can have.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct IsLayout;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceType)]
-struct SpecializedAxis(usize);
+// SAFETY: it has no scalars, and gives none.
+unsafe impl DeviceType for IsLayout {
+    const SCALARS: usize = 0;
+
+    fn describe() -> __z::Type {
+        __z::Outline::Struct("is a layout", &[]).filled(0, &[], || __z::Cloning::Copy)
+    }
+
+    fn scalars(&self, _: &mut impl FnMut(u64)) {}
+}
+
+impl __z::ByValue for IsLayout {}
 
 #[zehat_macros::primitives]
 trait Within {
@@ -26,12 +37,13 @@ impl Within for usize {
 }
 
 /// Where the elements of a grid lie. No two indices have one position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceType)]
+#[derive(Clone, Copy, Debug, DeviceType)]
 pub(crate) struct Layout<const N: usize> {
     pub(crate) shape: [usize; N],
-    strides: [usize; N],
+    pub(crate) strides: [usize; N],
     /// The axis whose neighbours are neighbours in memory.
-    dense: SpecializedAxis,
+    dense: usize,
+    mark: IsLayout,
 }
 
 #[device]
@@ -44,7 +56,7 @@ impl<const N: usize> Layout<N> {
             strides[axis] = len;
             len = len.checked_mul(shape[axis])?;
         }
-        Some((Self { shape, strides, dense: SpecializedAxis(N.saturating_sub(1)) }, len))
+        Some((Self { shape, strides, dense: N.saturating_sub(1), mark: IsLayout }, len))
     }
 
     #[track_caller]
@@ -59,16 +71,18 @@ impl<const N: usize> Layout<N> {
         Self {
             shape: reversed(self.shape),
             strides: reversed(self.strides),
-            dense: SpecializedAxis(N.saturating_sub(1) - self.dense.0),
+            dense: N.saturating_sub(1) - self.dense,
+            mark: IsLayout,
         }
     }
 
     /// The position of an index that is within the shape.
+    #[track_caller]
     pub(crate) fn position(&self, index: [usize; N]) -> usize {
         let mut position = 0;
         #[unroll]
         for axis in 0..N {
-            position += if axis == self.dense.0 { index[axis] } else { index[axis] * self.strides[axis] };
+            position += if axis == self.dense { index[axis] } else { index[axis] * self.strides[axis] };
         }
         position
     }

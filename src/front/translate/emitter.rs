@@ -11,10 +11,12 @@ use super::address::Home;
 use super::constant::Frozen;
 use super::frame::Instance;
 use super::lazy::Loops;
-use super::term::Term;
+use super::term::{Form, Term};
 
 /// The size of the largest kernel, with every call and every `#[unroll]` loop written out.
 const MOST_EXPRESSIONS: usize = 1 << 21;
+/// The shortest loop whose size is worth a sample.
+const SAMPLED_TURNS: usize = 16;
 
 /// Why an expression gave no value.
 pub(super) enum Stop {
@@ -40,6 +42,8 @@ pub(super) struct Emitter {
     /// The table of each long constant, by the address of its words.
     pub(super) constant_tables: RefCell<HashMap<usize, Home>>,
     pub(super) frozen: RefCell<Vec<Frozen>>,
+    /// Those of the last grid among the parameters.
+    pub(super) strides: RefCell<Vec<Form>>,
     /// How many expressions have been translated.
     expressions: Cell<usize>,
     /// By the address of their `describe`.
@@ -57,6 +61,7 @@ impl Emitter {
             tables: RefCell::default(),
             constant_tables: RefCell::default(),
             frozen: RefCell::default(),
+            strides: RefCell::default(),
             expressions: Cell::new(0),
             instances: RefCell::default(),
         }
@@ -83,6 +88,26 @@ impl Emitter {
     pub(super) fn count_expression(&self) -> Flow<()> {
         self.expressions.set(self.expressions.get() + 1);
         self.require_size(self.expressions.get().max(self.builder().kernel().values.len()))
+    }
+
+    /// Writes out the turns of a loop. If the first is too large for so many, and so are one in the middle and the last,
+    /// the rest are not waited for.
+    pub(super) fn in_turns(&self, turns: usize, turn: impl Fn(usize) -> Flow<()>) -> Flow<()> {
+        let before = self.expressions.get();
+        let size_of = |position| {
+            let start = self.expressions.get();
+            let (_, goes_on) = self.capture(|| turn(position))?;
+            Ok(goes_on.map_or(0, |()| self.expressions.get() - start))
+        };
+        for position in 0..turns {
+            turn(position)?;
+            let first = self.expressions.get() - before;
+            if position == 0 && turns >= SAMPLED_TURNS && before + first * turns > MOST_EXPRESSIONS {
+                self.require_size(before + first.min(size_of(turns / 2)?).min(size_of(turns - 1)?) * turns)?;
+                self.expressions.set(before + first);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn require_size(&self, size: usize) -> Flow<()> {

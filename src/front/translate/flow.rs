@@ -18,6 +18,17 @@ const SPECULATED: usize = 6;
 /// How often a loop is translated before its references are taken never to settle.
 const ROUNDS: usize = 8;
 
+/// The most statements, over all its turns, of a loop that is unrolled [`Unroll::IfSmall`].
+const SMALL_LOOP: usize = 2048;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Unroll {
+    Unasked,
+    /// For a loop over values that are not in memory, which has to choose among them in each turn.
+    IfSmall,
+    Always,
+}
+
 /// Where a value that arrives by several paths is kept.
 #[derive(Default)]
 struct Join<'e>(RefCell<Option<Place<'e>>>);
@@ -240,11 +251,19 @@ impl Emitter {
         &'e self,
         label: Label,
         [start, end, step]: [Term<'e>; 3],
-        unroll: bool,
+        unroll: Unroll,
         body: &dyn Fn(Term<'e>) -> Flow<()>,
     ) -> Flow<()> {
         let index = self.fresh(start.ty());
         let body = self.loop_body(&|| body(index))?;
+        let unroll = match (unroll, end.as_size()) {
+            (Unroll::IfSmall, Some(turns)) => {
+                let mut size = 0;
+                zehat_ir::walk(&body, &mut |_| size += turns);
+                size <= SMALL_LOOP
+            }
+            _ => unroll == Unroll::Always,
+        };
         let [index, start, end, step] = [index, start, end, step].map(Term::value);
         self.push(Op::For { label, index, start, end, step, unroll, body });
         Ok(())
@@ -252,6 +271,6 @@ impl Emitter {
 
     pub(super) fn for_each_index<'e>(&'e self, len: Term<'e>, body: &dyn Fn(Term<'e>) -> Flow<()>) -> Flow<()> {
         let label = self.builder().label();
-        self.count(label, [self.size(0), len, self.size(1)], false, body)
+        self.count(label, [self.size(0), len, self.size(1)], Unroll::Unasked, body)
     }
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use zehat_ir::Op;
 
 use super::emitter::counted;
-use super::flow::Exit;
+use super::flow::{Exit, Unroll};
 use super::frame::Targets;
 use super::place::Place;
 use super::sequence::Sequence;
@@ -114,12 +114,17 @@ impl Emitter {
                 let at = |position| {
                     self.written_out_turn(leave, |targets| turn(sequence.item(self, self.size(position))?, targets))
                 };
-                (0..turns).try_for_each(at).map(|()| Val::unit())
+                self.in_turns(turns, at).map(|()| Val::unit())
             };
             return self.labelled(each).map(drop);
         }
         let leave = Exit::of_loop(self);
         let turn = |item| turn(item, Targets { leave: leave.clone(), next: None });
+        let unroll = match (unroll, sequence.is_in_registers()) {
+            (true, _) => Unroll::Always,
+            (false, true) => Unroll::IfSmall,
+            (false, false) => Unroll::Unasked,
+        };
         match sequence.as_range() {
             Some(bounds) => self.count(leave.label, bounds, unroll, &|index| turn(sequence.item_at_index(index)?)),
             None => {

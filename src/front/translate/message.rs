@@ -3,7 +3,7 @@
 use zehat_ir::format::Spec;
 use zehat_ir::{Message, Op, Piece};
 
-use super::flow::Exit;
+use super::flow::{Exit, Unroll};
 use super::methods::half::widen;
 use super::place::Place;
 use super::storage::is_large;
@@ -145,7 +145,7 @@ impl<'e> Composer<'_, 'e> {
                         let after = |text_before: &str, at| Ok([vec![text(text_before)], item(at)?].concat());
                         self.compose(after("[", e.size(0))?, done.clone(), forms)?;
                         let others = |at| self.compose(after(", ", at)?, Vec::new(), forms);
-                        e.count(Exit::of_loop(e).label, [e.size(1), len, e.size(1)], false, &others)?;
+                        e.count(Exit::of_loop(e).label, [e.size(1), len, e.size(1)], Unroll::Unasked, &others)?;
                         self.compose([&[text("]")], &parts[..]].concat(), Vec::new(), forms)
                     });
                 }

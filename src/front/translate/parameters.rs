@@ -11,7 +11,8 @@ use super::term::Term;
 use super::value::Val;
 use super::{Emitter, Flow, Frame};
 use crate::front::resolve::tree::Pattern;
-use crate::front::resolve::{CompoundKind, Pointing, Type};
+use crate::front::resolve::{Compound, CompoundKind, DeviceType, Pointing, Type};
+use crate::lang::grid::IsLayout;
 
 impl Frame<'_> {
     /// `closures` are the types of the parameters that have none in the tree.
@@ -36,8 +37,10 @@ impl Emitter {
                 let value = self.builder().scalar_param(name, number.stored(), specialize);
                 Ok(Val::Number(*number, Term::defined(self, value)))
             }
+            Type::Compound(compound) if compound.fields.last().is_some_and(|last| last.ty == IsLayout::describe()) => {
+                self.layout(compound, name, specialize)
+            }
             Type::Compound(compound) => {
-                let specialize = specialize || compound.kind == CompoundKind::Struct(crate::lang::grid::SPECIALIZED);
                 let field =
                     |at: usize| self.parameter(&compound.fields[at].ty, &field_name(name, compound, at), specialize);
                 Ok(Val::Compound(compound.clone(), (0..compound.fields.len()).map(field).collect::<Flow<_>>()?))
@@ -60,6 +63,24 @@ impl Emitter {
                 self.unsupported(format_args!("the type of the parameter `{name}`"))
             }
         }
+    }
+
+    /// A kernel is compiled for the dense axis of each grid, and for whether it has the strides of the grid before it,
+    /// which saves it their products.
+    fn layout<'e>(&'e self, compound: &Rc<Compound>, name: &str, specialize: bool) -> Flow<Val<'e>> {
+        let field = |at: usize, specialize| {
+            self.parameter(&compound.fields[at].ty, &field_name(name, compound, at), specialize)
+        };
+        let (shape, mut strides, dense) = (field(0, specialize)?, field(1, specialize)?, field(2, true)?);
+        let is_shared = self.parameter(&Type::BOOL, &format!("{name}_is_shared"), true)?.term(self)?;
+        let earlier = self.strides.take();
+        if earlier.len() == strides.parts().len() {
+            let mut earlier = earlier.into_iter().map(|form| Term { emitter: self, form });
+            strides = Val::assemble(self, &strides.ty(), &mut |_| earlier.next().expect("they are as many"))
+                .select(is_shared, &strides);
+        }
+        self.strides.replace(strides.terms().into_iter().flatten().map(|term| term.form).collect());
+        Ok(Val::Compound(compound.clone(), vec![shape, strides, dense, field(3, false)?]))
     }
 
     fn buffer<'e>(&'e self, element: &Type, name: &str, pointing: Pointing) -> Place<'e> {

@@ -83,6 +83,19 @@ impl<'e> Sequence<'e> {
         }
     }
 
+    /// Whether it goes through an array that is not in memory.
+    pub(super) fn is_in_registers(&self) -> bool {
+        match self {
+            Self::Range { .. } => false,
+            Self::Elements { of, .. } | Self::Runs { of, .. } => matches!(of, Place::Fixed(_) | Place::Items(..)),
+            Self::Reversed(inner) | Self::Enumerated(inner) | Self::Mapped(inner, _) | Self::Rest(inner, ..) => {
+                inner.is_in_registers()
+            }
+            Self::Stepped(inner, _) | Self::Skipped(inner, _) | Self::Taken(inner, _) => inner.is_in_registers(),
+            Self::Zipped(left, right) => left.is_in_registers() || right.is_in_registers(),
+        }
+    }
+
     fn is_endless(&self) -> bool {
         match self {
             Self::Range { end, .. } => end.is_none(),

@@ -7,7 +7,7 @@ use super::{Buffer, Storable, View, ViewMut};
 use crate::front::resolve::BufferElement;
 use crate::lang::grid::Layout;
 use crate::runtime::invalid;
-use crate::runtime::launch::{Arguments, BindSlice, BindSliceMut, BindValue, bind_scalars};
+use crate::runtime::launch::{Arguments, BindSlice, BindSliceMut, BindValue};
 use crate::{Grid, GridMut, Result};
 
 /// Elements of a buffer in `N` dimensions: what a launch takes for a [`Grid`].
@@ -138,7 +138,7 @@ macro_rules! bindings {
             fn bind(self, $sink: &mut Arguments<'_>) {
                 let $this = self;
                 $view;
-                bind_scalars(&$layout, $sink);
+                $sink.layout($layout);
             }
         }
     )*};

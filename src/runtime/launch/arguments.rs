@@ -5,9 +5,10 @@ use std::sync::atomic::AtomicU64;
 
 use zehat_compiler::{ArgumentFact, IndirectSizes};
 
-use super::{Launch, Origin, RangeSize};
+use super::{Launch, Origin, RangeSize, bind_scalars};
 use crate::Result;
 use crate::backend::Argument;
+use crate::lang::grid::Layout;
 use crate::runtime::buffer::Extent;
 use crate::runtime::memory::{Access, Claim};
 
@@ -18,6 +19,8 @@ pub(in crate::runtime) struct ArgumentList {
     pub(in crate::runtime) facts: Vec<ArgumentFact>,
     /// One for each buffer. They are not really static: see [`Self::bind`].
     pub(in crate::runtime) claims: Vec<Claim<'static>>,
+    /// Those of the last grid.
+    strides: Vec<usize>,
     /// In a recording, the scalars that change between replays, each with its position.
     pub(in crate::runtime) variables: Option<Vec<(usize, Arc<AtomicU64>)>>,
     /// What the last argument is, if it gives the sizes of the range.
@@ -35,6 +38,7 @@ impl ArgumentList {
         self.values.clear();
         self.facts.clear();
         self.claims.clear();
+        self.strides.clear();
         self.variables.iter_mut().for_each(Vec::clear);
         self.sizes = None;
         launch.__unpack(&mut Arguments(self)).map(|source| source.0)
@@ -73,6 +77,15 @@ impl Arguments<'_> {
             variables.push((self.0.values.len(), cell.clone()));
         }
         self.scalar(cell.load(std::sync::atomic::Ordering::Relaxed));
+    }
+
+    /// Adds the layout of a grid, and whether its strides are those of the one before.
+    #[inline]
+    pub(in crate::runtime) fn layout<const N: usize>(&mut self, layout: Layout<N>) {
+        bind_scalars(&layout, self);
+        self.scalar((self.0.strides == layout.strides).into());
+        self.0.strides.clear();
+        self.0.strides.extend(layout.strides);
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! Every benchmark verifies its results and finds its baseline; what Intel's compiler makes of the kernels.
 
+mod everyday;
 mod machine_code;
 #[path = "../../../../tests/support/rig.rs"]
 mod rig;

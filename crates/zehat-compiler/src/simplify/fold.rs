@@ -1,4 +1,4 @@
-//! Identities of integers and `Bool`s. Floats are only ever folded whole, so their bits cannot change.
+//! Identities of integers and `Bool`s. Floats are only folded where their bits cannot change.
 
 use zehat_ir::*;
 
@@ -30,6 +30,10 @@ impl Forward<'_> {
                 _ => None,
             },
             Expr::Binary(op, a, b) if !self.type_of(a).is_float() => self.fold_binary(op, a, b),
+            // Every `sum` starts so.
+            Expr::Binary(BinaryOp::Add, zero, b) => {
+                self.constant(zero).filter(|zero| zero.bits() == 1 << (zero.ty().bits() - 1)).map(|_| b)
+            }
             Expr::Compare(op, a, b) if !self.type_of(a).is_float() => self.fold_compare(op, a, b),
             Expr::Select { condition, then, otherwise } => self.fold_select(condition, then, otherwise),
             Expr::Cast(ty, operand) | Expr::Bitcast(ty, operand) if self.type_of(operand) == ty => Some(operand),
@@ -74,6 +78,11 @@ impl Forward<'_> {
             (Add | Mul | And, Some(_), Some(Expr::Binary(inner, x, y))) if inner == op && self.integer(y).is_some() => {
                 let both = self.expr(Expr::Binary(op, y, b));
                 self.expr(Expr::Binary(op, x, both))
+            }
+            // The next row of a grid, or the one before.
+            (Mul, None, Some(Expr::Binary(step @ (Add | Sub), row, one))) if self.integer(one) == Some(1) => {
+                let start = self.computed(Expr::Binary(Mul, row, b))?;
+                self.expr(Expr::Binary(step, start, b))
             }
             (Div | Rem | Min | Max | Shr, count, _) if op != Shr || count.is_some_and(|count| count < 32) => {
                 let [a, b] = self.as_words([a, b])?;

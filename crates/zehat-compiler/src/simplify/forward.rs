@@ -193,7 +193,7 @@ impl<'a> Forward<'a> {
             }
             (Expr::Constant(_) | Expr::Param(_) | Expr::Builtin(_), _) => self.leaf(expr),
             _ => {
-                let value = self.fold(expr).or_else(|| self.known.get(&Known::Expr(expr)).copied());
+                let value = self.fold(expr).or_else(|| self.computed(expr));
                 let value = value.unwrap_or_else(|| {
                     let value = self.define(expr);
                     self.learn(Known::Expr(expr), value);
@@ -202,6 +202,11 @@ impl<'a> Forward<'a> {
                 self.settled(value)
             }
         }
+    }
+
+    /// Its value, if the code before has that already.
+    pub fn computed(&self, expr: Expr) -> Option<Value> {
+        self.known.get(&Known::Expr(expr)).copied()
     }
 
     fn define(&mut self, expr: Expr) -> Value {
