@@ -58,6 +58,7 @@ macro_rules! cases {
 mod closures;
 mod conditions;
 mod enums;
+mod generics;
 mod growth;
 mod iterators;
 mod methods;

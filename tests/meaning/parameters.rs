@@ -55,7 +55,12 @@ fn scaled(by: f32) -> Closure<fn(f32) -> f32, impl Code> {
 }
 
 #[kernel]
-fn product<T: Scalar>(kc: &KernelContext, a: Grid<'_, T, 2>, b: Grid<'_, T, 2>, mut c: GridMut<'_, T, 2>) {
+fn product<T: Scalar + std::iter::Sum>(
+    kc: &KernelContext,
+    a: Grid<'_, T, 2>,
+    b: Grid<'_, T, 2>,
+    mut c: GridMut<'_, T, 2>,
+) {
     let Dim3 { x, y, .. } = kc.global_id();
     c[[y, x]] = a.row(y).zip(b.column(x)).map(|(a, b)| *a * *b).sum();
 }

@@ -11,17 +11,11 @@ macro_rules! standard {
 standard!(assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne unreachable todo unimplemented);
 standard!(print println eprint eprintln dbg matches);
 
-/// Each marked trait shares its name with this macro.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __zehat_marked {
-    ({ $($marked:tt)* } $unmarked:tt) => { $($marked)* };
-}
-
+/// What stands for the macro that a marked trait shares its name with.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __zehat_unmarked {
     ($marked:tt { $($unmarked:tt)* }) => { $($unmarked)* };
 }
 
-pub use {__zehat_marked as marked, __zehat_unmarked as unmarked};
+pub use __zehat_unmarked as unmarked;

@@ -36,7 +36,7 @@ pub use function::*;
 pub use implicit::*;
 pub use iterates::*;
 pub use layout::*;
-pub use macros::{marked, unmarked};
+pub use macros::unmarked;
 pub use operator::{ConvertsInto, Operator, Position, op};
 pub use require::Struct;
 pub use route::*;

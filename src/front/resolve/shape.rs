@@ -21,6 +21,8 @@ pub enum Outline {
 )]
 pub trait Shape: Sized {
     const OUTLINE: Outline;
+    /// Whether it is `Copy` if its fields are.
+    const IS_COPY: bool = true;
 
     /// The name of the type of a variant's constructor, if that is a function.
     fn constructor(_variant: usize) -> &'static str {
@@ -39,7 +41,11 @@ pub trait Shape: Sized {
 impl Type {
     /// The type with the offset and the type of each field. Those that are not given are unknown.
     pub fn of<T: Shape>(fields: &[(usize, Self)]) -> Self {
-        T::OUTLINE.filled(size_of::<T>(), fields, T::cloning)
+        let mut ty = T::OUTLINE.filled(size_of::<T>(), fields, T::cloning);
+        if let Self::Compound(compound) = &mut ty {
+            Rc::make_mut(compound).is_copy &= T::IS_COPY;
+        }
+        ty
     }
 }
 
@@ -116,6 +122,19 @@ impl<T: DeviceType + ?Sized> Outlined<T> {
     }
 }
 
+/// What a `default()` gives, which is taken for a constant.
+pub fn steady<T: DeviceType>(make: impl Fn() -> T) -> T {
+    let (first, second) = (make(), make());
+    assert!(words_of(&first) == words_of(&second), "`{}::default()` gives another value each time", type_name::<T>());
+    first
+}
+
+fn words_of(value: &impl DeviceType) -> Vec<u64> {
+    let mut words = Vec::new();
+    value.scalars(&mut |word| words.push(word));
+    words
+}
+
 /// A constant.
 pub struct Evaluated<'a, T>(pub &'a T);
 
@@ -123,9 +142,7 @@ impl<T: DeviceType> Evaluated<'_, T> {
     #[inline(never)]
     pub fn fact(self) -> Fact {
         const { assert!(!T::REACHES_ATOMICS, "a kernel cannot use a constant or a `static` with atomics; pass a buffer") };
-        let mut words = Vec::new();
-        self.0.scalars(&mut |word| words.push(word));
-        Fact::Constant(T::describe(), words)
+        Fact::Constant(T::describe(), words_of(self.0))
     }
 }
 

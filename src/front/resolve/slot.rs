@@ -33,6 +33,10 @@ pub fn borrowed<'any, T: ?Sized>(_: Slot<T>) -> Slot<&'any T> {
     []
 }
 
+pub fn lent<'any, T: ?Sized>(_: Slot<T>) -> Slot<&'any mut T> {
+    []
+}
+
 pub fn item_of<T, const N: usize>(_: Slot<[T; N]>) -> Slot<T> {
     []
 }

@@ -46,6 +46,8 @@ pub struct Compound {
     pub(crate) fields: Vec<Field>,
     /// For generic code, which cannot ask the type.
     pub(crate) cloning: fn() -> Cloning,
+    /// Whether it is known to be `Copy` if its fields are.
+    pub(crate) is_copy: bool,
     /// Whether any part of it is unknown.
     pub(crate) is_partial: bool,
 }
@@ -165,7 +167,8 @@ impl Compound {
     pub(crate) fn new(kind: CompoundKind, fields: impl IntoIterator<Item = (&'static str, Type)>) -> Self {
         let fields = Vec::from_iter(fields.into_iter().map(|(name, ty)| Field { name, offset: 0, ty }));
         let is_partial = fields.iter().any(|field| field.ty.is_partial());
-        Self { kind, size: 0, fields, cloning: || Cloning::ByValue, is_partial }
+        let is_copy = matches!(kind, CompoundKind::Struct(_) | CompoundKind::Tuple | CompoundKind::Enum(_));
+        Self { kind, size: 0, fields, cloning: || Cloning::ByValue, is_copy, is_partial }
     }
 
     pub(crate) fn positional(kind: CompoundKind, types: impl IntoIterator<Item = Type>) -> Rc<Self> {

@@ -15,8 +15,10 @@ impl<'e> Frame<'e> {
     pub(super) fn closure(&self, closure: &'static Closure) -> Flow<Val<'e>> {
         let capture = |&(local, changes): &(usize, bool)| {
             let place = self.local(local);
-            let is_costly =
-                !matches!(place, Place::Fixed(_)) && place.ty().contains(|ty| matches!(ty, Type::Array(..)));
+            // Rust may move what is not `Copy`, and then let its variable be assigned.
+            let (ty, may_move) = (place.ty(), |ty: &Type| matches!(ty, Type::Compound(compound) if !compound.is_copy));
+            let has_array = !matches!(place, Place::Fixed(_)) && ty.contains(|ty| matches!(ty, Type::Array(..)));
+            let is_costly = has_array && !ty.holds_pointers() && !ty.contains(may_move);
             Ok(match closure.is_move {
                 false if changes || is_costly => (BORROWED, Val::pointer(place)),
                 _ => (if changes { CHANGED } else { COPIED }, place.read(self.e)?),

@@ -8,7 +8,6 @@ mod int;
 mod primitive;
 
 use std::fmt::{Debug, Display};
-use std::iter::{Product, Sum};
 use std::ops::*;
 
 use bytemuck::Pod;
@@ -49,10 +48,6 @@ pub trait Scalar:
     + Debug
     + Display
     + PartialOrd
-    + Sum
-    + Product
-    + for<'a> Sum<&'a Self>
-    + for<'a> Product<&'a Self>
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>

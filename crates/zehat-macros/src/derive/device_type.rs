@@ -124,6 +124,7 @@ impl Parts<'_> {
                 }
             }
         });
+        let is_copy = derives("Copy");
         let cloning = if derives("Clone") {
             quote!(__z::Cloning::ByValue)
         } else {
@@ -139,6 +140,7 @@ impl Parts<'_> {
         quote! {
             impl #plain_generics __z::Shape for #name #type_generics #plain_bounds {
                 #shape
+                const IS_COPY: ::core::primitive::bool = #is_copy;
                 fn cloning() -> __z::Cloning { #cloning }
             }
             // SAFETY: the description lists each field with its own type and offset, in the order of `scalars`.

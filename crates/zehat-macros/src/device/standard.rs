@@ -31,9 +31,11 @@ const TRAITS: [(&str, &str, &str, &str); 15] = [
     ("Product", "iter", "product", ""),
 ];
 
-/// The methods of `Iterator` that take no closure, and so that a type might have of its own with the same signature.
+/// The methods of `Iterator`, but for those whose names a type is likelier to use with another signature.
 const ITERATOR_METHODS: &str = "next next_back nth count last sum product min max rev enumerate copied cloned flatten
-    peekable fuse cycle step_by skip take chain zip by_ref into_iter";
+    peekable fuse cycle step_by skip take chain zip by_ref into_iter map filter filter_map flat_map inspect scan take_while
+    skip_while map_while fold try_fold rfold reduce for_each try_for_each all any find find_map rfind rposition nth_back
+    min_by max_by min_by_key max_by_key";
 
 /// Nothing, if the trait is not a standard one.
 pub fn twins(implementation: &Implementation<'_>) -> Option<TokenStream> {

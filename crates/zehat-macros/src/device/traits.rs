@@ -3,6 +3,8 @@
 //! A marked trait has the twins of its methods, and a hidden function for each that tells which body runs. A marked
 //! `impl` overrides those. A macro of the trait's name tells it whether there are any.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -62,7 +64,7 @@ fn or_error(body: Result<TokenStream>) -> TokenStream {
 }
 
 pub fn declaration(declared: &ItemTrait, plain: &ItemTrait) -> TokenStream {
-    let (ItemTrait { vis, ident: name, .. }, mut emitted, zehat) = (declared, plain.clone(), zehat());
+    let (ItemTrait { ident: name, .. }, mut emitted, zehat) = (declared, plain.clone(), zehat());
     add_bounds(&mut emitted);
 
     // A default body is that of an `impl` for any type with the trait.
@@ -106,7 +108,41 @@ pub fn declaration(declared: &ItemTrait, plain: &ItemTrait) -> TokenStream {
             const { ::core::assert!(::core::mem::size_of::<Self>() == usize::MAX, #message) }
         }
     }));
-    quote!(#emitted #markers #[doc(hidden)] #[allow(warnings)] #vis use #zehat::__private::marked as #name;)
+    let choosing = macro_of(declared);
+    quote!(#emitted #markers #choosing)
+}
+
+/// The macro that tells that a trait is marked. For an `impl`, it also checks that no default method is hidden.
+fn macro_of(ItemTrait { vis, ident: name, items, .. }: &ItemTrait) -> TokenStream {
+    // Exported macros share the root of their crate.
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let own = format_ident!("__zehat_trait_{}_{}", name.unraw(), COUNT.fetch_add(1, Ordering::Relaxed));
+    let defaults = items.iter().filter_map(|member| match member {
+        TraitItem::Fn(TraitItemFn { sig, default: Some(_), .. }) => Some(sig),
+        _ => None,
+    });
+    let can_be_named = |sig: &&Signature| {
+        let is_sized =
+            |clause: &syn::WhereClause| clause.predicates.iter().all(|on| mentions(on.to_token_stream(), "Sized"));
+        generic_names(&bounds::with_named_parameters(sig).0.generics).next().is_none()
+            && sig.generics.where_clause.as_ref().is_none_or(is_sized)
+    };
+    let defaults = Vec::from_iter(defaults.filter(can_be_named).map(|sig| &sig.ident));
+    let of_numbers = defaults.iter().filter(|name| !is_method_of_numbers(&name.to_string()));
+    let export = matches!(vis, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    quote! {
+        #[doc(hidden)]
+        #[allow(warnings)]
+        #export
+        macro_rules! #own {
+            ({ $($marked:tt)* } $unmarked:tt) => { $($marked)* };
+            (number $same:path, $ty:ty, $implemented:path) => { #($same(<$ty as $implemented>::#of_numbers, <$ty>::#of_numbers);)* };
+            (other $same:path, $ty:ty, $implemented:path) => { #($same(<$ty as $implemented>::#defaults, <$ty>::#defaults);)* };
+        }
+        #[doc(hidden)]
+        #[allow(warnings)]
+        #vis use #own as #name;
+    }
 }
 
 /// The marker of a trait's method, which asks the `impl` for the body.
@@ -175,6 +211,14 @@ pub fn implementation(implementation: &Implementation<'_>, plain: &ItemImpl) -> 
     }
 
     let (path, twins) = (implementation.implemented().expect("it is of a trait"), implementation.inherent_twins());
-    let choice = choosing(path, |choose| quote!({ #choose!({ #marked } { #plain #twins }); }));
+    let (self_type, implemented) = (&block.self_ty, implementation.spell_out(path));
+    let ((impl_generics, _, bounds), kind) =
+        (marked.generics.split_for_impl(), if is_number { quote!(number) } else { quote!(other) });
+    let (impl_generics, bounds) = (implementation.spell_out(impl_generics), implementation.spell_out(bounds));
+    let choice = choosing(path, |choose| {
+        let unshadowed = quote_spanned!(self_type.span()=> #choose!(#kind __z::same, #self_type, #implemented););
+        let unshadowed = hidden(quote!(fn __confirm #impl_generics(_: &#self_type) #bounds { return; #unshadowed }));
+        quote!({ #choose!({ #marked #unshadowed } { #plain #twins }); })
+    });
     quote!(#[allow(non_local_definitions, unused_imports)] const _: () = #choice;)
 }

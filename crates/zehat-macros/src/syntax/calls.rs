@@ -40,7 +40,7 @@ impl Parser {
             return Ok(self.constant(quote_spanned!(span=> const { #call }), span));
         }
         if call.args.is_empty() && name == "default" && ending.has_type_owner() {
-            return Ok(self.constant(call, span));
+            return Ok(self.constant(quote_spanned!(span=> __z::steady(|| #call)), span));
         }
         if let Some(first) = call.args.first().filter(|_| is_primitive(owner) && is_method_of_numbers(name))
             && path.qself.is_none()

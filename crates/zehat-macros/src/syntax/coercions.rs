@@ -48,10 +48,11 @@ impl Parser {
                 let call = call.ident(span);
                 return Some(quote_spanned!(span=> __z::result_of(#call)));
             }
-            Borrow { place, .. } => {
+            Borrow { place, mutable } => {
+                let borrowed = syn::Ident::new(if *mutable { "lent" } else { "borrowed" }, span);
                 let is_made = matches!(place.kind, Struct { .. } | Construct { .. } | Call { .. } | Binary(..));
                 let own = is_made.then(|| place.ty.get_or_insert_with(|| self.slot()).argument(span));
-                return own.or_else(|| self.origin(place)).map(|to| quote_spanned!(span=> __z::borrowed(#to)));
+                return own.or_else(|| self.origin(place)).map(|to| quote_spanned!(span=> __z::#borrowed(#to)));
             }
             Local(LocalId(local)) => {
                 let slot = self.body.locals[*local].slot.unwrap_or_else(|| self.slot());
