@@ -48,7 +48,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use front::resolve::{BufferElement, DeviceType, Element};
 pub use lang::tile;
 pub use lang::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
-pub use lang::{Float, Int, Scalar, Vector};
+pub use lang::{Float, FloatMath, Int, Scalar, Vector};
 pub use lang::{Grid, GridMut};
 #[cfg(feature = "unstable-model")]
 pub use runtime::kernels::hosted;
@@ -62,7 +62,7 @@ pub use zehat_compiler::codegen;
 #[doc(inline)]
 pub use zehat_ir::{Fault, FaultKind};
 pub use zehat_macros::{Argument, DeviceType, Element, closure, device, kernel, launch};
-pub use {bytemuck::Pod, half::bf16, half::f16};
+pub use {bytemuck::Pod, half::bf16, half::f16, num_complex::Complex};
 
 /// What a program that writes and runs kernels needs: `use zehat::prelude::*;`.
 pub mod prelude {
@@ -70,7 +70,7 @@ pub mod prelude {
     pub use crate::{Argument, DeviceType, Element, Grid, GridMut, closure, device, kernel, launch};
     pub use crate::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
     pub use crate::{AsView, AsViewMut, Buffer, Placement, View, ViewMut};
-    pub use crate::{Float, Int, Pod, Scalar, Vector, bf16, f16};
+    pub use crate::{Float, FloatMath, Int, Pod, Scalar, Vector, bf16, f16};
 }
 
 /// What the macros' output refers to. It may change in any release.

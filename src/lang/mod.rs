@@ -17,5 +17,5 @@ pub use context::{Combine, Dim3, KernelContext};
 pub use dot::DotProduct;
 pub use grid::{Grid, GridMut};
 pub use local::{Local, LocalSlice};
-pub use number::{Float, Int, Scalar};
+pub use number::{Float, FloatMath, Int, Scalar};
 pub use vector::Vector;

@@ -2,8 +2,8 @@
 
 use std::ops::*;
 
-use super::{ArrayAt, Scalar};
-use crate::{Element, device};
+use super::{ArrayAt, Float, FloatMath, Scalar};
+use crate::{Element, bf16, device, f16};
 
 /// `N` numbers with element-wise arithmetic, which a kernel loads and stores in one wide access.
 ///
@@ -94,6 +94,20 @@ impl<T: Scalar, const N: usize> Vector<T, N> {
         Vector(lanes)
     }
 
+    /// Applies a function to each lane, from the first to the last.
+    #[inline]
+    #[track_caller]
+    pub fn map<U: Scalar, F: FnMut(T) -> U>(self, function: F) -> Vector<U, N> {
+        Vector(self.0.map(function))
+    }
+
+    /// Keeps each lane between those of `min` and `max`, as the `clamp` of a number does.
+    #[inline]
+    #[track_caller]
+    pub fn clamp(self, min: Self, max: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at].clamp(min.0[at], max.0[at])))
+    }
+
     /// The sum of the lanes, from the first to the last.
     #[inline]
     #[track_caller]
@@ -134,6 +148,29 @@ lane_wise! {
     [impl<T: Scalar + Neg<Output = T>, const N: usize> Neg for Vector<T, N>] { type Output = Self; } fn neg() |x, at| -x
 }
 
+macro_rules! float_functions {
+    ($($name:ident)*) => {
+        #[device]
+        impl<T: Float, const N: usize> Vector<T, N> {
+            $(
+                #[doc = concat!("`", stringify!($name), "` of each lane.")]
+                #[inline]
+                #[track_caller]
+                pub fn $name(self) -> Self {
+                    self.map(|x| x.$name())
+                }
+            )*
+        }
+    };
+}
+
+float_functions!(abs signum recip floor ceil trunc fract round sqrt rsqrt exp exp2 ln log2 sin cos tan tanh erf);
+
+lane_wise! {
+    /// Each lane to the power of `exponent`.
+    [impl<T: Float, const N: usize> Vector<T, N>] {} pub fn powf(exponent: T) |x, at| x.powf(exponent)
+}
+
 macro_rules! operators {
     ($($trait:ident $method:ident $assign_trait:ident $assign:ident $op:tt;)*) => {$(
         lane_wise! {
@@ -151,6 +188,26 @@ macro_rules! operators {
             #[track_caller]
             fn $method(self, other: T) -> Self {
                 self $op Self([other; N])
+            }
+        }
+
+        // Rust allows no generic type on the left, so only kernels see this one.
+        #[zehat_macros::builtins]
+        impl<T: Scalar, const N: usize> $trait<Vector<T, N>> for T {
+            fn $method(self, other: Vector<T, N>) -> Vector<T, N> {
+                Vector([self; N]) $op other
+            }
+        }
+        operators!(@left $trait $method $op: i8 i16 i32 i64 isize u8 u16 u32 u64 usize f16 bf16 f32 f64);
+    )*};
+    (@left $trait:ident $method:ident $op:tt: $($ty:ty)*) => {$(
+        impl<const N: usize> $trait<Vector<$ty, N>> for $ty {
+            type Output = Vector<$ty, N>;
+
+            #[inline]
+            #[track_caller]
+            fn $method(self, other: Vector<$ty, N>) -> Vector<$ty, N> {
+                Vector([self; N]) $op other
             }
         }
     )*};

@@ -63,6 +63,7 @@ mod growth;
 mod iterators;
 mod methods;
 mod names;
+mod numbers;
 mod order;
 mod parameters;
 mod traits;

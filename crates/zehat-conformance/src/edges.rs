@@ -39,6 +39,21 @@ pub(crate) fn ints<T: Int>() -> Vec<[T; 3]> {
     combine(&pairs, &Vec::from_iter(singles.map(u64::cast)))
 }
 
+/// The bits of integers of 128 bits.
+pub(crate) fn wides<T: Copy>(from_bits: fn(u128) -> T) -> Vec<[T; 3]> {
+    let (half, top) = (1 << 64, 1 << 127);
+    let sizes = [1, 2, 7, 64, 128, half / 2, half - 1, half, half + 1, top - 1, u128::MAX / 3];
+    let pairs = sizes.into_iter().flat_map(|size: u128| [size, size.wrapping_neg()]).chain([0, top]);
+
+    let ties = [24, 53]
+        .into_iter()
+        .flat_map(|precision| [64, 65, 100, 126, 127].map(|top| (1 << top) + (1 << (top - precision))));
+    let turns = ties.chain([10u128.pow(19), 10u128.pow(38), (half - 1) * (half - 1)]);
+    let scatter = (0..96).map(|at| (u128::from(noise(at)) << 64 | u128::from(noise(at + 96))) >> (at % 3 * (at % 64)));
+    let singles = turns.flat_map(|turn| [turn - 1, turn, turn + 1, turn.wrapping_neg()]).chain(scatter);
+    combine(&Vec::from_iter(pairs.map(from_bits)), &Vec::from_iter(singles.map(from_bits)))
+}
+
 pub(crate) fn floats<T: Float>() -> Vec<[T; 3]> {
     let step = |value: T, by: i64| T::from_bits(value.to_bits().cast::<i64>().wrapping_add(by).cast());
     let limits = [step(T::ZERO, 1), step(T::MIN_POSITIVE, -1), T::MIN_POSITIVE, step(T::ONE, 1), T::MAX, T::INFINITY];

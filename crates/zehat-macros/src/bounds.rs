@@ -82,7 +82,7 @@ pub fn extend(bounds: &mut Bounds, own: &TokenStream) {
                 vec![quote!(Operator<#hidden::op::Index, #right>), quote!(Operator<#hidden::op::#op, #right>)]
             }
             name if listed(ITERATORS, name) => vec![quote!(Iterates)],
-            name if is_operator(name) || listed("From Sum Product", name) => {
+            name if is_operator(name) || listed("From TryFrom Sum Product", name) => {
                 vec![quote!(Operator<#hidden::op::#op, #right>)]
             }
             _ => continue,

@@ -20,7 +20,7 @@ use crate::lang::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
 #[diagnostic::on_unimplemented(
     message = "kernels cannot use the type `{Self}`",
     label = "not a type of the kernel language",
-    note = "kernels have numbers of up to 64 bits, `bool`, tuples, arrays, slices, references and `Option`",
+    note = "kernels have numbers, `bool`, `char`, tuples, arrays, slices, references and `Option`",
     note = "for a struct or an enum of yours, add `#[derive(DeviceType)]`"
 )]
 pub unsafe trait DeviceType {

@@ -35,7 +35,7 @@ macro_rules! built_into_rust {
     ($($ty:ty)*) => { $(impl BuiltIntoRust for $ty {})* };
 }
 
-built_into_rust!(bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
+built_into_rust!(bool i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
 
 impl<Left: BuiltIntoRust, Right: BuiltIntoRust> Operands<Left, Right> {
     pub fn are_primitive(self) -> bool {

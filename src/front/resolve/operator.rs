@@ -2,7 +2,7 @@
 
 use half::{bf16, f16};
 
-use super::{Fact, Type};
+use super::{DeviceType, Fact, Type};
 use crate::lang::Scalar;
 
 /// One marker for each operator trait.
@@ -20,6 +20,7 @@ pub mod op {
 
     pub struct Sum;
     pub struct Product;
+    pub struct TryFrom;
 
     pub trait Comparing {
         const IS_TOTAL: bool = false;
@@ -80,15 +81,31 @@ impl<From, To: Operator<op::From, From>> ConvertsInto<To> for From {
     }
 }
 
+/// A [`Scalar`], or an integer of 128 bits.
+pub trait Numeric: DeviceType + Sized {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Scalar> Numeric for T {}
+impl Numeric for i128 {}
+impl Numeric for u128 {}
+
 /// What can stand on the right of a number.
 pub trait Operand {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Scalar> Operand for T {}
+impl<T: Numeric> Operand for T {}
 impl Operand for bool {}
+impl Operand for char {}
 
 #[diagnostic::do_not_recommend]
-impl<Op: op::Arithmetic, Left: Scalar, Right: Operand> Operator<Op, Right> for Left {
+impl<Right: Operand> Operator<op::From, Right> for char {
+    fn fact() -> Fact {
+        Fact::Operator(Self::describe())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Op: op::Arithmetic, Left: Numeric, Right: Operand> Operator<Op, Right> for Left {
     fn fact() -> Fact {
         Fact::Operator(Left::describe())
     }
@@ -110,7 +127,7 @@ macro_rules! borrowed_operands {
     )*};
 }
 
-borrowed_operands!(bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f16 bf16 f32 f64);
+borrowed_operands!(bool i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f16 bf16 f32 f64);
 
 /// What the standard library indexes a slice by.
 pub trait Position {}

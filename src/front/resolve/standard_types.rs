@@ -34,6 +34,8 @@ macro_rules! plain {
     )*};
 }
 
+pub(super) use plain;
+
 plain!([] Ordering; [T: ?Sized] PhantomData<T>; [] RangeFull;);
 
 impl Shape for RangeFull {
@@ -62,9 +64,9 @@ ranges! {
     RangeInclusive true "start" "end" "exhausted";
 }
 
-impl<T> Iterates for Range<T> where Self: Iterator {}
-impl<T> Iterates for RangeFrom<T> where Self: Iterator {}
-impl<T> Iterates for RangeInclusive<T> where Self: Iterator {}
+impl<T: Scalar> Iterates for Range<T> where Self: Iterator {}
+impl<T: Scalar> Iterates for RangeFrom<T> where Self: Iterator {}
+impl<T: Scalar> Iterates for RangeInclusive<T> where Self: Iterator {}
 
 /// Only a kernel can make one, so its type need tell nothing.
 macro_rules! iterators {

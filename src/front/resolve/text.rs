@@ -52,7 +52,7 @@ macro_rules! words {
     )*};
 }
 
-words!(bool u32 u64 usize);
+words!(bool i128 u32 u64 usize);
 
 impl Read for &'static str {
     fn read(reader: &mut Reader) -> Self {

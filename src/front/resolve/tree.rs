@@ -144,8 +144,8 @@ readable! {
     }
 
     pub enum Literal {
-        /// The lowest 64 bits of an integer, or a `bool`.
-        Int(u64),
+        /// An integer, a `char` or a `bool`.
+        Int(i128),
         Float(&'static str),
     }
 

@@ -70,6 +70,10 @@ pub enum CompoundKind {
     Function(Code),
     Iterator(Form),
     Context,
+    /// An integer of 128 bits as two `u64`s, the low one first. With whether it is signed.
+    Wide(bool),
+    /// A `char`, as its code.
+    Character,
 }
 
 /// A variant of an enum with fields.

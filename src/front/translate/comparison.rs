@@ -11,7 +11,7 @@ use super::term::Term;
 use super::value::{SMALL_ARRAY, Val};
 use super::{Emitter, Flow};
 use crate::front::resolve::tree::Operator;
-use crate::front::resolve::{Comparison, Describe, DeviceType, Number, Type, Verdict};
+use crate::front::resolve::{Comparison, CompoundKind, Describe, DeviceType, Number, Type, Verdict};
 
 /// Whether the left side is less, equal and greater. What is not asked for may be given as false.
 #[derive(Clone, Copy)]
@@ -154,6 +154,11 @@ impl Emitter {
                     let both_are = left.is_variant(self, variant)? & right.is_variant(self, variant)?;
                     Ok(earlier.then(Order::only_if(both_are, || fields(compound.fields_of(variant)))?))
                 })
+            }
+            (Type::Compound(compound), _) if matches!(compound.kind, CompoundKind::Wide(_)) => {
+                let sides = left.read(self)?.wide(self)?.zip(right.read(self)?.wide(self)?);
+                let (a, b) = sides.expect("only its own kind compares with it");
+                Ok(Order([a.lt(b), a.equals(b), b.lt(a)]))
             }
             (Type::Compound(compound), _) => fields(0..compound.fields.len()),
             (ty @ Type::Array(..), _)

@@ -66,9 +66,12 @@ impl Emitter {
 
     /// The number that a literal of this type is.
     pub(super) fn literal(&self, literal: &Literal, ty: &Type) -> Flow<Val<'_>> {
+        if let (Literal::Int(bits), Type::Compound(_)) = (literal, ty) {
+            return Ok(self.decode(ty, &mut [*bits as u64, (bits >> 64) as u64].into_iter()));
+        }
         let Type::Number(Number::Plain(ty)) = *ty else { return self.unsupported("a literal of this type") };
         let constant = match *literal {
-            Literal::Int(bits) => Some(Constant::from_bits(ty, bits & ty.mask())),
+            Literal::Int(bits) => Some(Constant::from_bits(ty, bits as u64 & ty.mask())),
             // Through `f64`, an `f32` would be rounded twice.
             Literal::Float(digits) if ty == zehat_ir::Type::F32 => {
                 digits.parse::<f32>().ok().map(|value| Constant::from_float(ty, value.into()))

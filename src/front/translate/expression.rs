@@ -108,7 +108,7 @@ impl<'e> Frame<'e> {
             Expr::Neg(operand, callee) | Expr::Not(operand, callee) => match self.instance.fact(*callee).callee() {
                 Some(callee) => e.inline(callee, vec![self.value(operand)?]),
                 None if matches!(node, Expr::Neg(..)) => e.negate(&self.value(operand)?),
-                None => Ok((!self.term(operand)?).into()),
+                None => e.invert(&self.value(operand)?),
             },
             Expr::Binary(op, left, right, callee) => self.binary(*op, left, right, *callee),
             Expr::Update(op, place, operand, callee, order) => self.update(*op, place, operand, *callee, *order),

@@ -200,6 +200,11 @@ impl<'e> Composer<'_, 'e> {
                         fields.iter().map(shown).collect(),
                         if fields.len() == 1 { ",)" } else { ")" },
                     ),
+                    CompoundKind::Wide(_) | CompoundKind::Character if prints => {
+                        return e
+                            .refuse("kernels cannot print a `char`, a `u128` or an `i128`; cast it to a `u64` first");
+                    }
+                    CompoundKind::Wide(_) | CompoundKind::Character => vec![text("..")],
                     CompoundKind::Function(_) | CompoundKind::Iterator(_) => vec![text("..")],
                 },
             };

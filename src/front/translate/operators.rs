@@ -87,19 +87,32 @@ impl<'e> Frame<'e> {
 
 impl Emitter {
     fn arithmetic<'e>(&'e self, op: BinaryOp, left: &Val<'e>, right: &Val<'e>) -> Flow<Val<'e>> {
-        let ((number, left), right) = (left.number(self)?, right.term(self)?);
+        if let Some(left) = left.wide(self)? {
+            return left.arithmetic(op, right).map(Val::from);
+        }
+        let ((number, left), right) = (left.number(self)?, right.low(self)?);
         // Only a shift's count can have another type, and only its lowest bits matter.
         let right = right.cast(left.ty());
         Ok(Val::Number(number, narrow(number, widen(number, left).binary(op, widen(number, right)))))
     }
 
+    pub(super) fn invert<'e>(&'e self, operand: &Val<'e>) -> Flow<Val<'e>> {
+        operand.wide(self)?.map_or_else(|| Ok((!operand.term(self)?).into()), |wide| Ok(wide.inverted().into()))
+    }
+
     pub(super) fn negate<'e>(&'e self, operand: &Val<'e>) -> Flow<Val<'e>> {
+        if let Some(wide) = operand.wide(self)? {
+            return Ok(wide.negated().into());
+        }
         let (number, term) = operand.number(self)?;
         Ok(Val::Number(number, if matches!(number, Number::Plain(_)) { -term } else { term ^ 0x8000 }))
     }
 
     /// `value as ty`.
     pub(super) fn convert<'e>(&'e self, value: Val<'e>, ty: &Type) -> Flow<Val<'e>> {
+        if let Some(converted) = self.convert_compound(&value, ty)? {
+            return Ok(converted);
+        }
         let Type::Number(to) = *ty else { return Ok(value) };
         let (from, term) = value.number(self)?;
         if from == to {

@@ -1,8 +1,13 @@
 //! The methods of floats.
 
+use std::cmp::Ordering;
+use std::num::FpCategory;
+
 use half::{bf16, f16};
 use zehat_macros::builtins;
 
+use super::classes::Whole;
+use super::numbers::Concrete;
 use crate::__private as __z;
 use crate::{Float, Scalar};
 
@@ -26,6 +31,47 @@ impl<T: FloatOrHalf> T {
     fn is_sign_negative(self) -> bool;
     fn signum(self) -> T;
     fn copysign(self, sign: T) -> T;
+}
+
+#[builtins(ConcreteFloat)]
+impl<T: FloatOrHalf + Concrete> T {
+    /// A signed integer of its own size, which grows along the total order.
+    fn __rank(self) -> i64;
+    fn __is_zero(self) -> bool;
+
+    fn total_cmp(&self, other: &T) -> Ordering {
+        self.__rank().cmp(&other.__rank())
+    }
+
+    fn classify(self) -> FpCategory {
+        let tiny = self.__is_zero().__select(FpCategory::Zero, FpCategory::Subnormal);
+        let huge = self.is_nan().__select(FpCategory::Nan, FpCategory::Infinite);
+        self.is_normal().__select(FpCategory::Normal, self.is_finite().__select(tiny, huge))
+    }
+}
+
+#[builtins(NamedFloat)]
+impl<T: Float + Concrete> T {
+    fn next_up(self) -> T;
+    fn next_down(self) -> T;
+
+    fn midpoint(self, other: T) -> T {
+        let half = 0.5f32.cast::<T>();
+        let is_safe = (self.abs() <= T::MAX * half) & (other.abs() <= T::MAX * half);
+        is_safe.__select((self + other) * half, self * half + other * half)
+    }
+
+    fn to_int_unchecked<I: Whole>(self) -> I {
+        self.__as()
+    }
+}
+
+/// It comes with the bound, as a supertrait.
+#[builtins(GenericFloat)]
+impl<T: Float> T {
+    fn neg(self) -> T {
+        -self
+    }
 }
 
 #[builtins(HalfOnly, of_numbers)]

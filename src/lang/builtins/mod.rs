@@ -9,23 +9,35 @@
 //! A builtin must exist exactly where the standard one does. Otherwise it would be taken for a user's of the same name.
 #![allow(missing_docs, missing_debug_implementations, reason = "only generated code names these items")]
 
+mod characters;
+mod classes;
+mod complex;
+mod conversions;
 mod floats;
 mod hidden;
 mod integers;
 mod iterators;
 mod numbers;
+pub mod operator_traits;
 mod options;
 mod ordering;
+mod overloads;
 mod ranges;
 mod slices;
 pub mod standard;
+mod steps;
+mod strict;
 
+pub(super) use floats::GenericFloat;
 pub(super) use integers::GenericInt;
 pub(super) use numbers::GenericScalar;
 
 /// The traits of twins that every witness imports.
 pub mod twins {
-    pub use super::floats::{AnyFloat as _, FloatOnly as _, HalfOnly as _};
+    pub use super::characters::{AnyCharacter as _, CharOnly as _};
+    pub use super::complex::{AnyComplex as _, FloatComplex as _, SignedComplex as _};
+    pub use super::conversions::{AnyTryFrom as _, ValueTryInto as _};
+    pub use super::floats::{AnyFloat as _, ConcreteFloat as _, FloatOnly as _, HalfOnly as _, NamedFloat as _};
     pub use super::integers::{AnyInt as _, ConcreteInt as _, SignedInt as _, UnsignedInt as _};
     pub use super::iterators::twins::*;
     pub use super::numbers::{AnyScalar as _, ConcreteScalar as _, Flag as _};
@@ -33,4 +45,5 @@ pub mod twins {
     pub use super::ordering::{AnyOrd as _, AnyPartialOrd as _, OtherOrdered as _};
     pub use super::ranges::{AnyRange as _, InclusiveRange as _, OpenRange as _, RangeBelow as _, RangeUpTo as _};
     pub use super::slices::{AnyArray as _, AnySlice as _};
+    pub use super::strict::{StrictInteger as _, StrictSigned as _, StrictUnsigned as _};
 }

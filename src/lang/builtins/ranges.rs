@@ -9,10 +9,10 @@ use crate::DeviceType;
 
 /// What kernels see of a `RangeInclusive`.
 #[derive(DeviceType)]
-struct Inclusive<T> {
-    start: T,
-    end: T,
-    exhausted: bool,
+pub(super) struct Inclusive<T> {
+    pub start: T,
+    pub end: T,
+    pub exhausted: bool,
 }
 
 #[builtins(AnyRange)]

@@ -1,5 +1,7 @@
 //! Free functions, by their modules. The macros know their names from `STANDARD_FUNCTIONS`.
 
+pub use super::operator_traits as ops;
+
 pub mod mem {
     use zehat_macros::builtins;
 

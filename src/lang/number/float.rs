@@ -1,6 +1,8 @@
 //! The methods of generic floats.
 
+use super::math::{Constants, F32, F64};
 use super::{Float, Int, methods};
+use crate::lang::builtins::GenericFloat;
 
 macro_rules! shared_methods {
     ($($implementer:tt)*) => {
@@ -18,7 +20,7 @@ macro_rules! shared_methods {
     };
 }
 
-pub trait FloatMethods: Sized {
+pub trait FloatMethods: Sized + GenericFloat<Self> + 'static {
     type Bits: Int;
 
     const EPSILON: Self;
@@ -32,6 +34,8 @@ pub trait FloatMethods: Sized {
     const __DEGREES_PER_RADIAN: Self;
     #[doc(hidden)]
     const __RADIANS_PER_DEGREE: Self;
+    #[doc(hidden)]
+    const __CONSTANTS: &'static Constants<Self>;
 
     shared_methods!();
 
@@ -39,7 +43,7 @@ pub trait FloatMethods: Sized {
 }
 
 macro_rules! floats {
-    ($($ty:ty: $bits:ty),*) => {$(
+    ($($ty:ty: $bits:ty, $constants:ident;)*) => {$(
         impl Float for $ty {}
 
         impl FloatMethods for $ty {
@@ -54,6 +58,7 @@ macro_rules! floats {
             const MIN_POSITIVE: Self = <$ty>::MIN_POSITIVE;
             const __DEGREES_PER_RADIAN: Self = <$ty>::to_degrees(1.0);
             const __RADIANS_PER_DEGREE: Self = <$ty>::to_radians(1.0);
+            const __CONSTANTS: &'static Constants<Self> = &$constants;
 
             shared_methods!(for $ty;);
 
@@ -65,4 +70,4 @@ macro_rules! floats {
     )*};
 }
 
-floats!(f32: u32, f64: u64);
+floats!(f32: u32, F32; f64: u64, F64;);

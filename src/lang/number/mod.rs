@@ -5,6 +5,7 @@
 
 mod float;
 mod int;
+mod math;
 mod primitive;
 
 use std::fmt::{Debug, Display};
@@ -14,6 +15,7 @@ use bytemuck::Pod;
 pub(crate) use float::FloatMethods;
 use half::{bf16, f16};
 pub(crate) use int::IntMethods;
+pub use math::FloatMath;
 pub(crate) use primitive::Primitive;
 
 use crate::__private as __z;
@@ -115,6 +117,8 @@ pub trait Int:
 /// - `sin`, `cos`, `tan`, their inverse and hyperbolic forms, `sin_cos` and `atan2`;
 /// - `is_nan`, `is_infinite`, `is_finite`, `is_normal`, `is_subnormal`, `is_sign_positive` and `is_sign_negative`;
 /// - `to_bits` and `from_bits`, with the [`Int`] `T::Bits`.
+///
+/// [`FloatMath`] adds `erf`, `rsqrt` and constants such as `T::PI`.
 pub trait Float: Scalar + FloatMethods + Neg<Output = Self> {}
 
 macro_rules! scalars {

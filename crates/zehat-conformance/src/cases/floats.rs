@@ -2,6 +2,8 @@
 #![allow(clippy::unnecessary_cast, clippy::neg_cmp_op_on_partial_ord, reason = "each row serves every type")]
 #![allow(clippy::eq_op, clippy::neg_multiply, reason = "these are what a compiler must not simplify")]
 
+use std::num::FpCategory;
+
 use zehat::prelude::*;
 
 use crate::edges;
@@ -15,6 +17,9 @@ macro_rules! arithmetic {
                 a == b, a != b, a < b, a <= b, a > b, a >= b, !(a < b), a == a,
                 a.is_nan(), a.is_infinite(), a.is_finite(), a.is_normal(), a.is_subnormal(),
                 a.is_sign_positive(), a.is_sign_negative(), a.to_bits(), a.to_be_bytes()[0],
+                a.total_cmp(&b) as i8, a.classify() as u8, a.classify() == FpCategory::Zero,
+                // SAFETY: it is in range.
+                if a.abs() < 1e9 { unsafe { a.to_int_unchecked::<i32>() } } else { 0 },
                 a as i8, a as i16, a as i32, a as i64, a as isize, a as u8, a as u16, a as u32, a as u64, a as usize,
             ]
             floats [
@@ -28,7 +33,8 @@ macro_rules! arithmetic {
                 if b <= c { a.clamp(b, c) } else { a }, if a < b { a } else { b },
                 a.floor(), a.ceil(), a.trunc(), a.fract(), a.round(), a.round_ties_even(),
                 a.sqrt() => Divided(4.0), a.recip() => Divided(3.0), a.to_degrees(), a.to_radians(),
-                a.div_euclid(b) => Divided(f64::INFINITY), a.rem_euclid(b),
+                a.div_euclid(b) => Divided(f64::INFINITY), a.rem_euclid(b), a.next_up(), a.next_down(), a.midpoint(b),
+                a.rsqrt() => Divided(8.0), a * $ty::PI,
                 $ty::from_bits(a.to_bits() >> 1), $ty::from_le_bytes(a.to_le_bytes()), $ty::from(a as u16),
                 a as f32, a.cast::<f16>(), a.cast::<bf16>(), f16::from_f32(a as f32), bf16::from_f32(a as f32),
             ]
@@ -69,6 +75,7 @@ macro_rules! functions {
                 a.asinh() => Near(4.0, asinh(a as f64)),
                 a.acosh() => Near(4.0, acosh(a as f64)),
                 a.atanh() => Near(5.0, atanh(a as f64)),
+                <$ty as FloatMath>::erf(a) => Near(3.0, libm::erf(a as f64)),
             ]
         })
     };
@@ -99,7 +106,7 @@ macro_rules! half {
                 a == b, a != b, a < b, a <= b, a > b, a >= b,
                 a.is_nan(), a.is_infinite(), a.is_finite(), a.is_normal(),
                 a.is_sign_positive(), a.is_sign_negative(), a.to_bits(), a.to_be_bytes()[0],
-                a.cast::<i8>(), a.cast::<u16>(), a.cast::<i32>(), a.cast::<u64>(),
+                a.total_cmp(&b) as i8, a.classify() as u8, a.cast::<i8>(), a.cast::<u16>(), a.cast::<i32>(), a.cast::<u64>(),
             ]
             floats [
                 a + b, a - b, a * b, a / b => Divided(1.0), a % b, -a, a * b + c, a + $ty::ONE, compound(a, b, c),

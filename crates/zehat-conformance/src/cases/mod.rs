@@ -3,10 +3,12 @@
 mod arguments;
 mod atomics;
 mod collectives;
+mod complex;
 mod control;
 mod faults;
 mod floats;
 mod functions;
+mod integer_forms;
 mod integers;
 mod iterators;
 mod local_memory;
@@ -30,6 +32,9 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Case> {
         arguments::CASES,
         integers::CASES,
         floats::CASES,
+        integer_forms::CASES,
+        integer_forms::RECENT,
+        complex::CASES,
         control::CASES,
         patterns::CASES,
         iterators::CASES,

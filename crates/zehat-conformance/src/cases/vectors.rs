@@ -84,6 +84,6 @@ pub(super) const CASES: &[Case] = &[
             (-short)[0] => short[0].wrapping_neg(),
             bytes.sum() => bytes[0].wrapping_add(bytes[1]).wrapping_add(bytes[2]),
         ]
-        floats [(x * y + x)[1], (-x)[0], x.mul_add(y, x)[1], x.sum(), x.dot(y)]
+        floats [(x * y + x)[1], (-x)[0], x.mul_add(y, x)[1], x.sum(), x.dot(y), (2.0 - a * x)[1], x.floor().abs()[2]]
     }),
 ];

@@ -12,11 +12,12 @@ use crate::rewrite::ungroup;
 use crate::syntax::listed;
 
 /// Each trait but those of the operators, with its module, the methods that kernels run, and those that they never call.
-const TRAITS: [(&str, &str, &str, &str); 15] = [
+const TRAITS: [(&str, &str, &str, &str); 16] = [
     ("PartialEq", "cmp", "eq ne", ""),
     ("PartialOrd", "cmp", "partial_cmp", ""),
     ("Ord", "cmp", "cmp", ""),
     ("From", "convert", "from", ""),
+    ("TryFrom", "convert", "try_from", ""),
     ("Clone", "clone", "clone", ""),
     // The host evaluates it.
     ("Default", "default", "", "default"),
@@ -72,10 +73,18 @@ fn lookup(
 
     let (module, given) = (format_ident!("{module}"), given.iter());
     let standard = quote_spanned!(name.span()=> <#self_type as ::core::#module::#operator<#(#given)*>>::#name);
-    // An inherent `into` would be called in place of this.
-    let converts = (operator == "From").then(|| {
-        quote_spanned!(name.span()=> __z::same(<#right as ::core::convert::Into<#self_type>>::into, <#right>::into);)
-    });
+    // An inherent method of one of these names would be called in place of this.
+    let converts = match operator.to_string().as_str() {
+        "From" => Some(
+            quote_spanned!(name.span()=> __z::same(<#right as ::core::convert::Into<#self_type>>::into, <#right>::into);),
+        ),
+        "TryFrom" => Some(quote_spanned! {name.span()=>
+            use ::core::convert::TryInto as _;
+            __z::same(#standard, <#self_type>::try_from);
+            __z::same(<#right as ::core::convert::TryInto<#self_type>>::try_into, <#right>::try_into);
+        }),
+        _ => None,
+    };
     let confirmation = implementation.confirm(&function, &standard, converts);
 
     let generics = all_generics(&outer, &Default::default());

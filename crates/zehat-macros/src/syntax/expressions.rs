@@ -18,7 +18,7 @@ pub(super) fn peel(expr: &syn::Expr) -> &syn::Expr {
     }
 }
 
-/// A number, with its sign, or a `bool`.
+/// A number, with its sign, a `char` or a `bool`.
 pub(super) fn literal(expr: &syn::Expr) -> Result<Option<Literal>> {
     let (is_negative, unsigned) = match peel(expr) {
         syn::Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => (true, peel(&unary.expr)),
@@ -30,13 +30,13 @@ pub(super) fn literal(expr: &syn::Expr) -> Result<Option<Literal>> {
         Lit::Int(int) if int.suffix().starts_with('f') => float(int.base10_digits()),
         Lit::Int(int) => {
             let digits = int.base10_digits();
-            let magnitude = digits.trim_start_matches('-').parse::<u128>().or_else(|error| refuse(int, error))? as u64;
+            let magnitude = digits.trim_start_matches('-').parse::<u128>().or_else(|error| refuse(int, error))? as i128;
             LiteralValue::Int(if is_negative ^ digits.starts_with('-') { magnitude.wrapping_neg() } else { magnitude })
         }
         Lit::Byte(byte) => LiteralValue::Int(byte.value().into()),
         Lit::Bool(flag) => LiteralValue::Int(flag.value.into()),
         Lit::Float(number) => float(number.base10_digits()),
-        Lit::Char(_) => return refuse(expr, "kernels have no `char`; use a byte, as in `b'a'`"),
+        Lit::Char(character) => LiteralValue::Int(u32::from(character.value()).into()),
         Lit::ByteStr(_) => return Ok(None),
         _ => return refuse(expr, "kernels have no strings, except in `println!`, `panic!` and `assert!`"),
     };

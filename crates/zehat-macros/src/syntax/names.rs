@@ -23,6 +23,11 @@ pub fn is_method_of_numbers(name: &str) -> bool {
     listed(NAMES, name)
 }
 
+/// Whether the two spell the method of an operator's trait, as in `Add::add`.
+pub fn is_method_of_operator(owner: &str, name: &str) -> bool {
+    listed("Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not", owner) && owner.to_lowercase() == name
+}
+
 pub fn is_spelled_as_function(name: &str) -> bool {
     name.trim_start_matches("r#").trim_start_matches('_').starts_with(char::is_lowercase)
 }
@@ -36,5 +41,5 @@ pub fn listed(list: &str, name: &str) -> bool {
 }
 
 pub fn is_primitive(name: &str) -> bool {
-    listed("bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f16 bf16 f32 f64", name)
+    listed("bool char i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f16 bf16 f32 f64", name)
 }

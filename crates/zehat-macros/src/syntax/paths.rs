@@ -6,7 +6,7 @@ use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{ExprPath, Ident, Path, PathArguments, PathSegment, Result, parse_quote_spanned};
 
-use super::names::{STANDARD_FUNCTIONS, is_capitalised};
+use super::names::{STANDARD_FUNCTIONS, is_capitalised, is_method_of_operator};
 use super::scope::{Parser, untyped};
 use super::*;
 use crate::rewrite::type_name;
@@ -95,6 +95,10 @@ impl Parser {
             let module = Ident::new(&ending.owner, name.span());
             let module = if module == "Ord" { quote!(cmp::#module) } else { quote!(#module) };
             return Twin::Standard { path: path.clone(), module, name };
+        }
+        if is_method_of_operator(&ending.owner, &ending.name) && path.qself.is_none() {
+            let owner = Ident::new(&ending.owner, name.span());
+            return Twin::Standard { path: path.clone(), module: quote!(ops::#owner), name };
         }
         if ending.has_type_owner() || path.qself.is_some() {
             self.body.methods.push(name.clone());

@@ -466,8 +466,8 @@ pub struct Literal {
 }
 
 pub enum LiteralValue {
-    /// The lowest 64 bits of an integer, a byte or a `bool`.
-    Int(u64),
+    /// An integer, a byte, a `char` or a `bool`.
+    Int(i128),
     Float(String),
 }
 

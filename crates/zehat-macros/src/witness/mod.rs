@@ -145,7 +145,7 @@ fn named_trait(path: &syn::ExprPath) -> Option<Path> {
 
 /// To a `use`, such a name is ambiguous once a macro has declared it too.
 fn is_in_a_prelude(name: &Ident) -> bool {
-    const STANDARD: &str = "drop size_of size_of_val align_of align_of_val core std char str i128 u128 f128";
+    const STANDARD: &str = "drop size_of size_of_val align_of align_of_val core std str f128";
     let (name, arguments) = (name.unraw().to_string(), Vec::from_iter(std::env::args_os()));
     let is_its_crate = |pair: &[std::ffi::OsString]| {
         pair[0] == "--extern" && pair[1].to_string_lossy().split('=').next() == Some(&name)

@@ -47,6 +47,15 @@ fn by_bits<'e>(name: &str, number: Number, x: Term<'e>, rest: &[Term<'e>]) -> Op
         ("is_subnormal", []) => (magnitude() - 1).lt(least_normal - 1).into(),
         ("is_sign_positive", []) => x.bits().lt(sign).into(),
         ("is_sign_negative", []) => x.bits().ge(sign).into(),
+        ("__is_zero", []) => magnitude().equals(0).into(),
+        ("__rank", []) => x.bits().lt(sign).select(x.bits(), x.bits() ^ (sign - 1)).cast(x.ty().signed()).into(),
+        ("next_up" | "next_down", []) => {
+            // Seen from the side that it moves to, it is always the next one up.
+            let mirror = if name == "next_up" { 0 } else { sign };
+            let bits = x.bits() ^ mirror;
+            let next = magnitude().equals(0).select(bits.with(1), bits.lt(sign).select(bits + 1, bits - 1));
+            from_bits((magnitude().gt(infinity) | bits.equals(infinity)).select(bits, next) ^ mirror)
+        }
         ("copysign", [other]) => from_bits(magnitude() | other.bits() & sign),
         ("signum", []) => {
             let one = (infinity >> 1) & infinity;

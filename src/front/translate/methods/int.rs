@@ -17,7 +17,7 @@ fn multiply<'e>(a: Term<'e>, b: Term<'e>) -> (Term<'e>, Term<'e>) {
 }
 
 /// Swaps neighbouring runs of `finest` bits, then neighbouring pairs of them, and so on.
-fn reverse(x: Term<'_>, finest: i128) -> Term<'_> {
+pub(super) fn reverse(x: Term<'_>, finest: i128) -> Term<'_> {
     let runs = std::iter::successors(Some(finest), |run| Some(run * 2)).take_while(|run| *run < width(x));
     let swap = |bits: Term<'_>, run: i128| -> i128 { i128::from(bits.ty().mask()) / ((1 << run) + 1) };
     runs.fold(x.bits(), |bits, run| (bits & swap(bits, run)) << run | bits >> run & swap(bits, run)).cast(x.ty())
@@ -37,7 +37,8 @@ impl Emitter {
         let pair = |(wrapped, overflowed): (Term<'e>, Term<'e>)| Val::tuple(vec![wrapped.into(), overflowed.into()]);
         Ok(match (name, rest) {
             ("overflowing_mul", &[other]) => pair(multiply(x, other)),
-            ("__overflowing_pow", &[exponent]) => pair(power(x, exponent, multiply)?),
+            ("__mul_high", &[other]) => x.binary(BinaryOp::MulHigh, other).into(),
+            ("__narrow_pow", &[exponent]) => pair(power(x, exponent, multiply)?),
             ("wrapping_neg", []) => (-x).into(),
             ("rotate_left", &[count]) => {
                 let count = count.cast(x.ty().unsigned());
@@ -47,7 +48,7 @@ impl Emitter {
             ("leading_zeros", []) => count(UnaryOp::LeadingZeros),
             ("swap_bytes", []) => reverse(x, 8).into(),
             ("reverse_bits", []) => reverse(x, 1).into(),
-            ("__isqrt", []) => isqrt(x).into(),
+            ("__narrow_isqrt", []) => isqrt(x).into(),
             _ => return self.no_method(name),
         })
     }

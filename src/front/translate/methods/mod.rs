@@ -7,6 +7,7 @@ mod int;
 mod number;
 mod slice;
 mod tile;
+mod wide;
 
 use super::place::Place;
 use super::value::Val;

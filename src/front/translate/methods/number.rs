@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::half::{self, narrow, widen};
-use crate::front::resolve::{Number, Type};
+use crate::front::resolve::{CompoundKind, Number, Type};
 use crate::front::translate::term::Term;
 use crate::front::translate::value::Val;
 use crate::front::translate::{Emitter, Flow};
@@ -59,7 +59,9 @@ impl Emitter {
         match (name, arguments, output) {
             ("then_some", [condition, payload], _) => Ok(Val::option(condition.term(self)?, payload.clone())),
             ("__select", [condition, then, otherwise], _) => Ok(then.select(condition.term(self)?, otherwise)),
-            ("cast" | "__as", [value], _) => self.convert(value.clone(), output),
+            ("cast" | "__as" | "__convert", [value], _) => self.convert(value.clone(), output),
+            ("__operand", [value], _) => self.operand(value),
+            ("__misfit", ..) => Ok(Val::zero(self, output)),
             ("from_f64", [value], Type::Number(Number::BF16)) => {
                 Ok(Val::Number(Number::BF16, half::bf16_from_f64(value.term(self)?)))
             }
@@ -68,7 +70,13 @@ impl Emitter {
             ("from_le_bytes" | "from_be_bytes" | "from_ne_bytes", [bytes], Type::Number(to)) => {
                 Ok(Val::Number(*to, from_bytes(name, &bytes.terms().unwrap_or_default(), to.stored())))
             }
+            ("from_le_bytes" | "from_be_bytes" | "from_ne_bytes", [bytes], Type::Compound(to)) => {
+                Ok(self.wide_from_bytes(name, &bytes.terms().unwrap_or_default(), to.kind == CompoundKind::Wide(true)))
+            }
             (_, [first, rest @ ..], _) => {
+                if let Some(first) = first.wide(self)? {
+                    return self.wide_method(name, first, rest);
+                }
                 let (number, first) = first.number(self)?;
                 let rest = rest.iter().map(|argument| argument.term(self)).collect::<Flow<Vec<_>>>()?;
                 self.number_method(name, number, first, &rest)
