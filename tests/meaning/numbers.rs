@@ -110,6 +110,17 @@ cases! {
         tried * 1000 + kept.is_err() as u64 + sure.unwrap() * 2 + or_default::<u8>(a) as u64
     }
 
+    fn slices_become_arrays(a, b) {
+        let mut bytes = [a as u8, 2, 3, b as u8, 5, 6, 7, 8];
+        let (at, len) = (a as usize % 4, b as usize % 4);
+        let word = u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap());
+        let pair = <&[u8; 2]>::try_from(&bytes[at..at + len]).ok().map(|pair| pair[1]).unwrap_or(99);
+        let tail: &mut [u8; 3] = (&mut bytes[5..]).try_into().expect("three are left");
+        tail[at % 3] = pair;
+        let one: Result<[u8; 1], _> = bytes.split_at_mut(len).0.try_into();
+        u64::from_be_bytes(bytes) ^ word as u64 ^ (one.unwrap_or([77])[0] as u64) << 40
+    }
+
     fn operators_by_their_traits(a, b) {
         let sum = [a, b].iter().fold(1, Add::add);
         let product = [a, b].map(Wrapping).into_iter().reduce(std::ops::Mul::mul).unwrap().0;
@@ -188,6 +199,29 @@ fn they_are_parameters_and_elements() {
     acc.compute(|cc| cc.dispatch(NdRange::d1(2), update(step, 'λ', by, cap, &mut all))).unwrap();
     expected.reverse();
     assert_eq!(all.to_vec().unwrap(), expected);
+}
+
+#[test]
+fn a_char_is_an_element() {
+    #[derive(Clone, Copy, Debug, PartialEq, Element)]
+    #[repr(C)]
+    struct Token {
+        letter: char,
+        value: u128,
+    }
+
+    #[kernel]
+    fn read(kc: &KernelContext, text: &[char], tokens: &mut [Token]) {
+        let i = kc.global_id().x;
+        tokens[i] = Token { letter: text[i].to_ascii_uppercase(), value: u128::from(text[i]) << 70 };
+    }
+
+    let (acc, text) = (checker(), ['a', '€']);
+    let (letters, mut tokens) = (acc.buffer_from(&text).unwrap(), acc.buffer(2).unwrap());
+    acc.compute(|cc| cc.dispatch(NdRange::d1(2), read(&letters, &mut tokens))).unwrap();
+    let expected = text.map(|letter| Token { letter: letter.to_ascii_uppercase(), value: u128::from(letter) << 70 });
+    assert_eq!(tokens.to_vec().unwrap(), expected);
+    assert!(!<Token as zehat::Storable>::is_valid(&[0xff; 32]));
 }
 
 #[test]

@@ -24,6 +24,7 @@ mod workarounds;
 
 pub use argument_ranges::ArgumentRange;
 pub use indirect::IndirectSizes;
+pub use lower::with_first_operators;
 pub use lowered::{ArgumentSource, FAULT_RECORD_WORDS, Lowered};
 pub use plan::{ArgumentFact, LaunchFacts, Plan, Refusal, Variant};
 pub use print_log::{PRINT_LOG_WORDS, Prints, print_log_len, read_print_log};

@@ -146,6 +146,7 @@ table!(UnaryOp(a) -> Constant {
     /// Ties away from zero.
     Round: exact("round", Float).opencl("round") => on_floats!(a => a.round());
     RoundEven: exact("round_even", Float).opencl("rint") => on_floats!(a => a.round_ties_even());
+    Rsqrt: rounded("rsqrt").opencl("rsqrt").native() => on_floats!(a => 1.0 / a.sqrt());
     Cbrt: rounded("cbrt").opencl("cbrt") => on_floats!(a => a.cbrt());
     Exp: rounded("exp").opencl("exp").native() => on_floats!(a => a.exp());
     Exp2: rounded("exp2").opencl("exp2").native() => on_floats!(a => a.exp2());

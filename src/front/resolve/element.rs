@@ -44,20 +44,20 @@ pub unsafe trait Element: BufferElement<Host = <Self as Element>::Data> {
     type Data: Pod + Send + Sync;
 }
 
-macro_rules! numbers {
-    ($($ty:ty)*) => {$(
+macro_rules! plain_elements {
+    ($([$($generics:tt)*] $ty:ty),*) => {$(
         // SAFETY: the host holds it as it is.
-        unsafe impl BufferElement for $ty {
+        unsafe impl<$($generics)*> BufferElement for $ty {
             type Host = Self;
         }
 
         // SAFETY: as above.
-        unsafe impl Element for $ty {
+        unsafe impl<$($generics)*> Element for $ty {
             type Data = Self;
         }
 
         // SAFETY: it is `Pod`.
-        unsafe impl Packed for $ty {
+        unsafe impl<$($generics)*> Packed for $ty {
             const IS_PLAIN: bool = true;
 
             fn pack(&self, bytes: &mut [u8]) {
@@ -67,7 +67,10 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f16 bf16 f32 f64);
+pub(super) use plain_elements;
+
+plain_elements!([] i8, [] i16, [] i32, [] i64, [] isize, [] u8, [] u16, [] u32, [] u64, [] usize);
+plain_elements!([] f16, [] bf16, [] f32, [] f64);
 
 // SAFETY: the host holds it as it is.
 unsafe impl BufferElement for bool {

@@ -1,5 +1,6 @@
 //! The numbers that the op model lacks, which kernels keep as compounds, and the small types that come with numbers.
 
+use std::array::TryFromSliceError;
 use std::num::{FpCategory, Saturating, TryFromIntError, Wrapping};
 use std::rc::Rc;
 
@@ -7,6 +8,7 @@ use bytemuck::Pod;
 use num_complex::Complex;
 
 use super::device_type::device_types;
+use super::element::plain_elements;
 use super::standard_types::plain;
 use super::*;
 use crate::Scalar;
@@ -34,8 +36,13 @@ const CATEGORIES: Variants = {
     Variants(
         &["Nan", "Infinite", "Zero", "Subnormal", "Normal"],
         &[Nan as i128, Infinite as i128, Zero as i128, Subnormal as i128, Normal as i128],
+        size_of::<FpCategory>(),
     )
 };
+
+impl Shape for TryFromSliceError {
+    const OUTLINE: Outline = Outline::Struct("TryFromSliceError", &["0"]);
+}
 
 impl Shape for TryFromIntError {
     const OUTLINE: Outline = Outline::Struct("TryFromIntError", &["0"]);
@@ -46,13 +53,14 @@ device_types! {
     [] i128 => 2, Type::wide(true), |value, sink| value.cast_unsigned().scalars(sink);
     [] char => 1, Type::of_parts(CompoundKind::Character, zehat_ir::Type::U32, ["code"]), |value, sink| sink((*value).into());
     [] FpCategory => 1, Type::enumeration(&CATEGORIES), |class, sink| sink(discriminant_bits(CATEGORIES.1, *class as i128));
+    [] TryFromSliceError => 0, Type::of::<Self>(&[(0, <()>::describe())]), |_, _| ();
     [] TryFromIntError => 0, Type::of::<Self>(&[(0, <()>::describe())]), |_, _| ();
     [T: Numeric] Wrapping<T> => T::SCALARS, Type::structure::<Self>(&T::describe(), 1), |value, sink| value.0.scalars(sink);
     [T: Numeric] Saturating<T> => T::SCALARS, Type::structure::<Self>(&T::describe(), 1), |value, sink| value.0.scalars(sink);
     [T: Scalar] Complex<T> => 2, Type::structure::<Self>(&T::describe(), 2), |value, sink| [value.re, value.im].scalars(sink);
 }
 
-plain!([] u128; [] i128; [] char; [] FpCategory; [] TryFromIntError;);
+plain!([] u128; [] i128; [] char; [] FpCategory; [] TryFromIntError; [] TryFromSliceError;);
 plain!([T: Numeric] Wrapping<T>; [T: Numeric] Saturating<T>; [T: Scalar] Complex<T>;);
 
 macro_rules! structs {
@@ -82,14 +90,22 @@ structs! {
     Complex ["re", "im"];
 }
 
-macro_rules! elements {
-    ($([$($generics:tt)*] $ty:ty;)*) => {$(
-        // SAFETY: it is its own data, and its description has its layout on a little-endian host.
-        unsafe impl<$($generics)*> Element for $ty {
-            type Data = Self;
-            const HOLDS_ATOMICS: bool = false;
-        }
-    )*};
+plain_elements!([] u128, [] i128, [T: Numeric + Pod + Send + Sync] Wrapping<T>, [T: Scalar] Complex<T>);
+
+// SAFETY: the host holds it as it is.
+unsafe impl BufferElement for char {
+    type Host = Self;
 }
 
-elements!([] u128; [] i128; [T: Numeric + Pod + Send + Sync] Wrapping<T>; [T: Scalar] Complex<T>;);
+// SAFETY: the standard library tells which codes are values.
+unsafe impl Packed for char {
+    const IS_PLAIN: bool = false;
+
+    fn accepts(bytes: &[u8]) -> bool {
+        Self::from_u32(bytemuck::pod_read_unaligned(bytes)).is_some()
+    }
+
+    fn pack(&self, bytes: &mut [u8]) {
+        u32::from(*self).pack(bytes);
+    }
+}

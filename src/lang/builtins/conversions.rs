@@ -1,5 +1,6 @@
 //! The conversions that may fail.
 
+use std::array::TryFromSliceError;
 use std::convert::Infallible;
 use std::num::TryFromIntError;
 
@@ -7,7 +8,8 @@ use zehat_macros::builtins;
 
 use super::classes::Whole;
 use super::hidden::AnyValue as _;
-use crate::__private::{self as __z, ByValue, Operator, op};
+use crate::__private::{ByValue, DeviceType, Operator, op};
+use crate::ArrayAt as _;
 
 #[builtins(AnyTryFrom)]
 impl<T> T {
@@ -17,10 +19,43 @@ impl<T> T {
         T: TryFrom<S>;
 }
 
+/// Not a shared slice, whose own twin also serves one that is yet to be borrowed.
+pub trait Source {}
+
+#[diagnostic::do_not_recommend]
+impl<S: ByValue> Source for S {}
+impl<S> Source for &mut [S] {}
+
 #[builtins(ValueTryInto)]
-impl<S: ByValue> S {
+impl<S: Source> S {
     #[fact(<T as Operator<op::TryFrom, S>>::fact())]
     fn try_into<T: TryFrom<S>>(self) -> Result<T, T::Error>;
+}
+
+#[builtins(SliceTryInto)]
+impl<S> [S] {
+    #[fact(<T as Operator<op::TryFrom, &'a [S]>>::fact())]
+    fn try_into<'a, T: TryFrom<&'a [S]>>(&'a self) -> Result<T, T::Error>
+    where
+        S: 'a;
+}
+
+macro_rules! arrays {
+    ($([$($from:tt)*] => [$($to:tt)*]: |$slice:ident| $array:expr;)*) => {$(
+        #[builtins]
+        impl<'a, T: DeviceType, const N: usize> TryFrom<$($from)*> for $($to)* {
+            fn try_from($slice: $($from)*) -> Result<$($to)*, TryFromSliceError> {
+                if $slice.len() == N { Ok($array) } else { Err(true.__error()) }
+            }
+        }
+    )*};
+}
+
+arrays! {
+    [&'a [T]] => [[T; N]]: |slice| *slice.array_at::<N>(0);
+    [&'a mut [T]] => [[T; N]]: |slice| *slice.array_at::<N>(0);
+    [&'a [T]] => [&'a [T; N]]: |slice| slice.array_at::<N>(0);
+    [&'a mut [T]] => [&'a mut [T; N]]: |slice| slice.array_at_mut::<N>(0);
 }
 
 #[builtins(Fitting)]
@@ -29,10 +64,6 @@ impl<S: Whole> S {
         let converted = self.__as::<T>();
         (converted.__as::<S>() == self) & (converted.__is_negative() == self.__is_negative())
     }
-
-    /// No constant has this type.
-    #[typed]
-    fn __misfit(self) -> TryFromIntError;
 }
 
 #[builtins]
@@ -44,7 +75,7 @@ impl<S: Whole, T: Whole> TryFrom<S> for T {
         } else if value.__fits::<T>() {
             Ok(value.__as())
         } else {
-            Err(value.__misfit())
+            Err(true.__error())
         }
     }
 }

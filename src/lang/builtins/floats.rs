@@ -108,6 +108,7 @@ impl<T: Float> T {
     fn round(self) -> T;
     fn round_ties_even(self) -> T;
     fn sqrt(self) -> T;
+    fn __rsqrt(self) -> T;
     fn cbrt(self) -> T;
     fn exp(self) -> T;
     fn exp2(self) -> T;

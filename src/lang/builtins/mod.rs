@@ -36,7 +36,7 @@ pub(super) use numbers::GenericScalar;
 pub mod twins {
     pub use super::characters::{AnyCharacter as _, CharOnly as _};
     pub use super::complex::{AnyComplex as _, FloatComplex as _, SignedComplex as _};
-    pub use super::conversions::{AnyTryFrom as _, ValueTryInto as _};
+    pub use super::conversions::{AnyTryFrom as _, SliceTryInto as _, ValueTryInto as _};
     pub use super::floats::{AnyFloat as _, ConcreteFloat as _, FloatOnly as _, HalfOnly as _, NamedFloat as _};
     pub use super::integers::{AnyInt as _, ConcreteInt as _, SignedInt as _, UnsignedInt as _};
     pub use super::iterators::twins::*;

@@ -84,6 +84,9 @@ impl bool {
     /// `value as T`, for a `char` too.
     #[typed]
     fn __convert<S, T>(value: S) -> T;
+    /// An error that holds nothing, of a type that no constant has.
+    #[typed]
+    fn __error<E>(self) -> E;
     /// The value, out of any reference and any `Wrapping` or `Saturating`.
     fn __operand<T>(value: T) -> T;
     /// For a `T` that turns out to be a number.

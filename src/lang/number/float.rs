@@ -40,6 +40,12 @@ pub trait FloatMethods: Sized + GenericFloat<Self> + 'static {
     shared_methods!();
 
     fn from_bits(bits: Self::Bits) -> Self;
+
+    #[doc(hidden)]
+    #[inline]
+    fn __rsqrt(self) -> Self {
+        self.sqrt().recip()
+    }
 }
 
 macro_rules! floats {

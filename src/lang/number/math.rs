@@ -43,9 +43,9 @@ macro_rules! with_constants {
                 (-scaled).mul_add((-size * size).exp(), Self::ONE).copysign(self)
             }
 
-            /// `1.0 / self.sqrt()`.
+            /// `1.0 / self.sqrt()`, within 2 units in the last place. Most GPUs have an instruction for it.
             fn rsqrt(self) -> Self {
-                self.sqrt().recip()
+                self.__rsqrt()
             }
         }
     };

@@ -194,7 +194,10 @@ impl Compiler<'_> {
         let generated = match self.device.format {
             Format::SpirV => codegen::spirv::generate(&lowered.kernel, target),
             Format::OpenClC => codegen::opencl_c::generate(&lowered.kernel, target),
-            _ => Ok(Output { code: text::print(&lowered.kernel).into_bytes(), entry: lowered.kernel.name.clone() }),
+            _ => {
+                let kernel = zehat_compiler::with_first_operators(zehat_ir::Kernel::clone(&lowered.kernel));
+                Ok(Output { code: text::print(&kernel).into_bytes(), entry: kernel.name })
+            }
         };
         let Output { code, entry } = generated.map_err(|error| Error::wrap(ErrorKind::Compile, error))?;
         let program = self.program(self.device.format, &code, &entry, &parameters, Some(&lowered.kernel));

@@ -1,4 +1,4 @@
-//! Spells out operators that a processor's vector unit lacks, in those that it has.
+//! Spells out operators that a processor's vector unit or a reader of model text lacks, in those that it has.
 
 use zehat_ir::BinaryOp::*;
 use zehat_ir::*;
@@ -13,6 +13,7 @@ pub(super) fn operators(kernel: Kernel) -> Kernel {
         let constant = |value| definitions.constant(value).map(Constant::int).filter(|&it| it != 0 && !is_float);
         let value = match expr {
             Expr::Unary(UnaryOp::Round, x) => round(b, x),
+            Expr::Unary(UnaryOp::Rsqrt, x) => rsqrt(b, x),
             Expr::Unary(UnaryOp::HalfToFloat, half) => half_to_float(b, half),
             Expr::Binary(CopySign, size, sign) => copy_sign(b, size, sign),
             Expr::Binary(Min, x, y) if is_float => extreme(b, CompareOp::Lt, x, y),
@@ -25,6 +26,20 @@ pub(super) fn operators(kernel: Kernel) -> Kernel {
         };
         b.alias(result, value);
     })
+}
+
+/// The kernel with only the operators of the first release, which is all that a backend that takes text may know.
+pub fn with_first_operators(kernel: Kernel) -> Kernel {
+    rewrite(kernel, |b, op| {
+        let Op::Let { result, expr: Expr::Unary(UnaryOp::Rsqrt, x) } = op else { return b.push(op) };
+        let value = rsqrt(b, x);
+        b.alias(result, value);
+    })
+}
+
+fn rsqrt(b: &mut Builder, x: Value) -> Value {
+    let (one, root) = (b.int(b.type_of(x), 1), b.unary(UnaryOp::Sqrt, x));
+    b.binary(Div, one, root)
 }
 
 fn copy_sign(b: &mut Builder, size: Value, sign: Value) -> Value {

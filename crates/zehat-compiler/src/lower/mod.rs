@@ -19,6 +19,7 @@ mod votes;
 mod zeroing;
 
 pub(super) use arithmetic::count_iterations;
+pub use expand::with_first_operators;
 
 use zehat_ir::*;
 

@@ -34,7 +34,7 @@ macro_rules! arithmetic {
                 a.floor(), a.ceil(), a.trunc(), a.fract(), a.round(), a.round_ties_even(),
                 a.sqrt() => Divided(4.0), a.recip() => Divided(3.0), a.to_degrees(), a.to_radians(),
                 a.div_euclid(b) => Divided(f64::INFINITY), a.rem_euclid(b), a.next_up(), a.next_down(), a.midpoint(b),
-                a.rsqrt() => Divided(8.0), a * $ty::PI,
+                a * $ty::PI,
                 $ty::from_bits(a.to_bits() >> 1), $ty::from_le_bytes(a.to_le_bytes()), $ty::from(a as u16),
                 a as f32, a.cast::<f16>(), a.cast::<bf16>(), f16::from_f32(a as f32), bf16::from_f32(a as f32),
             ]
@@ -48,6 +48,7 @@ macro_rules! functions {
             let ((sine, cosine), exponent) = (a.sin_cos(), b as i8 as i32 % 9);
             words []
             floats [
+                a.rsqrt() => Near(2.0, 1.0 / (a as f64).sqrt()),
                 a.cbrt() => Near(2.0, (a as f64).cbrt()),
                 a.hypot(b) => Near(4.0, (a as f64).hypot(b as f64)),
                 a.exp() => Near(3.0, (a as f64).exp()),
@@ -165,6 +166,7 @@ pub(super) const CASES: &[Case] = &[
             a * b + c => Near(2.0, (a * b + c).into()),
             a / b => Near(8192.0, (a / b).into()),
             a.sqrt() => Near(8192.0, a.sqrt().into()),
+            a.rsqrt() => Near(8192.0, a.rsqrt().into()),
             a.exp() => Near(8192.0, a.exp().into()),
             a.sin() => Near(8192.0, a.sin().into()),
             (a + b).ln() => Near(8192.0, (a + b).ln().into()),

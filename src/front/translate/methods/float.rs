@@ -79,6 +79,7 @@ impl Emitter {
         let result = match (name, rest, unary_op(name)) {
             _ if !x.ty().is_float() => return self.no_method(name),
             (_, [], Some(op)) => x.unary(op),
+            ("__rsqrt", [], _) => x.unary(UnaryOp::Rsqrt),
             ("powf", &[y], _) => x.binary(BinaryOp::Pow, y),
             ("atan2", &[y], _) => x.binary(BinaryOp::Atan2, y),
             ("hypot", &[y], _) => x.binary(BinaryOp::Hypot, y),

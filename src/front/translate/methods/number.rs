@@ -61,7 +61,7 @@ impl Emitter {
             ("__select", [condition, then, otherwise], _) => Ok(then.select(condition.term(self)?, otherwise)),
             ("cast" | "__as" | "__convert", [value], _) => self.convert(value.clone(), output),
             ("__operand", [value], _) => self.operand(value),
-            ("__misfit", ..) => Ok(Val::zero(self, output)),
+            ("__error", ..) => Ok(Val::zero(self, output)),
             ("from_f64", [value], Type::Number(Number::BF16)) => {
                 Ok(Val::Number(Number::BF16, half::bf16_from_f64(value.term(self)?)))
             }

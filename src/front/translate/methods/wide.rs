@@ -255,7 +255,7 @@ impl<'e> Wide<'e> {
             high: if x.ty() != Bool && x.ty().is_signed() { sign_of(low) } else { low.with(0) },
             is_signed,
         };
-        let Number::Enum(ty, Variants(_, discriminants)) = number else { return extended };
+        let Number::Enum(ty, Variants(_, discriminants, _)) = number else { return extended };
         let cut = discriminants.iter().filter(|value| !(ty.int_range().0..=ty.int_range().1).contains(value));
         cut.fold(extended, |other, value| extended.like(*value).select(x.equals(*value), other))
     }
