@@ -67,6 +67,14 @@ fn by_methods<T: Float>(a: T, b: T) -> T {
     a.add(b).mul(b).sub(a).rem(T::TAU).div(T::ONE + T::ONE).neg()
 }
 
+#[device]
+fn squared<T: Float>(z: Complex<T>) -> Complex<T>
+where
+    Complex<T>: Mul<Output = Complex<T>>,
+{
+    z * Complex::new(z.re, z.im)
+}
+
 /// As a program of the first release would have it.
 trait OwnConstants {
     const PI: Self;
@@ -130,6 +138,11 @@ cases! {
 
     fn a_bound_comes_before_the_constants_of_floats(a, b) {
         (own_pi::<f64>() * a as f64 + f64::E).to_bits()
+    }
+
+    fn complex_numbers_of_a_generic_type(a, b) {
+        let Complex { re, im } = squared(Complex::new(a as f64, b as f64));
+        re.to_bits() ^ im as u64
     }
 
     fn functions_of_lanes(a, b) {

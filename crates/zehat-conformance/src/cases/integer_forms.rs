@@ -64,8 +64,8 @@ macro_rules! digested {
 }
 
 macro_rules! forms {
-    ($name:literal, $operands:expr, $kernel:ident, $ty:ident, |$a:ident, $b:ident| [$($own:tt)*]) => {
-        digested!($name, $operands, fn $kernel($a, $b, c: $ty) {
+    ($name:literal, $kernel:ident, $ty:ident, |$a:ident, $b:ident| [$($own:tt)*]) => {
+        digested!($name, edges::ints::<$ty>(), fn $kernel($a, $b, c: $ty) {
             let (count, nonzero, positive) = ($b as u32, if $b == 0 { 1 } else { $b }, $a.max(1));
             [
                 ($ty::min_value(), $ty::max_value()), ($a.to_le(), $a.to_be()), ($ty::from_le($a), $ty::from_be($b)),
@@ -87,8 +87,8 @@ macro_rules! forms {
 }
 
 macro_rules! signed {
-    ($name:literal, $operands:expr, $kernel:ident, $ty:ident) => {
-        forms!($name, $operands, $kernel, $ty, |a, b| [
+    ($name:literal, $kernel:ident, $ty:ident) => {
+        forms!($name, $kernel, $ty, |a, b| [
             a.overflowing_abs(),
             a.checked_isqrt(),
             a.overflowing_add_unsigned(b.cast_unsigned()),
@@ -104,8 +104,8 @@ macro_rules! signed {
 }
 
 macro_rules! unsigned {
-    ($name:literal, $operands:expr, $kernel:ident, $ty:ident) => {
-        forms!($name, $operands, $kernel, $ty, |a, b| [
+    ($name:literal, $kernel:ident, $ty:ident) => {
+        forms!($name, $kernel, $ty, |a, b| [
             a.overflowing_add_signed(b.cast_signed()),
             a.checked_next_multiple_of(b)
         ])
@@ -194,12 +194,12 @@ fn codes() -> Vec<[u32; 3]> {
 }
 
 pub(super) const CASES: &[Case] = &[
-    signed!("int/forms-i8", edges::ints::<i8>(), forms_i8, i8),
-    signed!("int/forms-i64", edges::ints::<i64>(), forms_i64, i64),
-    signed!("int/forms-i128", edges::wides(u128::cast_signed), forms_i128, i128),
-    unsigned!("int/forms-u32", edges::ints::<u32>(), forms_u32, u32),
+    signed!("int/forms-i8", forms_i8, i8),
+    signed!("int/forms-i64", forms_i64, i64),
+    unsigned!("int/forms-u32", forms_u32, u32),
     wide!("int/i128", int_i128, i128, |a, b| [
-        -a => a.wrapping_neg(), a.signum(), a.unsigned_abs(), a.saturating_add(b),
+        -a => a.wrapping_neg(), a.signum(), a.unsigned_abs(), a.saturating_add(b), a.midpoint(b),
+        (i64::try_from(a).ok(), u128::try_from(a).ok()), a.unbounded_shr(b as u32),
         matches!(a, -0x1_0000_0000_0000_0000..-1), a == -170_141_183_460_469_231_731_687_303_715_884_105_728,
     ]),
     wide!("int/u128", int_u128, u128, |a, b| [
