@@ -57,7 +57,8 @@ pub(super) const CASES: &[Case] = &[
         words [x == y, x != Complex::ZERO, x.is_nan(), x.is_infinite(), x.is_finite(), x.is_normal()]
         reals [x.norm_sqr(), x.l1_norm()]
         exact [
-            (x + y), (&x - y), (x * &y), (-x), (-&x), (x + real), (x - real), (&x * real), (x % real), (real + x), (real - x),
+            (x + y), (&x - y), (x * &y), (-x), (-&x), (x + real), (x - real), (&x * real), (x % real), (real + x),
+            (real - x),
             (&real * x), x.conj(), x.scale(real), x.powu(0), x.powu(6), x.powi(3), (x * Complex::i() + Complex::I),
             Complex::from(real), assigned(x, y, real), [x, y, z].iter().sum::<Complex<f32>>(),
             [x, y].into_iter().product::<Complex<f32>>()
@@ -74,13 +75,16 @@ pub(super) const CASES: &[Case] = &[
         words []
         reals [z.norm() => Near(8.0, z.norm().into()), z.to_polar().1 => Near(8.0, z.arg().into())]
         exact [
-            Complex::new(infinity, a * 0.0).exp(), Complex::new(infinity, infinity).exp(), Complex::new(-infinity, f32::NAN).exp(),
+            Complex::new(infinity, a * 0.0).exp(), Complex::new(infinity, infinity).exp(),
+            Complex::new(-infinity, f32::NAN).exp(),
             Complex::new(f32::NAN, a * 0.0).exp(), z.powf(c * 0.0), z.powc(z * 0.0)
         ]
         divided [Complex::new(a, -0.0).sqrt(), Complex::new(-a, -0.0).sqrt(), Complex::new(0.0, -b).sqrt()]
         near [
-            Complex::cis(a), Complex::from_polar(a, b), z.exp(), z.ln(), z.sqrt(), z.powf(c), z.powc(Complex::new(c, 0.1)),
-            z.finv(), Complex::from(c).fdiv(z), Complex::new(a, b).sin(), Complex::new(a, b).cos(), Complex::new(a, b).tan(),
+            Complex::cis(a), Complex::from_polar(a, b), z.exp(), z.ln(), z.sqrt(), z.powf(c),
+            z.powc(Complex::new(c, 0.1)),
+            z.finv(), Complex::from(c).fdiv(z), Complex::new(a, b).sin(), Complex::new(a, b).cos(),
+            Complex::new(a, b).tan(),
             z.sinh(), z.cosh(), z.tanh()
         ]
     }),

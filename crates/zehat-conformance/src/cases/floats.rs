@@ -107,7 +107,8 @@ macro_rules! half {
                 a == b, a != b, a < b, a <= b, a > b, a >= b,
                 a.is_nan(), a.is_infinite(), a.is_finite(), a.is_normal(),
                 a.is_sign_positive(), a.is_sign_negative(), a.to_bits(), a.to_be_bytes()[0],
-                a.total_cmp(&b) as i8, a.classify() as u8, a.cast::<i8>(), a.cast::<u16>(), a.cast::<i32>(), a.cast::<u64>(),
+                a.total_cmp(&b) as i8, a.classify() as u8, a.cast::<i8>(), a.cast::<u16>(), a.cast::<i32>(),
+                a.cast::<u64>(),
             ]
             floats [
                 a + b, a - b, a * b, a / b => Divided(1.0), a % b, -a, a * b + c, a + $ty::ONE, compound(a, b, c),

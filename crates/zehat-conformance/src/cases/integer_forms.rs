@@ -105,10 +105,7 @@ macro_rules! signed {
 
 macro_rules! unsigned {
     ($name:literal, $kernel:ident, $ty:ident) => {
-        forms!($name, $kernel, $ty, |a, b| [
-            a.overflowing_add_signed(b.cast_signed()),
-            a.checked_next_multiple_of(b)
-        ])
+        forms!($name, $kernel, $ty, |a, b| [a.overflowing_add_signed(b.cast_signed()), a.checked_next_multiple_of(b)])
     };
 }
 
@@ -124,7 +121,8 @@ macro_rules! wide {
                 (c as u32) << $b => (c as u32).wrapping_shl(count),
                 ($a == $b, $a != $b), ($a < $b, $a <= $b), ($a > $b, $a >= $b), ($a, 1) < ($b, 0), $a.cmp(&$b) as i8,
                 ($a.min($b), $a.max($b)), $a.clamp($b.min(c), $b.max(c)), $a.abs_diff($b),
-                match $a { 0 => 1u8, 1..0x1_0000_0000_0000_0000 => 2, 0x1_0000_0000_0000_0000 => 3, $ty::MAX => 4, _ => 5 },
+                match $a { 0 => 1u8, 1..0x1_0000_0000_0000_0000 => 2, 0x1_0000_0000_0000_0000 => 3, $ty::MAX => 4,
+                    _ => 5 },
                 $a.overflowing_add($b), $a.overflowing_sub($b), $a.overflowing_mul($b), $a.saturating_mul($b),
                 $a.wrapping_neg(), ($a.count_ones(), $a.leading_zeros()), $a.trailing_zeros(), $a.max(0).isqrt(),
                 $a.rotate_left(count), $a.swap_bytes(), $a.reverse_bits(),
@@ -171,7 +169,8 @@ macro_rules! wrappers {
 }
 
 macro_rules! ascii {
-    ($name:literal, $kernel:ident, $operands:expr, |$a:ident, $b:ident| ($x:ident, $y:ident) = $both:expr; [$($own:tt)*]) => {
+    ($name:literal, $kernel:ident, $operands:expr, |$a:ident, $b:ident| ($x:ident, $y:ident) = $both:expr;
+        [$($own:tt)*]) => {
         digested!($name, $operands, fn $kernel($a, $b, c: u32) {
             let ($x, $y) = $both;
             [
@@ -179,7 +178,8 @@ macro_rules! ascii {
                 $x.is_ascii_alphanumeric(), $x.is_ascii_digit(), $x.is_ascii_hexdigit(), $x.is_ascii_punctuation(),
                 $x.is_ascii_graphic(), $x.is_ascii_whitespace(), $x.is_ascii_control(),
                 $x.to_ascii_uppercase(), $x.to_ascii_lowercase(), $x.eq_ignore_ascii_case(&$y),
-                { let (mut up, mut down) = ($x, $x); up.make_ascii_uppercase(); down.make_ascii_lowercase(); (up, down) },
+                { let (mut up, mut down) = ($x, $x); up.make_ascii_uppercase(); down.make_ascii_lowercase();
+                    (up, down) },
                 $($own)*
             ]
         })
@@ -238,7 +238,8 @@ pub(super) const RECENT: &[Case] = {
             digested!($name, $operands, fn $kernel(a, b, c: $ty) {
                 let (signed, flag) = (b.cast_signed(), c & 1 == 1);
                 [
-                    a.carrying_add(b, flag), a.borrowing_sub(b, flag), a.carrying_mul(b, c), a.carrying_mul_add(b, c, a),
+                    a.carrying_add(b, flag), a.borrowing_sub(b, flag), a.carrying_mul(b, c),
+                    a.carrying_mul_add(b, c, a),
                     a.overflowing_sub_signed(signed), a.wrapping_sub_signed(signed), a.checked_sub_signed(signed),
                     a.saturating_sub_signed(signed), a.checked_signed_diff(b),
                     a.checked_add_signed(signed).map(|_| a.strict_add_signed(signed)),
@@ -255,7 +256,8 @@ pub(super) const RECENT: &[Case] = {
             [
                 a.checked_add(b).map(|_| a.strict_add(b)), a.checked_sub(b).map(|_| a.strict_sub(b)),
                 a.checked_mul(b).map(|_| a.strict_mul(b)), a.checked_pow(count).map(|_| a.strict_pow(count)),
-                a.checked_div(b).map(|_| ((a.strict_div(b), a.strict_rem(b)), (a.strict_div_euclid(b), a.strict_rem_euclid(b)))),
+                a.checked_div(b).map(|_| ((a.strict_div(b), a.strict_rem(b)),
+                    (a.strict_div_euclid(b), a.strict_rem_euclid(b)))),
                 a.checked_add_unsigned(count).map(|_| a.strict_add_unsigned(count)),
                 a.checked_sub_unsigned(count).map(|_| a.strict_sub_unsigned(count)),
                 (a.strict_shl(count % 32), a.strict_shr(count % 32)),

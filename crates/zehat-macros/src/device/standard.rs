@@ -75,9 +75,9 @@ fn lookup(
     let standard = quote_spanned!(name.span()=> <#self_type as ::core::#module::#operator<#(#given)*>>::#name);
     // An inherent method of one of these names would be called in place of this.
     let converts = match operator.to_string().as_str() {
-        "From" => Some(
-            quote_spanned!(name.span()=> __z::same(<#right as ::core::convert::Into<#self_type>>::into, <#right>::into);),
-        ),
+        "From" => Some(quote_spanned! {name.span()=>
+            __z::same(<#right as ::core::convert::Into<#self_type>>::into, <#right>::into);
+        }),
         "TryFrom" => Some(quote_spanned! {name.span()=>
             use ::core::convert::TryInto as _;
             __z::same(#standard, <#self_type>::try_from);

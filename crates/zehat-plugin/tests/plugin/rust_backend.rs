@@ -85,7 +85,7 @@ fn it_gets_the_format_that_it_asks_for() {
 fn its_text_has_only_the_operators_of_the_first_release() {
     let backend = Collector { format: Format::ModelText, code: Arc::default() };
     let acc = Accelerator::with_backend(backend.clone()).unwrap();
-    let kernel = TextKernel::parse("zehat 1 kernel one(x: &mut [f32]) { x[0] = rsqrt(x[0]); }").unwrap();
+    let kernel = TextKernel::parse("zehat 1 kernel matmul(x: &mut [f32]) { x[0] = rsqrt(x[0]); }").unwrap();
     assert!(acc.prepare(kernel.launch().buffer_mut(&mut acc.buffer::<f32>(1).unwrap())).is_err());
     let text = String::from_utf8(backend.code.lock().unwrap().clone()).unwrap();
     assert!(text.contains("sqrt(") && !text.contains("rsqrt"), "{text}");
