@@ -3,6 +3,7 @@
 //! Each method is written once for all widths, so a few types stand for the rest.
 #![allow(clippy::unnecessary_cast, clippy::unnecessary_fallible_conversions, reason = "each row serves every type")]
 #![allow(clippy::op_ref, clippy::legacy_numeric_constants, reason = "each row tests one spelling")]
+#![allow(clippy::is_digit_ascii_radix, clippy::manual_is_ascii_check, reason = "likewise")]
 #![allow(clippy::incompatible_msrv, reason = "those rows are left out on an older Rust")]
 
 use std::num::{Saturating, Wrapping};
@@ -74,9 +75,11 @@ macro_rules! forms {
                 $a.overflowing_shl(count), $a.overflowing_shr(count), $a.overflowing_pow(count % 131),
                 $a.unbounded_shl(count), $a.unbounded_shr(count), $a.midpoint($b),
                 $a.checked_ilog($b), $a.checked_ilog10(), positive.ilog(c.max(2)), positive.ilog10(),
-                // SAFETY: quarters and sixteenths of these sizes do not overflow.
-                unsafe { ($a / 4).unchecked_add($b / 4) }, unsafe { ($a | 15).unchecked_sub($b & 15) },
-                unsafe { ($a / 16).unchecked_mul($b & 15) },
+                // SAFETY: operands of these sizes do not overflow.
+                unsafe {
+                    let (sum, product) = (($a / 4).unchecked_add($b / 4), ($a / 16).unchecked_mul($b & 15));
+                    ((sum, product), ($a | 15).unchecked_sub($b & 15))
+                },
                 i8::try_from($a).ok(), u8::try_from($a).ok(), i32::try_from($a).ok(), u32::try_from($a).ok(),
                 i64::try_from($a).ok(), u64::try_from($a).ok(), i128::try_from($a).ok(), u128::try_from($a).ok(),
                 $b.try_into().unwrap_or(7u16),
@@ -261,9 +264,9 @@ pub(super) const RECENT: &[Case] = {
                 a.checked_add_unsigned(count).map(|_| a.strict_add_unsigned(count)),
                 a.checked_sub_unsigned(count).map(|_| a.strict_sub_unsigned(count)),
                 (a.strict_shl(count % 32), a.strict_shr(count % 32)),
-                // SAFETY: the counts are in range, and the negation has been checked.
-                unsafe { (a.unchecked_shl(count % 32), a.unchecked_shr(count % 32)) },
-                a.checked_neg().map(|_| ((a.strict_neg(), a.strict_abs()), unsafe { a.unchecked_neg() })),
+                a.checked_neg().map(|_| (a.strict_neg(), a.strict_abs())),
+                // SAFETY: the counts are in range, and no odd number is the least.
+                unsafe { ((a.unchecked_shl(count % 32), a.unchecked_shr(count % 32)), (a | 1).unchecked_neg()) },
             ]
         }),
     ]
