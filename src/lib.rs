@@ -79,7 +79,7 @@ pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
 
     pub use crate::front::resolve::*;
-    pub use crate::lang::builtins::{standard, twins as builtins};
+    pub use crate::lang::builtins::{GenericOrd, GenericPartialOrd, standard, twins as builtins};
     pub use crate::runtime::launch::{Arguments, bind_scalars, launch, refused_launch};
     pub use crate::runtime::launch::{BindNumber, BindSlice, BindSliceMut, BindValue};
     pub use crate::runtime::launch::{CodeOnce, Given, captures, closure, in_place};

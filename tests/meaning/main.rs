@@ -61,6 +61,7 @@ mod enums;
 mod generics;
 mod growth;
 mod iterators;
+mod library;
 mod methods;
 mod names;
 mod numbers;

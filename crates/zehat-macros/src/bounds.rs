@@ -71,8 +71,9 @@ pub fn extend(bounds: &mut Bounds, own: &TokenStream) {
         let needed = match name.as_str() {
             _ if is_number && operand_of(last).is_none() && !listed("Sum Product", &name) => continue,
             "PartialEq" | "Eq" => compares("Eq Ne"),
-            "PartialOrd" => compares("Eq Ne Order"),
-            "Ord" => compares("Eq Ne Order Cmp"),
+            "PartialOrd" if operand_of(last).is_some() => compares("Eq Ne Order"),
+            "PartialOrd" => [compares("Eq Ne Order"), vec![quote!(GenericPartialOrd)]].concat(),
+            "Ord" => [compares("Eq Ne Order Cmp"), vec![quote!(GenericOrd)]].concat(),
             "Default" => vec![quote!(DeviceType)],
             "Into" => vec![quote!(ConvertsInto<#right>)],
             "IntoIterator" => vec![quote!(IntoIterates)],

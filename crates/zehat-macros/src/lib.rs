@@ -12,6 +12,7 @@ mod derive;
 mod describe;
 mod device;
 mod function;
+mod inherent;
 mod kernel;
 mod rewrite;
 mod syntax;

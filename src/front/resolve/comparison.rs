@@ -1,7 +1,9 @@
 //! How values compare.
 
+use std::any::type_name;
+
 use super::tree::Operator;
-use super::{Describe, discriminant_bits};
+use super::{Describe, Fact, discriminant_bits};
 
 pub enum Comparison {
     /// As the numbers in it do, in order.
@@ -51,21 +53,31 @@ pub trait Compares<Op, Right: ?Sized> {
     fn comparison() -> Comparison {
         Comparison::Plain
     }
+
+    /// Whether a method of this name might be an inherent one.
+    #[doc(hidden)]
+    fn may_hide(_name: &str) -> bool {
+        false
+    }
 }
 
 macro_rules! pairs {
-    ($how:expr; $([$($generics:tt)*] $left:ty, $right:ty;)*) => {$(
+    ($how:expr, $hides:expr; $([$($generics:tt)*] $left:ty, $right:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<Op, $($generics)*> Compares<Op, $right> for $left {
             fn comparison() -> Comparison {
                 $how
+            }
+
+            fn may_hide(name: &str) -> bool {
+                $hides(name)
             }
         }
     )*};
 }
 
 pairs! {
-    Comparison::Behind(Box::new(A::comparison()));
+    Comparison::Behind(Box::new(A::comparison())), A::may_hide;
     [A: Compares<Op, B> + ?Sized, B: ?Sized] &A, &B;
     [A: Compares<Op, B> + ?Sized, B: ?Sized] &A, &mut B;
     [A: Compares<Op, B> + ?Sized, B: ?Sized] &mut A, &B;
@@ -73,7 +85,7 @@ pairs! {
 }
 
 pairs! {
-    Comparison::of_parts([A::comparison()]);
+    Comparison::of_parts([A::comparison()]), |_| false;
     [A: Compares<Op, B>, B] [A], [B];
     [A: Compares<Op, B>, B, const N: usize] [A; N], [B; N];
     [A: Compares<Op, B>, B, const N: usize] [A; N], [B];
@@ -129,3 +141,23 @@ pub trait Incomparable {
 }
 
 impl<T> Incomparable for Compared<'_, T> {}
+
+/// A callee that does nothing, unless Rust might call an inherent method in place of the standard one of this name.
+pub fn unless_hidden<Op, T: Compares<Op, T> + ?Sized>(name: &str, instead: &str) -> Fact {
+    if !T::may_hide(name) {
+        return Fact::Identity;
+    }
+    Fact::Refused(format!(
+        "`{}` may have a `{name}` of its own; write `{instead}`, or put `#[device]` on that one",
+        type_name::<T>()
+    ))
+}
+
+/// Has no `min`, `max` and `clamp` but those of `Ord`, as far as the builtins go. Numbers have their own twins.
+pub trait NoNumber {}
+
+impl NoNumber for bool {}
+impl NoNumber for std::cmp::Ordering {}
+impl<T: ?Sized> NoNumber for &T {}
+impl<T, const N: usize> NoNumber for [T; N] {}
+impl<T> NoNumber for std::cmp::Reverse<T> {}

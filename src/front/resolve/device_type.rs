@@ -181,6 +181,8 @@ macro_rules! by_parts {
             }
         }
 
+        impl<$($name),*> super::NoNumber for $ty {}
+
         impl<$($name: Clones),*> Clones for $ty {
             fn cloning() -> Cloning {
                 Cloning::of_parts([$(<$part>::cloning()),*])

@@ -46,6 +46,8 @@ pub enum Fact {
     Items(Box<Fact>, Option<Own>),
     /// The function of this name, which is taken for one that is marked `#[device]`.
     Unmarked(&'static str),
+    /// With why it cannot be called.
+    Refused(String),
 }
 
 impl Fact {

@@ -6,16 +6,27 @@ use std::marker::PhantomData;
 
 use super::{Describe, Fact, Slot, Type, never_called};
 
-/// The marked `next` and `next_back` of an iterator.
+/// The marked methods of an iterator.
 #[derive(Clone, Copy, Debug)]
 pub struct Own {
     pub(crate) next: Describe,
     pub(crate) next_back: Option<Describe>,
+    pub(crate) size_hint: Option<Describe>,
+    pub(crate) len: Length,
+}
+
+/// How an iterator tells its length.
+#[derive(Clone, Copy, Debug)]
+pub enum Length {
+    /// It has no `ExactSizeIterator` that is marked.
+    Unknown,
+    Hinted,
+    Call(Describe),
 }
 
 impl Own {
-    pub fn new(next: Describe, next_back: Option<Describe>) -> Option<Self> {
-        Some(Self { next, next_back })
+    pub fn new(next: Describe, next_back: Option<Describe>, size_hint: Option<Describe>, len: Length) -> Option<Self> {
+        Some(Self { next, next_back, size_hint, len })
     }
 }
 
@@ -49,21 +60,52 @@ pub trait IteratesBack {
     fn next_back() -> Describe;
 }
 
-pub struct Reversible<I>(pub Slot<I>);
+pub trait HintsItsSize {
+    fn size_hint() -> Describe;
+}
 
-impl<I: IteratesBack> Reversible<I> {
+pub trait IteratesExactly {
+    fn length() -> Length {
+        Length::Hinted
+    }
+}
+
+/// Asks an iterator for what it may have beside `next`.
+pub struct Optional<I>(pub Slot<I>);
+
+impl<I: HintsItsSize> Optional<I> {
+    pub fn hint(self) -> Option<Describe> {
+        Some(I::size_hint())
+    }
+}
+
+impl<I: IteratesExactly> Optional<I> {
+    pub fn length(self) -> Length {
+        I::length()
+    }
+}
+
+impl<I: IteratesBack> Optional<I> {
     pub fn next_back(self) -> Option<Describe> {
         Some(I::next_back())
     }
 }
 
-pub trait Irreversible: Sized {
+pub trait Lacking: Sized {
+    fn hint(self) -> Option<Describe> {
+        None
+    }
+
+    fn length(self) -> Length {
+        Length::Unknown
+    }
+
     fn next_back(self) -> Option<Describe> {
         None
     }
 }
 
-impl<I> Irreversible for Reversible<I> {}
+impl<I> Lacking for Optional<I> {}
 
 #[diagnostic::on_unimplemented(
     message = "kernels cannot loop over `{Self}`",

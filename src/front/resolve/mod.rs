@@ -56,7 +56,7 @@ pub mod fallbacks {
     pub use super::cloning::{ClonedOtherwise as _, CopiedOnly as _, NotCloned as _};
     pub use super::comparison::Incomparable as _;
     pub use super::implicit::{AnyOperands as _, HasNoDrop as _};
-    pub use super::iterates::Irreversible as _;
+    pub use super::iterates::Lacking as _;
     pub use super::require::NoContext as _;
     pub use super::route::{OfHiddenType as _, Uncoercible as _};
     pub use super::shape::{ByShape as _, Shapeless as _, Unevaluated as _};

@@ -1,9 +1,9 @@
 //! The standard library's ranges, iterators and other small types.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
-use std::{array, iter, option, slice};
+use std::{array, iter, option, result, slice};
 
 use super::device_type::device_types;
 use super::*;
@@ -37,6 +37,29 @@ macro_rules! plain {
 pub(super) use plain;
 
 plain!([] Ordering; [T: ?Sized] PhantomData<T>; [] RangeFull;);
+
+device_types! {
+    [T: DeviceType] Reverse<T> { const REACHES_ATOMICS: bool = T::REACHES_ATOMICS; }
+        => T::SCALARS, Type::of::<Self>(&[(0, T::describe())]), |reverse, sink| reverse.0.scalars(sink);
+}
+
+impl<T: ByValue> ByValue for Reverse<T> {}
+impl<T> Struct for Reverse<T> {}
+impl<T, const KEY: u64> HasField<KEY> for Reverse<T> {}
+
+impl<T: Clones> Clones for Reverse<T> {
+    fn cloning() -> Cloning {
+        Cloning::of_parts([T::cloning()])
+    }
+}
+
+impl<T> Shape for Reverse<T> {
+    const OUTLINE: Outline = Outline::Struct("Reverse", &["0"]);
+
+    fn constructor(_: usize) -> &'static str {
+        std::any::type_name_of_val(&Self)
+    }
+}
 
 impl Shape for RangeFull {
     const OUTLINE: Outline = Outline::Range(false, &[]);
@@ -86,6 +109,12 @@ macro_rules! iterators {
 iterators! {
     [T] slice::Iter<'_, T>, slice::IterMut<'_, T>, slice::Windows<'_, T>, slice::Chunks<'_, T>, slice::ChunksMut<'_, T>,
         slice::ChunksExact<'_, T>, slice::ChunksExactMut<'_, T>;
+    [T] slice::RChunks<'_, T>, slice::RChunksMut<'_, T>, slice::RChunksExact<'_, T>, slice::RChunksExactMut<'_, T>;
+    [T, P: FnMut(&T) -> bool] slice::Split<'_, T, P>, slice::SplitMut<'_, T, P>, slice::RSplit<'_, T, P>,
+        slice::RSplitMut<'_, T, P>, slice::SplitN<'_, T, P>, slice::SplitNMut<'_, T, P>, slice::RSplitN<'_, T, P>,
+        slice::RSplitNMut<'_, T, P>, slice::SplitInclusive<'_, T, P>, slice::SplitInclusiveMut<'_, T, P>;
+    [T, P] slice::ChunkBy<'_, T, P>, slice::ChunkByMut<'_, T, P>;
+    [T] result::IntoIter<T>, result::Iter<'_, T>, result::IterMut<'_, T>, iter::OnceWith<T>;
     [T] option::IntoIter<T>, option::Iter<'_, T>, option::IterMut<'_, T>;
     [T, const N: usize] array::IntoIter<T, N>;
     [T] iter::Empty<T>, iter::Once<T>, iter::Repeat<T>, iter::RepeatN<T>, iter::RepeatWith<T>, iter::FromFn<T>;

@@ -6,16 +6,20 @@ use super::{ConvertsInto, Fact, Slot, Vacant, never_called};
 pub trait Tried {
     type Output;
     type Residual;
+    /// The variant that holds the output.
+    const VARIANT: usize;
 }
 
 impl<T> Tried for Option<T> {
     type Output = T;
     type Residual = Option<Vacant>;
+    const VARIANT: usize = 1;
 }
 
 impl<T, E> Tried for Result<T, E> {
     type Output = T;
     type Residual = Result<Vacant, E>;
+    const VARIANT: usize = 0;
 }
 
 pub fn tried<T: Tried>(_: T) -> Result<T::Output, T::Residual> {

@@ -259,7 +259,10 @@ impl Type {
     pub(crate) fn merged(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Unknown, _) => other.clone(),
-            (Self::Array(element, len), Self::Array(other, _)) if element.is_partial() => {
+            (Self::Slice(element), Self::Array(other, _) | Self::Slice(other)) if element.is_partial() => {
+                Self::Slice(Rc::new(element.merged(other)))
+            }
+            (Self::Array(element, len), Self::Array(other, _) | Self::Slice(other)) if element.is_partial() => {
                 Self::Array(Rc::new(element.merged(other)), *len)
             }
             (Self::Compound(compound), Self::Compound(other)) => {

@@ -59,6 +59,7 @@ impl Emitter {
                     items
                 })
             }
+            Fact::Refused(reason) => self.refuse(reason),
             Fact::Unmarked(name) => {
                 self.refuse(format_args!("`{name}` hides a helper of the same name; put `#[device]` on it too"))
             }

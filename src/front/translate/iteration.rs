@@ -13,10 +13,11 @@ use super::flow::{Exit, Unroll};
 use super::frame::Targets;
 use super::place::Place;
 use super::sequence::Sequence;
+use super::term::Term;
 use super::value::{Body, Val};
 use super::writable::Change;
 use super::{Emitter, Flow};
-use crate::front::resolve::{CompoundKind, Form, Own, Type};
+use crate::front::resolve::{CompoundKind, Form, Length, Own, Type};
 
 /// The most turns that `#[unroll]` writes out.
 const UNROLLED_TURNS: usize = 1024;
@@ -61,6 +62,41 @@ impl<'e> Cursor<'e> {
         e.inline(next, vec![Val::pointer(self.place.field(e, 0)?.through(e)?)])
     }
 
+    /// `size_hint`. If it is to be `exact`, only its lower bound is used.
+    fn hint(&self, e: &'e Emitter, exact: bool) -> Flow<Val<'e>> {
+        let hint = |len: Term<'e>, is_bounded| Val::tuple(vec![len.into(), Val::option(is_bounded, len)]);
+        if let Some(sequence) = self.place.sequence(e)? {
+            return Ok(hint(sequence.len(e), !sequence.is_uncounted(e)));
+        }
+        let state = self.place.field(e, 0)?;
+        let Some(own) = self.own(e)? else {
+            return match self.place.compound(e)?.fields.len() {
+                3 => e.apply(&self.place.field(e, 2)?, vec![Val::pointer(state), e.flag(exact).into()]),
+                _ => e.refuse("kernels have no `size_hint` of this iterator; `count` a clone of it"),
+            };
+        };
+        let call = |callee| e.inline(callee, vec![Val::pointer(state.through(e)?)]);
+        let hinted = || own.size_hint.map_or_else(|| Ok(hint(e.size(0), e.flag(false))), call);
+        match own.len {
+            _ if !exact => hinted(),
+            Length::Unknown => {
+                e.refuse("an iterator's length is needed; put `#[device]` on its `impl ExactSizeIterator`")
+            }
+            Length::Call(len) => Ok(hint(call(len)?.term(e)?, e.flag(true))),
+            Length::Hinted => {
+                let both = Place::of(hinted()?);
+                let (lower, upper) = (both.term_at(e, 0)?, both.field(e, 1)?);
+                let agree = e.both(upper.has_payload(e)?, || Ok(upper.term_at(e, 1)?.equals(lower)))?;
+                e.require_that(agree, "the `size_hint` of an `ExactSizeIterator` is not exact")?;
+                Ok(hint(lower, e.flag(true)))
+            }
+        }
+    }
+
+    fn advance(&self, e: &'e Emitter, count: Term<'e>) -> Flow<()> {
+        self.place.advance(e, self.from_back, count)
+    }
+
     fn generate(&self, e: &'e Emitter, body: impl Fn(Val<'e>) -> Flow<()> + 'e) -> Flow<Val<'e>> {
         let (state, from_back) = (Val::pointer(self.place.field(e, 0)?), e.flag(self.from_back).into());
         e.apply(&self.place.field(e, 1)?, vec![state, from_back, Val::Body(Body(Rc::new(body)))])
@@ -72,7 +108,7 @@ impl Emitter {
     pub(super) fn each<'e>(&'e self, items: Val<'e>, unroll: bool, turn: Turn<'e>) -> Flow<()> {
         let cursor = Cursor::new(self, items)?;
         if let Some(sequence) = cursor.sequence(self)? {
-            let advance = || if cursor.is_borrowed { cursor.place.advance(self, cursor.from_back) } else { Ok(()) };
+            let advance = || if cursor.is_borrowed { cursor.advance(self, self.size(1)) } else { Ok(()) };
             return self
                 .count_through(&sequence, unroll, &|item, targets| advance().and_then(|()| turn(item, targets)));
         }
@@ -143,7 +179,7 @@ impl Emitter {
         );
         if let Some(sequence) = cursor.sequence(self)? {
             let first = || {
-                cursor.place.advance(self, cursor.from_back)?;
+                cursor.advance(self, self.size(1))?;
                 sequence.item(self, self.size(0)).map(some)
             };
             return self.branch(sequence.has_items(self), first, none);
@@ -168,7 +204,7 @@ impl Emitter {
                 true => backwards(arguments.remove(0)),
                 false => arguments.remove(0),
             },
-            "__generator" => Val::positional(CompoundKind::Iterator(Form::Generator), arguments),
+            "__generator" | "__hinted" => Val::positional(CompoundKind::Iterator(Form::Generator), arguments),
             "__state" => Val::pointer(first.through(self)?.field(self, 0)?),
             // A reference to one is not, since it must advance.
             "__is_counted" => {
@@ -176,16 +212,31 @@ impl Emitter {
                 let is_counted = matches!(kind, Type::Compound(compound) if matches!(compound.kind, CompoundKind::Range(_) | CompoundKind::Iterator(Form::Counted(_))));
                 self.flag(is_counted).into()
             }
-            "__can_be_skipped" => {
-                let items = first.target(self)?.read(self)?;
-                let cursor = Cursor::new(self, items)?;
-                let sequence = cursor.sequence(self)?.filter(|_| !cursor.is_borrowed);
+            "__can_be_skipped" | "__can_jump" => {
+                let cursor = Cursor::new(self, arguments.remove(0))?;
+                let is_own = first.target(self)? == cursor.place;
+                let sequence = cursor.sequence(self)?.filter(|_| is_own || name == "__can_jump");
                 self.flag(sequence.map(|sequence| sequence.has_effects(self)).transpose()? == Some(false)).into()
             }
-            "__len" => match Cursor::new(self, arguments.remove(0))?.sequence(self)? {
-                Some(sequence) => sequence.len(self).into(),
-                None => return self.refuse("kernels do not know the length of this iterator; `count` a clone of it"),
-            },
+            "__has_a_tail" => {
+                let sequence = first.target(self)?.sequence(self)?.expect("it is counted");
+                self.flag(sequence.has_a_tail(self)?).into()
+            }
+            "__hint" => {
+                let exact = arguments[1].term(self)?.as_flag().expect("it is constant");
+                Cursor::new(self, arguments.remove(0))?.hint(self, exact)?
+            }
+            "__jump" => {
+                let (count, cursor) = (arguments[1].term(self)?, Cursor::new(self, arguments.remove(0))?);
+                let len = cursor.sequence(self)?.expect("it can jump").len(self);
+                let (count, near) = (len.min(count), usize::from(cursor.from_back));
+                // Rust makes the ends of a range meet even if they were the wrong way round.
+                if let Some(Sequence::Range { end: Some(_), inclusive: false, .. }) = cursor.place.sequence(self)? {
+                    let far = cursor.place.term_at(self, 1 - near)?;
+                    self.when(len.equals(0), || cursor.place.field(self, near)?.write(self, far.into()))?;
+                }
+                self.when(count.differs(0), || cursor.advance(self, count)).map(|()| Val::unit())?
+            }
             _ => Val::counted(self, name.strip_prefix("__counted_").expect("no other is declared"), arguments),
         })
     }

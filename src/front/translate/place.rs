@@ -101,7 +101,12 @@ impl<'e> Place<'e> {
     }
 
     /// The same step from each place of a choice. `ty` is that of the results.
-    fn each(ty: Type, selector: Term<'e>, places: &[Self], step: impl Fn(&Self) -> Flow<Self>) -> Flow<Self> {
+    pub(super) fn each(
+        ty: Type,
+        selector: Term<'e>,
+        places: &[Self],
+        step: impl Fn(&Self) -> Flow<Self>,
+    ) -> Flow<Self> {
         let step =
             |place: &Self| if place.is_absent(selector.emitter) { Ok(Self::Fixed(Val::Absent)) } else { step(place) };
         Ok(Self::Choice(ty, selector, places.iter().map(step).collect::<Flow<_>>()?))
@@ -203,6 +208,8 @@ impl<'e> Place<'e> {
         let ty = self.element_type(e)?;
         let pick = |items: Vec<Self>| Self::Choice((*ty).clone(), index, items);
         Ok(match (&*self.present(e)?, index.as_size()) {
+            // Generic code knows no type for the elements of `&[]`.
+            (Self::Run(..), _) if *ty == Type::Unknown => Self::nowhere(e, &ty),
             (Self::Run(_, first, _), _) => Self::at(&ty, first.advance(&ty, index)),
             (Self::Choice(_, selector, places), _) => {
                 Self::each((*ty).clone(), *selector, places, |place| place.element(e, index))?
@@ -240,6 +247,14 @@ impl<'e> Place<'e> {
             }
             (Self::Fixed(array), Some((start, len))) => {
                 Ok(Self::Fixed(Val::Array(element, array.parts().iter().skip(start).take(len).cloned().collect())))
+            }
+            // It may be a variable that is seen as a slice, and a copy would lose what is written to it.
+            (Self::Items(_, items), None) if items.len() == 1 => {
+                let runs = [&[][..], items].map(|items| Self::Items(element.clone(), items.to_vec()));
+                Ok(Self::Choice(Type::Slice(element), len, runs.into()))
+            }
+            (Self::Items(..), None) if element.is_partial() => {
+                e.refuse("an array whose type is not known in full is sliced; bound its parameters by `DeviceType`")
             }
             _ if element.holds_pointers() => {
                 e.refuse("an array of references can be sliced only at constant bounds; index it instead")

@@ -27,6 +27,8 @@ pub(super) enum Sequence<'e> {
         stride: Term<'e>,
         count: Term<'e>,
         limit: Option<Term<'e>>,
+        /// The length, if they are counted from there towards the start.
+        from_end: Option<Term<'e>>,
     },
     Reversed(Box<Self>),
     Enumerated(Box<Self>),
@@ -107,7 +109,7 @@ impl<'e> Sequence<'e> {
     }
 
     /// Whether it has 2^64 items or more, which is more than [`Self::len`] can count.
-    fn is_uncounted(&self, e: &'e Emitter) -> Term<'e> {
+    pub(super) fn is_uncounted(&self, e: &'e Emitter) -> Term<'e> {
         match self {
             _ if self.is_endless() => e.flag(true),
             Self::Range { start, end: Some(end), inclusive: true } if start.ty().bits() == 64 => {
@@ -163,9 +165,10 @@ impl<'e> Sequence<'e> {
             Self::Range { start, .. } => Ok((*start + position.cast(start.ty())).into()),
             Self::Elements { of, by_value: true, .. } => of.element(e, position)?.read(e),
             Self::Elements { of, .. } => of.element(e, position).map(Val::pointer),
-            Self::Runs { of, size, stride, limit, .. } => {
-                let start = position * *stride;
-                of.run(e, start, limit.map_or(*size, |limit| size.min(limit - start))).map(Val::pointer)
+            Self::Runs { of, size, stride, limit, from_end, .. } => {
+                let passed = position * *stride;
+                let size = limit.map_or(*size, |limit| size.min(limit - passed));
+                of.run(e, from_end.map_or(passed, |len| len - passed - size), size).map(Val::pointer)
             }
             Self::Reversed(inner) => match **inner {
                 Self::Range { end: Some(end), inclusive, .. } => {
@@ -196,6 +199,11 @@ impl<'e> Sequence<'e> {
     fn cut(&self, e: &'e Emitter) -> Vec<(&Self, Term<'e>)> {
         match self {
             Self::Enumerated(inner) | Self::Mapped(inner, _) => inner.cut(e),
+            // Taking from the back has gone through them already.
+            Self::Rest(inner, _, back) => {
+                let left = |(cut, kept): (_, Term<'e>)| (cut, back.equals(0).select(kept, Self::len(cut, e)));
+                inner.cut(e).into_iter().map(left).collect()
+            }
             Self::Taken(inner, _) => [inner.cut(e), vec![(&**inner, self.len(e))]].concat(),
             Self::Zipped(left, right) => [left, right]
                 .into_iter()
@@ -205,18 +213,12 @@ impl<'e> Sequence<'e> {
         }
     }
 
-    fn has_a_tail(&self, e: &'e Emitter) -> Flow<bool> {
-        match self {
-            Self::Rest(inner, ..) => inner.has_a_tail(e),
-            _ => self.cut(e).iter().try_fold(false, |has, (inner, _)| Ok(has || inner.has_effects(e)?)),
-        }
+    pub(super) fn has_a_tail(&self, e: &'e Emitter) -> Flow<bool> {
+        self.cut(e).iter().try_fold(false, |has, (inner, _)| Ok(has || inner.has_effects(e)?))
     }
 
     /// To come to its last item, Rust goes through those that it cuts off.
     fn run_tail(&self, e: &'e Emitter) -> Flow<()> {
-        if let Self::Rest(inner, _, back) = self {
-            return e.when(back.equals(0), || inner.run_tail(e));
-        }
         self.cut(e).into_iter().try_for_each(|(inner, kept)| {
             let len = inner.len(e);
             e.for_each_index(len - kept, &|position| inner.item(e, len - position - 1).map(drop))
@@ -250,15 +252,15 @@ impl<'e> Place<'e> {
                 let of = if name == "values" { of } else { of.target(e)? };
                 Sequence::Elements { len: of.len(e)?, of, by_value: name == "values" }
             }
-            "windows" | "chunks" | "chunks_exact" => {
+            "windows" | "chunks" | "chunks_exact" | "rchunks" | "rchunks_exact" => {
                 let (of, size) = (self.field(e, 0)?.target(e)?, term(1)?);
                 let len = of.len(e)?;
                 let (stride, count, limit) = match name {
                     "windows" => (e.size(1), len.saturating_sub(size - 1), None),
-                    "chunks" => (size, len.div_ceil(size), Some(len)),
+                    "chunks" | "rchunks" => (size, len.div_ceil(size), Some(len)),
                     _ => (size, len / size, None),
                 };
-                Sequence::Runs { of, size, stride, count, limit }
+                Sequence::Runs { of, size, stride, count, limit, from_end: name.starts_with('r').then_some(len) }
             }
             "rev" => Sequence::Reversed(inner(0)?),
             "enumerate" => Sequence::Enumerated(inner(0)?),
@@ -274,22 +276,37 @@ impl<'e> Place<'e> {
         Ok(Some(if is_whole { whole } else { Sequence::Rest(Box::new(whole), front, back) }))
     }
 
-    /// Takes an item from the counted iterator here, which has one.
-    pub(super) fn advance(&self, e: &'e Emitter, from_back: bool) -> Flow<()> {
+    /// Takes so many items from the counted iterator here, which has them. The count is not zero.
+    pub(super) fn advance(&self, e: &'e Emitter, from_back: bool, count: Term<'e>) -> Flow<()> {
         let (compound, end) = (self.compound(e)?, usize::from(from_back));
-        let add = |position, count: i128, unless: Term<'e>| {
-            let old = self.term_at(e, position)?;
-            self.field(e, position)?.write(e, unless.select(old, old + count).into())
+        let is_range = matches!(compound.kind, CompoundKind::Range(_));
+        let position = if is_range { end } else { compound.fields.len() - 2 + end };
+        let old = self.term_at(e, position)?;
+        let moved =
+            |by: Term<'e>| if is_range && from_back { old - by.cast(old.ty()) } else { old + by.cast(old.ty()) };
+        let mut new = moved(count);
+        if let Some(exhausted) = compound.position("exhausted") {
+            let other = self.term_at(e, 1 - end)?;
+            let is_last = moved(count - 1).equals(other);
+            self.field(e, exhausted)?.write(e, is_last.into())?;
+            new = is_last.select(other, new);
+        }
+        self.field(e, position)?.write(e, new.into())
+    }
+
+    /// The elements that the iterator of a slice here has not given, or the `remainder` that its chunks leave.
+    pub(super) fn rest(&self, e: &'e Emitter, is_remainder: bool) -> Flow<Self> {
+        let (whole, front, back) = match self.sequence(e)?.expect("it is counted") {
+            Sequence::Rest(whole, front, back) => (*whole, front, back),
+            whole => (whole, e.size(0), e.size(0)),
         };
-        let (step, never) = (if from_back { -1 } else { 1 }, e.flag(false));
-        match (compound.kind, compound.position("exhausted")) {
-            (CompoundKind::Range(_), Some(exhausted)) => {
-                let is_last = self.term_at(e, 0)?.equals(self.term_at(e, 1)?);
-                self.field(e, exhausted)?.write(e, is_last.into())?;
-                add(end, step, is_last)
+        match whole {
+            Sequence::Elements { of, len, .. } if !is_remainder => of.run(e, front, len - front - back),
+            Sequence::Runs { of, size, count, from_end, .. } => {
+                let covered = count * size;
+                of.run(e, if from_end.is_some() { e.size(0) } else { covered }, of.len(e)? - covered)
             }
-            (CompoundKind::Range(_), None) => add(end, step, never),
-            _ => add(compound.fields.len() - 2 + end, 1, never),
+            _ => unreachable!("no other iterator has a rest"),
         }
     }
 }

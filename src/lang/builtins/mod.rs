@@ -24,6 +24,7 @@ mod ordering;
 mod overloads;
 mod ranges;
 mod slices;
+mod sorting;
 pub mod standard;
 mod steps;
 mod strict;
@@ -31,6 +32,7 @@ mod strict;
 pub(super) use floats::GenericFloat;
 pub(super) use integers::GenericInt;
 pub(super) use numbers::GenericScalar;
+pub use ordering::bounds::{GenericOrd, GenericPartialOrd};
 
 /// The traits of twins that every witness imports.
 pub mod twins {
@@ -41,9 +43,15 @@ pub mod twins {
     pub use super::integers::{AnyInt as _, ConcreteInt as _, SignedInt as _, UnsignedInt as _};
     pub use super::iterators::twins::*;
     pub use super::numbers::{AnyScalar as _, ConcreteScalar as _, Flag as _};
-    pub use super::options::{AnyOption as _, AnyResult as _, OptionOfReference as _};
-    pub use super::ordering::{AnyOrd as _, AnyPartialOrd as _, OtherOrdered as _};
+    pub use super::options::{
+        AnyOption as _, OptionOfOption as _, OptionOfPair as _, OptionOfReference as _, OptionOfResult as _,
+    };
+    pub use super::options::{AnyResult as _, ResultOfOption as _, ResultOfReference as _, ResultOfResult as _};
+    pub use super::ordering::{
+        AnyOrd as _, AnyOrdering as _, AnyPartialEq as _, AnyPartialOrd as _, OtherOrdered as _,
+    };
     pub use super::ranges::{AnyRange as _, InclusiveRange as _, OpenRange as _, RangeBelow as _, RangeUpTo as _};
-    pub use super::slices::{AnyArray as _, AnySlice as _};
+    pub use super::slices::{AnyArray as _, AnySlice as _, MutableSlice as _, OfArrays as _, SharedSlice as _};
+    pub use super::sorting::{Searching as _, Sorting as _};
     pub use super::strict::{StrictInteger as _, StrictSigned as _, StrictUnsigned as _};
 }

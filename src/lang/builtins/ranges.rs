@@ -28,6 +28,14 @@ impl<T: PartialOrd> Range<T> {
 
 #[builtins(InclusiveRange)]
 impl<T: PartialOrd> RangeInclusive<T> {
+    fn new(start: T, end: T) -> RangeInclusive<T> {
+        start..=end
+    }
+
+    fn into_inner(self) -> (T, T) {
+        (*self.start(), *self.end())
+    }
+
     fn start(&self) -> &T {
         &self.__as_type::<&Inclusive<T>>().start
     }

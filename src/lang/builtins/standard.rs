@@ -21,6 +21,33 @@ pub mod mem {
     fn take<T: Default>(dest: &mut T) -> T {
         std::mem::replace(dest, T::default())
     }
+
+    /// Kernels have no value with a `Drop`.
+    #[builtins]
+    fn drop<T>(_value: T) {}
+
+    pub use self::drop as forget;
+}
+
+pub mod convert {
+    #[zehat_macros::builtins]
+    fn identity<T>(value: T) -> T {
+        value
+    }
+}
+
+pub mod slice {
+    use zehat_macros::builtins;
+
+    #[builtins]
+    fn from_ref<T>(item: &T) -> &[T] {
+        std::array::from_ref(item)
+    }
+
+    #[builtins]
+    fn from_mut<T>(item: &mut T) -> &mut [T] {
+        std::array::from_mut(item)
+    }
 }
 
 pub mod cmp {
@@ -81,7 +108,26 @@ pub mod cmp {
         #[builtins]
         fn clamp<T: Ord>(x: T, min: T, max: T) -> T {
             assert!(min <= max, "min > max");
-            std::cmp::min(std::cmp::max(x, min), max)
+            if x < min {
+                min
+            } else if x > max {
+                max
+            } else {
+                x
+            }
+        }
+
+        #[builtins]
+        fn cmp<T: Ord + ?Sized>(a: &T, b: &T) -> std::cmp::Ordering {
+            T::__cmp(a, b).__payload()
+        }
+    }
+
+    #[allow(non_snake_case, reason = "it stands for the trait")]
+    pub mod PartialOrd {
+        #[zehat_macros::builtins]
+        fn partial_cmp<T: PartialOrd + ?Sized>(a: &T, b: &T) -> Option<std::cmp::Ordering> {
+            T::__partial_cmp(a, b)
         }
     }
 }
@@ -95,10 +141,20 @@ pub mod array {
     fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(make: F) -> [T; N] {
         make.__array(N)
     }
+
+    #[builtins]
+    fn from_ref<T>(item: &T) -> &[T; 1] {
+        item.__alone()
+    }
+
+    #[builtins]
+    fn from_mut<T>(item: &mut T) -> &mut [T; 1] {
+        item.__alone()
+    }
 }
 
 pub mod iter {
-    use std::iter::{Empty, FromFn, Once, Repeat, RepeatN, RepeatWith, Successors, Zip};
+    use std::iter::{Empty, FromFn, Once, OnceWith, Repeat, RepeatN, RepeatWith, Successors, Zip};
 
     use zehat_macros::builtins;
 
@@ -112,6 +168,11 @@ pub mod iter {
     #[builtins]
     fn once<T>(item: T) -> Once<T> {
         [item].into_iter().__as_type()
+    }
+
+    #[builtins]
+    fn once_with<T, F: FnOnce() -> T>(make: F) -> OnceWith<F> {
+        (0..1usize).map(move |_| make()).__as_type()
     }
 
     #[builtins]
@@ -131,21 +192,27 @@ pub mod iter {
 
     #[builtins]
     fn from_fn<T, F: FnMut() -> Option<T>>(next: F) -> FromFn<F> {
-        next.__generator(|next, _, give| {
-            while let Some(item) = next() {
-                give(item);
-            }
-        })
+        next.__hinted(
+            |next, _, give| {
+                while let Some(item) = next() {
+                    give(item);
+                }
+            },
+            |_, _| (0, None),
+        )
     }
 
     #[builtins]
     fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, after: F) -> Successors<T, F> {
-        (first, after).__generator(|(next, after), _, give| {
-            while let Some(item) = next.take() {
-                *next = after(&item);
-                give(item);
-            }
-        })
+        (first, after).__hinted(
+            |(next, after), _, give| {
+                while let Some(item) = next.take() {
+                    *next = after(&item);
+                    give(item);
+                }
+            },
+            |(next, _), _| if next.is_some() { (1, None) } else { (0, Some(0)) },
+        )
     }
 
     #[builtins]

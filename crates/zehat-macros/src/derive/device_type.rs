@@ -38,6 +38,7 @@ pub fn with_derived(input: &DeriveInput, derived: &[String]) -> Result<TokenStre
         use __z::fallbacks::*;
         #items
         #checks
+        impl #impl_generics __z::NoNumber for #name #type_generics #bounds {}
         #[diagnostic::do_not_recommend]
         impl #impl_generics __z::Operator<__z::op::From, Self> for #name #type_generics #bounds {
             fn fact() -> __z::Fact { __z::Fact::Identity }
@@ -104,6 +105,7 @@ impl Parts<'_> {
             ("Ord", "Cmp", "Cmp"),
         ];
         let comparisons = comparisons.into_iter().filter(|(name, ..)| derives(name)).map(|(_, own, inner)| {
+            let may_hide = crate::inherent::may_hide(&quote!(#name), &input.generics, &[own]);
             let (own, inner) = (format_ident!("{own}"), format_ident!("{inner}"));
             let bounds = of_fields(&input.generics, &|ty| quote!(__z::Compares<__z::op::#inner, #ty>));
             let tag = is_enum.then(|| quote!(__z::Comparison::Plain,));
@@ -113,6 +115,7 @@ impl Parts<'_> {
                     fn comparison() -> __z::Comparison {
                         __z::Comparison::of_parts([#tag #(<#types as __z::Compares<__z::op::#inner, #types>>::comparison()),*])
                     }
+                    #may_hide
                 }
             }
         });
@@ -266,6 +269,7 @@ fn of_fieldless_enum(input: &DeriveInput, data: &DataEnum, derived: &[String]) -
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     let labels = variants.iter().map(|variant| variant.unraw().to_string());
     let (distinct, twins) = (are_distinct(name), twins_of_variants(input, data));
+    let may_hide = crate::inherent::may_hide(&quote!(#name), &input.generics, &["Eq", "Order", "Cmp"]);
     let clones = derived.iter().any(|own| own == "Clone").then(|| quote!(impl __z::Clones for #name {}));
     quote! {
         const DISCRIMINANTS: &[::core::primitive::i128] = &[#(#name::#variants as ::core::primitive::i128),*];
@@ -290,6 +294,7 @@ fn of_fieldless_enum(input: &DeriveInput, data: &DataEnum, derived: &[String]) -
                     if __Op::IS_TOTAL { pair.total_order(op) } else { pair.equality(op).or(pair.order(op)) }
                 })
             }
+            #may_hide
         }
         #clones
         #twins

@@ -24,9 +24,9 @@ const TRAITS: [(&str, &str, &str, &str); 16] = [
     ("Deref", "ops", "deref", ""),
     ("DerefMut", "ops", "deref_mut", ""),
     ("Drop", "ops", "", ""),
-    ("Iterator", "iter", "next", "size_hint"),
+    ("Iterator", "iter", "next size_hint", ""),
     ("DoubleEndedIterator", "iter", "next_back", ""),
-    ("ExactSizeIterator", "iter", "", "len"),
+    ("ExactSizeIterator", "iter", "len", ""),
     ("IntoIterator", "iter", "into_iter", ""),
     ("Sum", "iter", "sum", ""),
     ("Product", "iter", "product", ""),
@@ -36,7 +36,8 @@ const TRAITS: [(&str, &str, &str, &str); 16] = [
 const ITERATOR_METHODS: &str = "next next_back nth count last sum product min max rev enumerate copied cloned flatten
     peekable fuse cycle step_by skip take chain zip by_ref into_iter map filter filter_map flat_map inspect scan take_while
     skip_while map_while fold try_fold rfold reduce for_each try_for_each all any find find_map rfind rposition nth_back
-    min_by max_by min_by_key max_by_key";
+    min_by max_by min_by_key max_by_key size_hint is_sorted cmp partial_cmp eq ne lt le gt ge try_rfold is_sorted_by
+    is_sorted_by_key";
 
 /// Nothing, if the trait is not a standard one.
 pub fn twins(implementation: &Implementation<'_>) -> Option<TokenStream> {
@@ -57,7 +58,8 @@ pub fn twins(implementation: &Implementation<'_>) -> Option<TokenStream> {
             Err(Error::new_spanned(&method.sig.ident, message))
         }
     });
-    Some(each.map(|twins| hidden(twins.unwrap_or_else(Error::into_compile_error))).collect())
+    let exact = (name == "ExactSizeIterator").then(|| Ok(exact_size(implementation)));
+    Some(each.chain(exact).map(|twins| hidden(twins.unwrap_or_else(Error::into_compile_error))).collect())
 }
 
 fn lookup(
@@ -92,10 +94,12 @@ fn lookup(
     let implement = |implemented: TokenStream, items: TokenStream| quote!(#[diagnostic::do_not_recommend] impl #impl_generics __z::#implemented for #self_type #bounds { #items });
     let callee = callee(&function, generic_names(&generics).count(), &right);
     let compares = |op: &str| {
+        let may_hide = (implementation.role != Role::Builtin)
+            .then(|| crate::inherent::may_hide(&self_type.to_token_stream(), &outer, &[op]));
         let op = format_ident!("{op}");
         implement(
             quote!(Compares<__z::op::#op, #right>),
-            quote!(fn comparison() -> __z::Comparison { __z::Comparison::Call(#callee) }),
+            quote!(fn comparison() -> __z::Comparison { __z::Comparison::Call(#callee) } #may_hide),
         )
     };
     let level =
@@ -113,14 +117,19 @@ fn lookup(
             implement(quote!(IntoIterates), quote!(fn conversion() -> __z::Fact { __z::Fact::Callee(#callee) }))
         }
         "next_back" => implement(quote!(IteratesBack), quote!(fn next_back() -> __z::Describe { #callee })),
+        "size_hint" => implement(quote!(HintsItsSize), quote!(fn size_hint() -> __z::Describe { #callee })),
+        "len" => implement(quote!(IteratesExactly), quote!(fn length() -> __z::Length { __z::Length::Call(#callee) })),
         "next" => {
             let own = quote! {
                 fn own() -> ::core::option::Option<__z::Own> {
                     use __z::fallbacks::*;
-                    __z::Own::new(#callee, __z::Reversible::<Self>([]).next_back())
+                    let __has = || __z::Optional::<Self>([]);
+                    __z::Own::new(#callee, __has().next_back(), __has().hint(), __has().length())
                 }
             };
-            [implement(quote!(Iterates), own), no_inherent_methods(implementation)].into_iter().collect()
+            [implement(quote!(Iterates), own), no_inherent_methods(implementation, ITERATOR_METHODS)]
+                .into_iter()
+                .collect()
         }
         _ => implement(
             quote!(Operator<__z::op::#operator, #right>),
@@ -140,14 +149,26 @@ fn callee(function: &Function, outer: usize, item: &TokenStream) -> TokenStream 
     quote!(<#marker<#(#arguments),*> as __z::DeviceFn>::describe)
 }
 
+/// What an `impl ExactSizeIterator` needs even if it is empty.
+fn exact_size(implementation: &Implementation<'_>) -> TokenStream {
+    let (self_type, (generics, _, bounds)) =
+        (&implementation.block.self_ty, implementation.block.generics.split_for_impl());
+    let hinted = implementation
+        .methods()
+        .next()
+        .is_none()
+        .then(|| quote!(impl #generics __z::IteratesExactly for #self_type #bounds {}));
+    hinted.into_iter().chain([no_inherent_methods(implementation, "len")]).collect()
+}
+
 /// An inherent method would hide the iterator's. These can never be called, and clash with any such.
-fn no_inherent_methods(implementation: &Implementation<'_>) -> TokenStream {
+fn no_inherent_methods(implementation: &Implementation<'_>, names: &str) -> TokenStream {
     let (self_type, mut generics) = (&implementation.block.self_ty, implementation.block.generics.clone());
     if implementation.role == Role::Builtin || !matches!(ungroup(self_type), Type::Path(_)) {
         return TokenStream::new();
     }
     generics.make_where_clause().predicates.push(syn::parse_quote!(for<'__any> __z::Vacant: __z::Marked));
     let (impl_generics, _, bounds) = generics.split_for_impl();
-    let names = ITERATOR_METHODS.split_whitespace().map(|name| format_ident!("{name}"));
+    let names = names.split_whitespace().map(|name| format_ident!("{name}"));
     quote!(impl #impl_generics #self_type #bounds { #(fn #names() {})* })
 }

@@ -5,6 +5,7 @@ mod closures;
 mod coercions;
 mod expressions;
 mod format;
+mod imports;
 mod macros;
 mod names;
 mod paths;

@@ -4,12 +4,15 @@
 pub const HEAP_TYPES: &str = "Vec Box String Rc Arc HashMap HashSet BTreeMap BTreeSet VecDeque";
 
 /// The free functions of `core` that kernels have, by module.
-pub const STANDARD_FUNCTIONS: [(&str, &str); 5] = [
-    ("mem", "swap replace take"),
+pub const STANDARD_FUNCTIONS: [(&str, &str); 8] = [
+    ("mem", "swap replace take drop forget"),
+    ("convert", "identity"),
+    ("slice", "from_ref from_mut"),
     ("cmp", "min max min_by max_by min_by_key max_by_key"),
-    ("Ord", "min max clamp"),
-    ("array", "from_fn"),
-    ("iter", "empty once repeat repeat_n repeat_with from_fn successors zip"),
+    ("Ord", "cmp min max clamp"),
+    ("PartialOrd", "partial_cmp"),
+    ("array", "from_fn from_ref from_mut"),
+    ("iter", "empty once once_with repeat repeat_n repeat_with from_fn successors zip"),
 ];
 
 /// Whether a user's trait of numbers is likely to repeat this name. Rust prefers the number's own method to the

@@ -93,7 +93,7 @@ impl Parser {
         let is_it = |(module, names): &(&str, &str)| *module == ending.owner && listed(names, &ending.name);
         if STANDARD_FUNCTIONS.iter().any(is_it) && path.qself.is_none() {
             let module = Ident::new(&ending.owner, name.span());
-            let module = if module == "Ord" { quote!(cmp::#module) } else { quote!(#module) };
+            let module = if is_capitalised(&ending.owner) { quote!(cmp::#module) } else { quote!(#module) };
             return Twin::Standard { path: path.clone(), module, name };
         }
         if is_method_of_operator(&ending.owner, &ending.name) && path.qself.is_none() {
@@ -103,6 +103,13 @@ impl Parser {
         if ending.has_type_owner() || path.qself.is_some() {
             self.body.methods.push(name.clone());
             return Twin::Associated { path: path.clone(), owner: owner_of(path), name };
+        }
+        if let Some(module) = ending.owner.is_empty().then(|| super::imports::standard_module(&name)).flatten() {
+            return Twin::Standard {
+                path: path.clone(),
+                module: Ident::new(module, name.span()).into_token_stream(),
+                name,
+            };
         }
         let mut helper = path.path.clone();
         helper.segments.last_mut().expect("a path is not empty").arguments = PathArguments::None;

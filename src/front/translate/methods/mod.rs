@@ -5,6 +5,7 @@ mod float;
 pub(super) mod half;
 mod int;
 mod number;
+mod regrouping;
 mod slice;
 mod tile;
 mod wide;
@@ -33,14 +34,19 @@ impl Emitter {
             ("AnyValue", "__array") => {
                 self.array_from(first.clone(), rest[0].term(self)?.as_size().expect("it is constant"))
             }
+            ("AnyValue", "__alone") => {
+                let item = Place::of(first.clone()).target(self)?;
+                Ok(Val::pointer(item.alone(self)?))
+            }
+            _ if family.starts_with("RestOf") => place()?.rest(self, name.ends_with("remainder")).map(Val::pointer),
             ("AnyValue" | "AnyItems", _) => self.iterator_method(name, arguments),
             (_, "into_iter") => {
                 let form = if matches!(first, Val::Pointer(_)) { "elements" } else { "values" };
                 Ok(Val::counted(self, form, arguments))
             }
             ("DotProduct", _) => self.dot4(&place()?.read(self)?, rest),
-            ("AnySlice" | "ArrayAt", _) => self.slice_method(place()?, name, rest, output),
             ("Within", _) => self.check_index(first.term(self)?, rest[0].term(self)?, false).map(|()| first.clone()),
+            ("AnySlice" | "ArrayAt" | "OfArrays" | "Unchecked", _) => self.slice_method(place()?, name, rest, output),
             ("Atomic", _) => self.atomic_method(&place()?, name, rest, output),
             ("KernelContext", _) => self.context_method(name, rest, output),
             ("AnyOption" | "AnyResult", _) => self.option_method(&place()?, name),

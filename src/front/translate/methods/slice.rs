@@ -23,7 +23,7 @@ impl Emitter {
         let whole = || Val::pointer(slice.clone());
         match (name.trim_end_matches("_mut"), arguments) {
             ("iter", []) => Ok(Val::counted(self, "elements", vec![whole()])),
-            (form @ ("windows" | "chunks" | "chunks_exact"), [size]) => {
+            (form @ ("windows" | "chunks" | "chunks_exact" | "rchunks" | "rchunks_exact"), [size]) => {
                 let kind = if form == "windows" { "window" } else { "chunk" };
                 self.require_that(size.term(self)?.differs(0), &format!("{kind} size must be non-zero"))?;
                 Ok(Val::counted(self, form, vec![whole(), size.clone()]))
@@ -37,6 +37,16 @@ impl Emitter {
                 ))
             }
             ("len", []) => Ok(len.into()),
+            ("__at", [index]) => element(index.term(self)?),
+            ("__run", [start, count]) => run(start.term(self)?, count.term(self)?),
+            ("__span", [range]) => {
+                let (start, end) = self.ends(range, len)?;
+                self.check_range(start, end, len).map(|()| Val::tuple(vec![start.into(), (end - start).into()]))
+            }
+            ("__grouped", [size]) => {
+                slice.grouped(self, size.term(self)?.as_size().expect("it is constant")).map(Val::pointer)
+            }
+            ("as_flattened", []) => slice.flattened(self).map(Val::pointer),
             ("last", []) => Ok(Val::option(zero.lt(len), element(len - 1)?)),
             ("get", [index]) => {
                 let index = index.term(self)?;

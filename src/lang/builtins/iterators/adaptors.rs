@@ -5,7 +5,7 @@ use std::iter::*;
 use zehat_macros::builtins;
 
 use crate::__private::Items;
-use crate::lang::builtins::hidden::{AnyItems as _, AnyValue as _};
+use crate::lang::builtins::hidden::{AnyHint as _, AnyItems as _, AnyValue as _};
 
 #[builtins(AnyIntoIterator)]
 impl<U: IntoIterator> U {
@@ -16,11 +16,14 @@ impl<U: IntoIterator> U {
 #[builtins]
 impl<T> IntoIterator for Option<T> {
     fn into_iter(self) -> std::option::IntoIter<T> {
-        self.__generator(|left, _, give| {
-            if let Some(item) = left.take() {
-                give(item);
-            }
-        })
+        self.__hinted(
+            |left, _, give| {
+                if let Some(item) = left.take() {
+                    give(item);
+                }
+            },
+            |left, _| (left.is_some() as usize, Some(left.is_some() as usize)),
+        )
     }
 }
 
@@ -38,6 +41,27 @@ impl<'a, T> IntoIterator for &'a mut Option<T> {
     }
 }
 
+#[builtins]
+impl<T, E> IntoIterator for Result<T, E> {
+    fn into_iter(self) -> std::result::IntoIter<T> {
+        self.ok().into_iter().__as_type()
+    }
+}
+
+#[builtins]
+impl<'a, T, E> IntoIterator for &'a Result<T, E> {
+    fn into_iter(self) -> std::result::Iter<'a, T> {
+        self.iter()
+    }
+}
+
+#[builtins]
+impl<'a, T, E> IntoIterator for &'a mut Result<T, E> {
+    fn into_iter(self) -> std::result::IterMut<'a, T> {
+        self.iter_mut()
+    }
+}
+
 #[builtins(Adaptors)]
 impl<I: Iterator> I {
     fn by_ref(&mut self) -> &mut I {
@@ -49,11 +73,14 @@ impl<I: Iterator> I {
         if items.__is_counted() {
             return items.__counted_map(map);
         }
-        (items, map).__generator(|(items, map), back, give| {
-            for item in items.__toward(back) {
-                give(map(item));
-            }
-        })
+        (items, map).__hinted(
+            |(items, map), back, give| {
+                for item in items.__toward(back) {
+                    give(map(item));
+                }
+            },
+            |(items, _), exact| items.__hint(exact),
+        )
     }
 
     fn copied<'a, T: Copy + 'a>(self) -> Copied<I>
@@ -70,32 +97,42 @@ impl<I: Iterator> I {
         self.map(|item| item.clone()).__as_type()
     }
 
-    fn inspect<F: FnMut(&I::Item)>(self, mut look: F) -> Inspect<I, F> {
-        let looked_at = move |item| {
-            look(&item);
-            item
-        };
-        self.map(looked_at).__as_type()
+    fn inspect<F: FnMut(&I::Item)>(self, look: F) -> Inspect<I, F> {
+        (self.__items(), look).__hinted(
+            |(items, look), back, give| {
+                for item in items.__toward(back) {
+                    look(&item);
+                    give(item);
+                }
+            },
+            |(items, _), exact| items.__hint(exact),
+        )
     }
 
     fn filter<P: FnMut(&I::Item) -> bool>(self, test: P) -> Filter<I, P> {
-        (self.__items(), test).__generator(|(items, test), back, give| {
-            for item in items.__toward(back) {
-                if test(&item) {
-                    give(item);
+        (self.__items(), test).__hinted(
+            |(items, test), back, give| {
+                for item in items.__toward(back) {
+                    if test(&item) {
+                        give(item);
+                    }
                 }
-            }
-        })
+            },
+            |(items, ..), exact| (0, items.__hint(exact).1),
+        )
     }
 
     fn filter_map<B, F: FnMut(I::Item) -> Option<B>>(self, map: F) -> FilterMap<I, F> {
-        (self.__items(), map).__generator(|(items, map), back, give| {
-            for item in items.__toward(back) {
-                if let Some(mapped) = map(item) {
-                    give(mapped);
+        (self.__items(), map).__hinted(
+            |(items, map), back, give| {
+                for item in items.__toward(back) {
+                    if let Some(mapped) = map(item) {
+                        give(mapped);
+                    }
                 }
-            }
-        })
+            },
+            |(items, ..), exact| (0, items.__hint(exact).1),
+        )
     }
 
     fn rev(self) -> Rev<I>
@@ -103,14 +140,17 @@ impl<I: Iterator> I {
         I: DoubleEndedIterator,
     {
         let items = self.__items();
-        if items.__is_counted() {
+        if items.__is_counted() && !items.__has_a_tail() {
             return items.__counted_rev();
         }
-        items.__generator(|items, back, give| {
-            for item in items.__toward(!back) {
-                give(item);
-            }
-        })
+        items.__hinted(
+            |items, back, give| {
+                for item in items.__toward(!back) {
+                    give(item);
+                }
+            },
+            |items, exact| items.__hint(exact),
+        )
     }
 
     fn enumerate(self) -> Enumerate<I> {
@@ -118,12 +158,15 @@ impl<I: Iterator> I {
         if items.__is_counted() {
             return items.__counted_enumerate();
         }
-        (items, 0usize).__generator(|(items, count), back, give| {
-            for item in items.__toward(back) {
-                let position = if back { *count + items.__len() } else { std::mem::replace(count, *count + 1) };
-                give((position, item));
-            }
-        })
+        (items, 0usize).__hinted(
+            |(items, count), back, give| {
+                for item in items.__toward(back) {
+                    let position = if back { *count + items.__len() } else { std::mem::replace(count, *count + 1) };
+                    give((position, item));
+                }
+            },
+            |(items, _), exact| items.__hint(exact),
+        )
     }
 
     fn take(self, count: usize) -> Take<I> {
@@ -131,21 +174,25 @@ impl<I: Iterator> I {
         if items.__is_counted() {
             return items.__counted_take(count);
         }
-        (items, count).__generator(|(items, left), back, give| {
-            if *left == 0 {
-                return;
-            }
-            if back {
-                items.__discard(true, items.__len().saturating_sub(*left));
-            }
-            for item in items.__toward(back) {
-                *left -= 1;
-                give(item);
+        (items, count).__hinted(
+            |(items, left), back, give| {
                 if *left == 0 {
-                    break;
+                    return;
                 }
-            }
-        })
+                if back {
+                    items.__discard(true, items.__len().saturating_sub(*left));
+                }
+                for item in items.__toward(back) {
+                    *left -= 1;
+                    give(item);
+                    if *left == 0 {
+                        return;
+                    }
+                }
+                *left -= 1;
+            },
+            |(items, left), exact| items.__hint(exact).__least((*left, Some(*left))),
+        )
     }
 
     fn skip(self, count: usize) -> Skip<I> {
@@ -153,18 +200,22 @@ impl<I: Iterator> I {
         if items.__can_be_skipped() {
             return items.__counted_skip(count);
         }
-        (items, count).__generator(|(items, left), back, give| {
-            if back {
-                while items.__len() > *left {
-                    give(items.__next_from(true).__payload());
+        (items, count).__hinted(
+            |(items, left), back, give| {
+                if back {
+                    while items.__len() > *left {
+                        give(items.__next_from(true).__payload());
+                    }
+                    return;
                 }
-                return;
-            }
-            items.__discard(false, std::mem::replace(left, 0));
-            for item in items {
-                give(item);
-            }
-        })
+                if items.__discard(false, std::mem::replace(left, 0)) {
+                    for item in items {
+                        give(item);
+                    }
+                }
+            },
+            |(items, left), exact| items.__hint(exact).__each(|len| len.saturating_sub(*left)),
+        )
     }
 
     fn step_by(self, step: usize) -> StepBy<I> {
@@ -173,23 +224,34 @@ impl<I: Iterator> I {
         if items.__can_be_skipped() {
             return items.__counted_step_by(step);
         }
-        (items, step, 0usize).__generator(|(items, step, gap), back, give| {
-            if back {
-                while items.__len() > *gap {
-                    items.__discard(true, (items.__len() - *gap - 1) % *step);
-                    give(items.__next_from(true).__payload());
+        (items, step, 0usize).__hinted(
+            |(items, step, gap), back, give| {
+                if back {
+                    loop {
+                        let (len, rest) = (items.__len(), items.__len() % *step);
+                        let between = if *gap > 0 {
+                            rest
+                        } else if rest > 0 {
+                            rest - 1
+                        } else {
+                            *step - 1
+                        };
+                        let Some(item) = items.nth_back(Ord::min(between, len)) else { return };
+                        give(item);
+                    }
                 }
-                return;
-            }
-            for item in items {
-                if *gap > 0 {
-                    *gap -= 1;
-                } else {
-                    *gap = *step - 1;
-                    give(item);
+                for item in items {
+                    if *gap > 0 {
+                        *gap -= 1;
+                    } else {
+                        *gap = *step - 1;
+                        give(item);
+                    }
                 }
-            }
-        })
+                *gap = *step - 1;
+            },
+            |(items, step, gap), exact| items.__hint(exact).__each(|len| len.saturating_sub(*gap).div_ceil(*step)),
+        )
     }
 
     fn zip<U: IntoIterator>(self, other: U) -> Zip<I, U::IntoIter> {
@@ -197,36 +259,44 @@ impl<I: Iterator> I {
         if left.__is_counted() && right.__is_counted() {
             return left.__counted_zip(right);
         }
-        (left, right).__generator(|(left, right), back, give| {
-            if back {
-                left.__discard(true, left.__len().saturating_sub(right.__len()));
-                right.__discard(true, right.__len().saturating_sub(left.__len()));
-            }
-            for first in left.__toward(back) {
-                let Some(second) = right.__next_from(back) else { break };
-                give((first, second));
-            }
-        })
+        (left, right).__hinted(
+            |(left, right), back, give| {
+                if back {
+                    left.__discard(true, left.__len().saturating_sub(right.__len()));
+                    right.__discard(true, right.__len().saturating_sub(left.__len()));
+                }
+                for first in left.__toward(back) {
+                    let Some(second) = right.__next_from(back) else { break };
+                    give((first, second));
+                }
+            },
+            |(left, right), exact| left.__hint(exact).__least(right.__hint(exact)),
+        )
     }
 
     fn chain<U: IntoIterator<Item = I::Item>>(self, other: U) -> Chain<I, U::IntoIter> {
-        ((self.__items(), false), (other.__items(), false)).__generator(|(first, second), back, give| {
-            let run = |(items, has_ended): &mut (Items<I::Item>, bool), is_last: bool| {
-                if !*has_ended {
-                    for item in items.__toward(back) {
-                        give(item);
+        ((self.__items(), false), (other.__items(), false)).__hinted(
+            |(first, second), back, give| {
+                let run = |(items, has_ended): &mut (Items<I::Item>, bool), is_last: bool| {
+                    if !*has_ended {
+                        for item in items.__toward(back) {
+                            give(item);
+                        }
+                        *has_ended = !is_last;
                     }
-                    *has_ended = !is_last;
+                };
+                if back {
+                    run(second, false);
+                    run(first, true);
+                } else {
+                    run(first, false);
+                    run(second, true);
                 }
-            };
-            if back {
-                run(second, false);
-                run(first, true);
-            } else {
-                run(first, false);
-                run(second, true);
-            }
-        })
+            },
+            |(first, second), exact| {
+                first.0.__hint(exact).__unless(first.1).__plus(second.0.__hint(exact).__unless(second.1))
+            },
+        )
     }
 
     fn fuse(self) -> Fuse<I> {
@@ -234,49 +304,61 @@ impl<I: Iterator> I {
         if items.__is_counted() {
             return items.__as_type();
         }
-        (items, false).__generator(|(items, has_ended), back, give| {
-            if !*has_ended {
-                for item in items.__toward(back) {
-                    give(item);
+        (items, false).__hinted(
+            |(items, has_ended), back, give| {
+                if !*has_ended {
+                    for item in items.__toward(back) {
+                        give(item);
+                    }
+                    *has_ended = true;
                 }
-                *has_ended = true;
-            }
-        })
+            },
+            |(items, has_ended), exact| items.__hint(exact).__unless(*has_ended),
+        )
     }
 
     fn take_while<P: FnMut(&I::Item) -> bool>(self, test: P) -> TakeWhile<I, P> {
-        (self.__items(), test, false).__generator(|(items, test, has_ended), _, give| {
-            if *has_ended {
-                return;
-            }
-            for item in items {
-                if !test(&item) {
-                    *has_ended = true;
-                    break;
+        (self.__items(), test, false).__hinted(
+            |(items, test, has_ended), _, give| {
+                if *has_ended {
+                    return;
                 }
-                give(item);
-            }
-        })
+                for item in items {
+                    if !test(&item) {
+                        *has_ended = true;
+                        break;
+                    }
+                    give(item);
+                }
+            },
+            |(items, _, has_ended), exact| (0, items.__hint(exact).__unless(*has_ended).1),
+        )
     }
 
     fn skip_while<P: FnMut(&I::Item) -> bool>(self, test: P) -> SkipWhile<I, P> {
-        (self.__items(), test, false).__generator(|(items, test, has_begun), _, give| {
-            for item in items {
-                if *has_begun || !test(&item) {
-                    *has_begun = true;
-                    give(item);
+        (self.__items(), test, false).__hinted(
+            |(items, test, has_begun), _, give| {
+                for item in items {
+                    if *has_begun || !test(&item) {
+                        *has_begun = true;
+                        give(item);
+                    }
                 }
-            }
-        })
+            },
+            |(items, ..), exact| (0, items.__hint(exact).1),
+        )
     }
 
     fn map_while<B, P: FnMut(I::Item) -> Option<B>>(self, map: P) -> MapWhile<I, P> {
-        (self.__items(), map).__generator(|(items, map), _, give| {
-            for item in items {
-                let Some(mapped) = map(item) else { break };
-                give(mapped);
-            }
-        })
+        (self.__items(), map).__hinted(
+            |(items, map), _, give| {
+                for item in items {
+                    let Some(mapped) = map(item) else { break };
+                    give(mapped);
+                }
+            },
+            |(items, ..), exact| (0, items.__hint(exact).1),
+        )
     }
 
     fn scan<State, B, F: FnMut(&mut State, I::Item) -> Option<B>>(self, state: State, step: F) -> Scan<I, State, F> {
@@ -335,23 +417,30 @@ impl<I: Iterator> I {
     }
 
     fn peekable(self) -> Peekable<I> {
-        (self.__items(), None).__generator(|(items, peeked): &mut Peeking<I::Item>, back, give| {
-            if !back {
-                match peeked.take() {
-                    Some(Some(item)) => give(item),
-                    Some(None) => return,
-                    None => {}
+        (self.__items(), None).__hinted(
+            |(items, peeked): &mut Peeking<I::Item>, back, give| {
+                if !back {
+                    match peeked.take() {
+                        Some(Some(item)) => give(item),
+                        Some(None) => return,
+                        None => {}
+                    }
                 }
-            }
-            if !matches!(peeked, Some(None)) {
+                if back && matches!(peeked, Some(None)) {
+                    return;
+                }
                 for item in items.__toward(back) {
                     give(item);
                 }
-            }
-            if let Some(Some(item)) = peeked.take() {
-                give(item);
-            }
-        })
+                if back && peeked.is_some() {
+                    give(peeked.replace(None).__payload().__payload());
+                }
+            },
+            |(items, peeked), exact| {
+                let held = peeked.is_some() as usize;
+                items.__hint(exact).__plus((held, Some(held))).__unless(matches!(peeked, Some(None)))
+            },
+        )
     }
 }
 
@@ -376,6 +465,13 @@ where
     }
 
     fn next_if(&mut self, test: impl FnOnce(&I::Item) -> bool) -> Option<I::Item> {
-        if self.peek().is_none_or(test) { self.next() } else { None }
+        if self.peek().is_some_and(test) { self.next() } else { None }
+    }
+
+    fn next_if_eq<T: ?Sized>(&mut self, wanted: &T) -> Option<I::Item>
+    where
+        I::Item: PartialEq<T>,
+    {
+        self.next_if(|item| *item == *wanted)
     }
 }

@@ -5,7 +5,7 @@ use std::iter::{Product, Sum};
 
 use zehat_macros::builtins;
 
-use crate::__private::{Items, op};
+use crate::__private::{Items, Shape, Tried, op};
 use crate::lang::builtins::hidden::{AnyItems as _, AnyValue as _};
 
 #[builtins(Consumers)]
@@ -15,8 +15,32 @@ impl<I: Iterator> I {
     }
 
     fn nth(&mut self, position: usize) -> Option<I::Item> {
+        if self.__items().__can_jump() {
+            self.__items().__jump(position);
+            return self.next();
+        }
         let mut left = position;
         self.find(|_| std::mem::replace(&mut left, left - 1) == 0)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.__as_type::<&mut I>().__items().__hint(false)
+    }
+
+    fn try_fold<B, F: FnMut(B, I::Item) -> R, R: Tried<Output = B> + Shape>(&mut self, first: B, mut join: F) -> R {
+        let mut total = first;
+        for item in self {
+            let outcome = join(total, item).__as_type::<Option<B>>();
+            if outcome.is_none() {
+                return outcome.__as_type();
+            }
+            total = outcome.__payload();
+        }
+        total.__succeeded()
+    }
+
+    fn try_for_each<F: FnMut(I::Item) -> R, R: Tried<Output = ()> + Shape>(&mut self, mut action: F) -> R {
+        self.try_fold((), |(), item| action(item))
     }
 
     fn fold<B, F: FnMut(B, I::Item) -> B>(self, first: B, mut join: F) -> B {
@@ -48,7 +72,12 @@ impl<I: Iterator> I {
     }
 
     fn last(self) -> Option<I::Item> {
-        self.fold(None, |_, item| Some(item))
+        let items = self.__items();
+        if items.__can_be_skipped() {
+            items.__counted_rev::<Items<I::Item>>().next()
+        } else {
+            items.fold(None, |_, item| Some(item))
+        }
     }
 
     fn sum<S: Sum<I::Item>>(self) -> S {
@@ -118,11 +147,11 @@ impl<I: Iterator> I {
     }
 
     fn min_by_key<B: Ord, F: FnMut(&I::Item) -> B>(self, mut key: F) -> Option<I::Item> {
-        Some(self.map(|item| (key(&item), item)).min_by(|a, b| a.0.cmp(&b.0))?.1)
+        Some(self.map(|item| (key(&item), item)).min_by(|a, b| Ord::cmp(&a.0, &b.0))?.1)
     }
 
     fn max_by_key<B: Ord, F: FnMut(&I::Item) -> B>(self, mut key: F) -> Option<I::Item> {
-        Some(self.map(|item| (key(&item), item)).max_by(|a, b| a.0.cmp(&b.0))?.1)
+        Some(self.map(|item| (key(&item), item)).max_by(|a, b| Ord::cmp(&a.0, &b.0))?.1)
     }
 
     fn min(self) -> Option<I::Item>
@@ -132,7 +161,7 @@ impl<I: Iterator> I {
         self.reduce(|a, b| {
             if (&a).__is_number() {
                 bool::__min(a, b)
-            } else if a.cmp(&b) == Ordering::Greater {
+            } else if Ord::cmp(&a, &b) == Ordering::Greater {
                 b
             } else {
                 a
@@ -147,7 +176,7 @@ impl<I: Iterator> I {
         self.reduce(|a, b| {
             if (&a).__is_number() {
                 bool::__max(a, b)
-            } else if a.cmp(&b) == Ordering::Greater {
+            } else if Ord::cmp(&a, &b) == Ordering::Greater {
                 a
             } else {
                 b
@@ -183,6 +212,10 @@ impl<I: DoubleEndedIterator> I {
         self.__items().__toward(true).find(test)
     }
 
+    fn try_rfold<B, F: FnMut(B, I::Item) -> R, R: Tried<Output = B> + Shape>(&mut self, first: B, join: F) -> R {
+        self.__items().__toward(true).try_fold(first, join)
+    }
+
     fn rfold<B, F: FnMut(B, I::Item) -> B>(self, first: B, join: F) -> B {
         self.rev().fold(first, join)
     }
@@ -191,6 +224,6 @@ impl<I: DoubleEndedIterator> I {
 #[builtins(OfExactSize)]
 impl<I: ExactSizeIterator> I {
     fn len(&self) -> usize {
-        self.__as_type::<&Items<I::Item>>().__len()
+        self.__as_type::<&mut I>().__items().__len()
     }
 }
