@@ -1,5 +1,7 @@
 //! The cases, one module for each part of the language.
 
+mod abstractions;
+mod adaptors;
 mod arguments;
 mod atomics;
 mod collectives;
@@ -12,10 +14,13 @@ mod integer_forms;
 mod integers;
 mod iterators;
 mod local_memory;
+mod options;
 mod patterns;
 mod places;
 mod quirks;
 mod ranges;
+mod shown;
+mod slices;
 mod stopping;
 mod structs;
 mod tiles;
@@ -41,6 +46,10 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Case> {
         functions::CASES,
         places::CASES,
         structs::CASES,
+        abstractions::CASES,
+        options::CASES,
+        slices::CASES,
+        adaptors::CASES,
         vectors::CASES,
         local_memory::CASES,
         atomics::CASES,
