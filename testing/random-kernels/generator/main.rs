@@ -2,6 +2,7 @@
 //!
 //! `ZEHAT_RANDOM_FIRST` is the first seed and `ZEHAT_RANDOM_COUNT` the number of programs, both in whole units.
 
+mod chains;
 mod expressions;
 mod indices;
 mod names;
@@ -47,6 +48,7 @@ fn main() {
     let index = format!("{modules}pub(crate) const UNITS: &[crate::Unit] = &[{units}];\n");
     fs::write(folder.join("units.rs"), index).expect("a writable OUT_DIR");
     fs::write(folder.join("names.rs"), names::file(first..first + count / UNIT)).expect("a writable OUT_DIR");
+    fs::write(folder.join("chains.rs"), chains::file(first..first + count / 8)).expect("a writable OUT_DIR");
 }
 
 fn unit(first: u64) -> String {
