@@ -294,11 +294,11 @@ fn a_vector_faults_on_the_callers_line() {
 
 #[test]
 #[allow(non_local_definitions, reason = "no other test should see the method")]
-fn recursion_through_a_method_is_refused() {
+fn recursion_that_only_types_show_is_refused() {
     #[device]
     impl Mode {
         fn depth(self, n: u32) -> u32 {
-            if n == 0 { 0 } else { self.depth(n - 1) + 1 }
+            if n == 0 { 0 } else { Mode::Add.depth(n - 1) + 1 }
         }
     }
     #[kernel]

@@ -62,6 +62,7 @@ mod generics;
 mod growth;
 mod iterators;
 mod library;
+mod macros;
 mod methods;
 mod names;
 mod numbers;

@@ -8,9 +8,10 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, ExprClosure, Ident, Result, parse_quote};
 
-use crate::function::{Function, Role};
+use crate::function::{Content, Function, Role};
 use crate::rewrite::strip_hints;
 use crate::syntax::{Capture, OUTPUT, parse_closure, private_ident};
+use crate::witness::Gate;
 use crate::{describe, quiet, witness, zehat};
 
 pub fn expand(input: TokenStream, is_launch: bool) -> Result<TokenStream> {
@@ -46,11 +47,13 @@ pub fn expand(input: TokenStream, is_launch: bool) -> Result<TokenStream> {
         marker_name: name.clone(),
         name,
         generics: Default::default(),
+        content: Content::Body(Gate::None),
         body,
         tracks_caller: false,
         role: Role::Closure,
     };
-    let described = witness::around(&function.body, &function.generics, &given, describe::function(&function));
+    let gate = if Gate::is_too_dear(&function.body) { Gate::None } else { Gate::Open };
+    let described = witness::around(&function.body, &function.generics, &gate, &given, describe::function(&function));
 
     // rustc checks the borrows of this copy, and gives its own errors for it.
     closure.capture = Some(Default::default());

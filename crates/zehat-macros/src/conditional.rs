@@ -8,8 +8,14 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, FnArg, GenericParam, ImplItem, Item, Meta, Stmt, Token, TraitItem};
 
-/// Stands for a `#[cfg]` that does not hold, until [`Disabled`] removes what it is on.
-const DISABLED: &str = "__zehat_disabled";
+use crate::declarative::{written, written_text};
+
+/// The predicate of a `#[cfg]` that does not hold, until [`Disabled`] removes what it is on. In a macro, rustc does.
+const NEVER: &str = "any()";
+
+fn is_never(predicate: &TokenStream) -> bool {
+    written_text(&predicate.to_string()).replace(' ', "") == NEVER
+}
 
 /// The two copies of an item with a predicate in it, each under `attribute` again.
 pub fn split(attribute: &TokenStream, item: &TokenStream) -> Option<TokenStream> {
@@ -25,10 +31,15 @@ fn condition(brackets: &Group) -> Option<(TokenStream, Option<TokenStream>)> {
         let mut tokens = list.tokens.into_iter();
         let is_comma = |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
         let predicate = tokens.by_ref().take_while(|token| !is_comma(token)).collect();
-        let attributes = list.path.is_ident("cfg_attr").then(|| tokens.collect());
-        Ok((attributes.is_some() || list.path.is_ident("cfg")).then_some((predicate, attributes)))
+        let attributes = is_named(&list.path, "cfg_attr").then(|| tokens.collect());
+        let is_open = attributes.is_some() || is_named(&list.path, "cfg") && !is_never(&predicate);
+        Ok(is_open.then_some((predicate, attributes)))
     };
     parse.parse2(brackets.stream()).ok().flatten()
+}
+
+fn is_named(path: &syn::Path, name: &str) -> bool {
+    path.get_ident().is_some_and(|own| written(own) == name)
 }
 
 /// How many of the last tokens are the `#` or the `#!` that makes this group an attribute.
@@ -71,7 +82,9 @@ fn settle(tokens: TokenStream, predicate: &str, holds: bool) -> TokenStream {
         let marks = TokenStream::from_iter(output.split_off(output.len() - marks));
         let left = match attributes {
             Some(attributes) if holds => Punctuated::<Meta, Token![,]>::parse_terminated.parse2(attributes).ok(),
-            None if !holds => syn::parse_str::<Meta>(DISABLED).ok().map(|mark| Punctuated::from_iter([mark])),
+            None if !holds => {
+                syn::parse_str::<Meta>(&format!("cfg({NEVER})")).ok().map(|mark| Punctuated::from_iter([mark]))
+            }
             _ => None,
         };
         output.extend(left.into_iter().flatten().flat_map(|attribute| quote!(#marks [#attribute])));
@@ -83,7 +96,8 @@ fn settle(tokens: TokenStream, predicate: &str, holds: bool) -> TokenStream {
 pub struct Disabled;
 
 fn is_enabled(attributes: &[Attribute]) -> bool {
-    !attributes.iter().any(|attribute| attribute.path().is_ident(DISABLED))
+    let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    !lists.into_iter().any(|list| is_named(&list.path, "cfg") && is_never(&list.tokens))
 }
 
 fn is_enabled_expr(expr: &Expr) -> bool {

@@ -14,6 +14,7 @@ use syn::{BinOp, Ident, Member, Path, UnOp};
 
 use crate::function::{Function, Role};
 use crate::syntax::*;
+use crate::witness::gate_ident;
 
 /// A variant and its fields.
 macro_rules! node {
@@ -152,8 +153,9 @@ impl Describer<'_> {
     }
 
     fn constant(&mut self, id: ConstantId, span: Span) -> usize {
-        let constant = id.ident(span);
-        self.shared(format!("{id:?}"), span, || quote_spanned!(span=> add(__z::Evaluated({ #constant }).fact())))
+        let (constant, gate) = (id.ident(span), gate_ident(span));
+        let call = || quote_spanned!(span=> add(#gate.pass(__z::Evaluated({ #constant })).fact()));
+        self.shared(format!("{id:?}"), span, call)
     }
 
     fn constructor(&mut self, Found { item, made }: Found, span: Span) -> usize {

@@ -175,7 +175,6 @@ fn definition(
         return Err(Error::new_spanned(ty, "a kernel returns nothing; write its results to a `&mut [T]` parameter"));
     }
     let function = Function::parse(&[], signature, &Default::default(), block, Role::Kernel)?;
-    let checks = function.body.params.iter().map(|param| check_parameter(&param.ty));
     let Options { local, sub_group, fast_math, large_registers } = options;
     let (items, marker) = ([function.declaration(), function.description()], function.marker());
     let mut lasting = function.generics.clone();
@@ -211,7 +210,6 @@ fn definition(
     Ok(quote! {
         #declaration
         #hidden
-        #(#checks)*
         let #definition = __z::definition::<__Kernel<#(#arguments),*>, _>(&#closures);
         let bind = move |#sink: &mut __z::Arguments<'_>| { #(#binds)* };
         // SAFETY: the model and the bindings come from one signature.
@@ -224,7 +222,7 @@ fn is_context(ty: &Type) -> bool {
 }
 
 /// Reports a parameter that no launch could give, at the kernel and not at each attempt to launch it.
-fn check_parameter(ty: &Type) -> TokenStream {
+pub fn check_parameter(ty: &Type) -> TokenStream {
     match (element_of(ty), ungroup(ty)) {
         (_, Type::Reference(to)) if is_context(ty) => {
             let (zehat, named) = (zehat(), &to.elem);

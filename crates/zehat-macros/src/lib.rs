@@ -8,6 +8,7 @@ mod bounds;
 mod builtins;
 mod closure;
 mod conditional;
+mod declarative;
 mod derive;
 mod describe;
 mod device;
@@ -42,9 +43,13 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     })
 }
 
-/// Lets kernels call a function, or the methods and operators of an `impl` or a trait. The host can still call them.
+/// Lets kernels call a function, or the methods and operators of an `impl` or a trait, or use a `macro_rules!`. The host
+/// still can.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
+    if let Some(definition) = syn::parse::<syn::ItemMacro>(item.clone()).ok().filter(|item| item.ident.is_some()) {
+        return declarative::marked(definition).into();
+    }
     attribute("device", options.into(), item.into(), |options, item| {
         let expanded = device::expand(options, item.clone());
         expanded.unwrap_or_else(|error| error.into_compile_error().into_iter().chain(item).collect())
@@ -67,6 +72,13 @@ pub fn closure(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn launch(input: TokenStream) -> TokenStream {
     on_large_stack(|| closure::expand(input.into(), true).unwrap_or_else(syn::Error::into_compile_error))
+}
+
+/// For the hidden rule of a macro that is marked `#[device]`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn resume(input: TokenStream) -> TokenStream {
+    on_large_stack(|| declarative::resume(input.into()).unwrap_or_else(syn::Error::into_compile_error))
 }
 
 /// For the library itself: gives kernels the methods or the function that the standard library has under these names.

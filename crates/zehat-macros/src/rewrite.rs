@@ -50,7 +50,7 @@ pub fn replace_self(tokens: TokenStream, self_type: &Type, associated: &[(Ident,
 }
 
 /// `Name::<T>` is valid as a type, as an expression and as a pattern.
-fn with_turbofish(ty: &Type) -> TokenStream {
+pub fn with_turbofish(ty: &Type) -> TokenStream {
     let Type::Path(path) = ungroup(ty) else { return quote!(#ty) };
     let mut path = path.clone();
     for segment in &mut path.path.segments {
@@ -133,6 +133,33 @@ pub fn take_attribute(attributes: &mut Vec<Attribute>, name: &str) -> bool {
     attributes.len() != before
 }
 
+/// [`strip_hints`] for the tokens of a macro. What has none is left whole, with its invisible groups.
+pub fn without_hints(tokens: TokenStream) -> TokenStream {
+    if !mentions(tokens.clone(), "unroll") {
+        return tokens;
+    }
+    let mut output = Vec::new();
+    for token in tokens {
+        match (output.last(), token) {
+            (Some(TokenTree::Punct(hash)), TokenTree::Group(group))
+                if hash.as_char() == '#' && group.stream().to_string() == "unroll" =>
+            {
+                output.pop();
+            }
+            (_, TokenTree::Group(group)) => output.push(regrouped(&group, without_hints(group.stream()))),
+            (_, other) => output.push(other),
+        }
+    }
+    output.into_iter().collect()
+}
+
+/// A group like this one, with other tokens in it.
+pub fn regrouped(group: &Group, inside: TokenStream) -> TokenTree {
+    let mut copy = Group::new(group.delimiter(), inside);
+    copy.set_span(group.span());
+    copy.into()
+}
+
 /// Removes the attributes that only we understand.
 pub fn strip_hints(item: &mut Item) {
     struct Strip;
@@ -140,6 +167,10 @@ pub fn strip_hints(item: &mut Item) {
         fn visit_expr_for_loop_mut(&mut self, node: &mut ExprForLoop) {
             take_attribute(&mut node.attrs, "unroll");
             visit_mut::visit_expr_for_loop_mut(self, node);
+        }
+
+        fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+            call.tokens = without_hints(std::mem::take(&mut call.tokens));
         }
     }
     Strip.visit_item_mut(item);

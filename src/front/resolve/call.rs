@@ -3,10 +3,13 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 
-use super::{DeviceFn, DeviceType, Fact, NoTwin, Slot, never_called, op};
+use super::{DeviceFn, DeviceType, Fact, Gate, Slot, never_called, op};
 
 /// The callee; how it takes its receiver, or for a free function the struct beside it; and `fn(&()) -> Output`.
-pub struct Call<Callee, Subject, Returns>(PhantomData<(Callee, Subject, Returns)>);
+pub struct Call<Callee, Subject, Returns> {
+    pub gate: Gate,
+    parts: PhantomData<(Callee, Subject, Returns)>,
+}
 
 /// Stands for an output with an `impl Trait` in it.
 pub struct Hidden;
@@ -105,60 +108,9 @@ impl<Name: PrimitiveName, Returns: FnOnce(&'static ()) -> Output, Output: Device
 /// The one bound of every trait of twins, since rustc words an error as we ask only if one trait is lacking.
 /// `Class` tells them apart. No type has it for `()`.
 #[diagnostic::on_unimplemented(
-    message = "kernels cannot call this function of `{Self}`",
-    label = "it is neither built in nor in an `impl` marked `#[device]`",
-    note = "if it is yours, put `#[device]` on its `impl`, and on its trait if it has one; if not, write it as a `#[device] fn`"
+    message = "kernels cannot call this function",
+    label = "it is neither built in nor in an `impl` that is marked for kernels",
+    note = "if it comes from `std` or another crate, write its work as a `#[device] fn` of your own",
+    note = "if it is yours, put `#[device]` on its `impl`, and on its trait if it has one"
 )]
 pub trait InKernels<Class> {}
-
-/// What the name of a function without `#[device]` resolves to.
-pub struct Unmarked;
-
-/// What the name of a function resolves to after its `#[device]` has reported an error.
-pub struct Refused;
-
-#[diagnostic::on_unimplemented(
-    message = "a kernel can call this function only if it is marked `#[device]`",
-    label = "not marked `#[device]`",
-    note = "put `#[device]` on its definition; the host can still call it"
-)]
-pub trait Marked {}
-
-impl DeviceFn for Unmarked {}
-
-type UnmarkedCall<Output> = Slot<Call<Unmarked, Nothing, fn(&()) -> Output>>;
-
-macro_rules! stand_ins {
-    ($($name:ident($($argument:ident)*))*) => {
-        #[allow(clippy::too_many_arguments)]
-        impl Unmarked {
-            pub const KERNELS_CANNOT_RECURSE_USE_A_LOOP: () = ();
-            #[allow(non_upper_case_globals)]
-            pub const as_value: NoTwin = NoTwin;
-            $(pub fn $name<Output, Item, $($argument),*>($(_: $argument,)* _: Item, _: UnmarkedCall<Output>) -> Output
-            where
-                for<'any> &'any Self: Marked,
-            {
-                never_called()
-            })*
-        }
-
-        #[allow(clippy::too_many_arguments)]
-        impl Refused {
-            pub const KERNELS_CANNOT_RECURSE_USE_A_LOOP: () = ();
-            #[allow(non_upper_case_globals)]
-            pub const as_value: NoTwin = NoTwin;
-            $(pub fn $name<Output, Item, $($argument),*>($(_: $argument,)* _: Item, _: UnmarkedCall<Output>) -> Output {
-                never_called()
-            })*
-        }
-    };
-}
-
-stand_ins! {
-    call_with_0_arguments() call_with_1_arguments(A) call_with_2_arguments(A B) call_with_3_arguments(A B C)
-    call_with_4_arguments(A B C D) call_with_5_arguments(A B C D E) call_with_6_arguments(A B C D E F)
-    call_with_7_arguments(A B C D E F G) call_with_8_arguments(A B C D E F G H)
-    call_with_9_arguments(A B C D E F G H I) call_with_10_arguments(A B C D E F G H I J)
-    call_with_11_arguments(A B C D E F G H I J K) call_with_12_arguments(A B C D E F G H I J K L)
-}

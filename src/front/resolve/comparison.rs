@@ -46,7 +46,8 @@ impl Comparison {
 #[diagnostic::on_unimplemented(
     message = "kernels cannot compare `{Self}` with `{Right}`",
     label = "its `impl` is neither derived nor marked `#[device]`",
-    note = "put `#[device]` on the `impl`, or derive it in the same list as `DeviceType`"
+    note = "if the `impl` is yours, put `#[device]` on it, or derive it in the same list as `DeviceType`",
+    note = "if it is not, compare the parts"
 )]
 pub trait Compares<Op, Right: ?Sized> {
     #[doc(hidden)]

@@ -21,6 +21,7 @@ use crate::lang::{Atomic, AtomicElement, KernelContext, Local, LocalSlice};
     message = "kernels cannot use the type `{Self}`",
     label = "not a type of the kernel language",
     note = "kernels have numbers, `bool`, `char`, tuples, arrays, slices, references and `Option`",
+    note = "they have no heap: for a `Vec`, a `Box` or a `String`, use an array, local memory or a slice parameter",
     note = "for a struct or an enum of yours, add `#[derive(DeviceType)]`"
 )]
 pub unsafe trait DeviceType {

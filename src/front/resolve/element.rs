@@ -17,7 +17,8 @@ use crate::lang::{Atomic, AtomicElement};
     message = "a buffer cannot hold `{Self}`",
     label = "not a buffer element",
     note = "elements are numbers, `bool`, atomics, vectors, arrays, and types with `#[repr(C)]` and `#[derive(Element)]`",
-    note = "keep a tuple as a struct or an array, and an `Option` as an enum of your own"
+    note = "keep a tuple as a struct or an array, and an `Option` as an enum of your own",
+    note = "in place of a `Vec`, take a slice parameter"
 )]
 pub unsafe trait BufferElement: DeviceType + Sized + 'static {
     /// What the host's buffer holds: the type itself, or the same layout with plain numbers for its atomics.

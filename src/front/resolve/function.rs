@@ -50,7 +50,9 @@ pub fn made_by<F: Function<Arguments>, Arguments>(_: Slot<F>, _: Slot<F::Output>
 
 #[diagnostic::on_unimplemented(
     message = "kernels cannot use `{T}`",
-    note = "put `#[device]` on a function of yours, and `#[derive(DeviceType)]` on the type of a constant"
+    label = "it is neither built in nor marked for kernels",
+    note = "put `#[device]` on a function of yours, and `#[derive(DeviceType)]` on the type of a constant",
+    note = "for a function of `std` or of another crate, write its work as a closure"
 )]
 pub trait Names<T> {
     fn fact(value: &T) -> Fact;

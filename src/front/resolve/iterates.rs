@@ -38,6 +38,7 @@ impl PartialEq for Own {
 
 #[diagnostic::on_unimplemented(
     message = "kernels cannot run the iterator `{Self}`",
+    label = "it is neither built in nor marked for kernels",
     note = "if it is yours, put `#[device]` on its `impl Iterator`; if not, write its work as a loop"
 )]
 pub trait Iterates: Iterator {
@@ -109,6 +110,7 @@ impl<I> Lacking for Optional<I> {}
 
 #[diagnostic::on_unimplemented(
     message = "kernels cannot loop over `{Self}`",
+    label = "it is neither built in nor marked for kernels",
     note = "if it is yours, put `#[device]` on its `impl Iterator` or `impl IntoIterator`"
 )]
 pub trait IntoIterates: IntoIterator<IntoIter: Iterates> {

@@ -57,8 +57,9 @@ pub mod op {
 
 #[diagnostic::on_unimplemented(
     message = "kernels cannot apply this operator to `{Self}` and `{Right}`",
-    label = "its `impl` is not marked `#[device]`",
-    note = "put `#[device]` on the `impl`; if a bound gives the operator through a trait of yours, on that trait too"
+    label = "it is neither built in nor marked for kernels",
+    note = "if the `impl` is yours, put `#[device]` on it; if not, write its work as a `#[device] fn`",
+    note = "if a bound gives the operator through a trait of yours, that trait needs `#[device]` too"
 )]
 pub trait Operator<Op, Right: ?Sized> {
     fn fact() -> Fact {
@@ -68,7 +69,9 @@ pub trait Operator<Op, Right: ?Sized> {
 
 #[diagnostic::on_unimplemented(
     message = "kernels cannot convert `{Self}` into `{To}`",
-    note = "write `impl From`, and put `#[device]` on it"
+    label = "it is neither built in nor marked for kernels",
+    note = "if one of the types is yours, write `impl From` with `#[device]` on it; if not, write a `#[device] fn`",
+    note = "kernels take `into` for that of `Into`, so an inherent one needs another name"
 )]
 pub trait ConvertsInto<To> {
     fn fact() -> Fact;

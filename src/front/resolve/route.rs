@@ -32,7 +32,7 @@ impl Route {
 #[diagnostic::on_unimplemented(
     message = "kernels cannot dereference `{Self}`",
     label = "this goes through its `Deref` or `DerefMut`",
-    note = "put `#[device]` on that `impl`"
+    note = "if that `impl` is yours, put `#[device]` on it; if not, pass what it leads to"
 )]
 pub trait Level<Op> {
     fn step() -> Step {
@@ -103,9 +103,17 @@ impl<L: Deref + ?Sized, Goal: ?Sized, Before> Deref for Way<L, Goal, Before> {
 /// `KEY` is a hash of the field's name.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot use this field",
-    note = "add `#[derive(DeviceType)]` to the struct that has it"
+    label = "its struct is not a type of the kernel language",
+    note = "if the struct is yours, add `#[derive(DeviceType)]`; if not, copy what is needed into one that is"
 )]
 pub trait HasField<const KEY: u64> {}
+
+/// rustc words an error as we ask only if the receiver itself lacks the trait. No way has this one.
+pub trait NoField {
+    fn __field(&self) {}
+}
+
+impl<T: HasField<0>> NoField for T {}
 
 pub struct Key<const KEY: u64>;
 
@@ -133,7 +141,7 @@ macro_rules! goals {
 
 goals! {
     B;
-    [T: HasField<KEY> + ?Sized, const KEY: u64] T, Key<KEY> => field: Reached<T, B>;
+    [T: HasField<KEY> + ?Sized, const KEY: u64] T, Key<KEY> => __field: Reached<T, B>;
     [T: Index<I> + ?Sized, I] T, I => indexed: Reached<T, B>;
     [T: ?Sized] T, T => receiver: Reached<T, B>;
     [T, const N: usize] [T; N], [T] => receiver: Reached<[T], B>;
@@ -171,7 +179,8 @@ impl<From: ?Sized, To: ?Sized> Deref for Coerced<From, To> {
 /// No type has it. It only words the error for a coercion that is no dereference.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot coerce this value",
-    note = "they have no function pointers and no `dyn`; `match` on an enum, or use a type parameter"
+    label = "it would become a function pointer or a `dyn`",
+    note = "kernels have neither; call each function in its own branch, or use a type parameter"
 )]
 pub trait Coercible {}
 

@@ -59,9 +59,19 @@ pub fn repeat<T, const N: usize>(_value: T) -> [T; N] {
 }
 
 /// Compiles only if both name one function.
-pub fn same<F>(_known_to_kernels: F, _called_by_rust: F) -> F {
+pub fn same<Known, Called: Is<Known>>(_known_to_kernels: Known, _called_by_rust: Called) -> Called {
     never_called()
 }
+
+#[diagnostic::on_unimplemented(
+    message = "Rust calls another function of this name than kernels would",
+    label = "two functions have this name",
+    note = "rename the one that hides the other; an inherent method hides a trait's"
+)]
+pub trait Is<Known> {}
+
+#[diagnostic::do_not_recommend]
+impl<F> Is<F> for F {}
 
 /// Tells apart the variables or the labels of one name.
 pub struct Declaration<const POSITION: usize>;

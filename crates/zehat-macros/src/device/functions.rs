@@ -5,19 +5,13 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, ItemFn, Result};
 
-use crate::function::{Function, Role};
+use crate::function::{Content, Function, Role};
 use crate::{hidden, twin, witness};
 
-pub fn twins(item: &ItemFn) -> TokenStream {
-    let (visibility, name, zehat) = (&item.vis, &item.sig.ident, crate::zehat());
-    let parsed = Function::parse(&item.attrs, &item.sig, &Default::default(), &item.block, Role::Helper);
-    let function = match parsed.and_then(no_self_call) {
-        Ok(function) => function,
-        Err(error) => {
-            let error = error.into_compile_error();
-            return quote!(#error #[allow(warnings)] #visibility type #name = #zehat::__private::Refused;);
-        }
-    };
+pub fn twins(item: &ItemFn) -> Result<TokenStream> {
+    let (visibility, name) = (&item.vis, &item.sig.ident);
+    let mut function = Function::parse(&item.attrs, &item.sig, &Default::default(), &item.block, Role::Helper)?;
+    refuse_self_call(&mut function);
     let (declaration, description) = (function.declaration(), function.description());
     let twins = twin::of_function(&item.sig, &function.marker(), &quote!(__z::takes::Beside<#name>));
 
@@ -39,19 +33,18 @@ pub fn twins(item: &ItemFn) -> TokenStream {
     });
     let shape =
         if twin::has_unnamed_types(&item.sig) { quote!(<Unnamed = ()> { _unnamed: Unnamed }) } else { quote!({}) };
-    quote! {
+    Ok(quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types, dead_code, missing_debug_implementations, missing_copy_implementations)]
         #visibility struct #name #shape
         #hidden
-    }
+    })
 }
 
-fn no_self_call(function: Function) -> Result<Function> {
-    match function.body.helpers.iter().find(|(scope, path)| scope.0 == 0 && path.is_ident(&function.name)) {
-        Some((_, path)) => {
-            Err(Error::new_spanned(path, "kernels cannot recurse; use a loop, with an array as its stack"))
-        }
-        None => Ok(function),
+fn refuse_self_call(Function { name, body, content, .. }: &mut Function) {
+    if let Some((_, path)) = body.helpers.iter().find(|(scope, path)| scope.0 == 0 && path.is_ident(name)) {
+        let message = "kernels cannot recurse; use a loop, with an array as its stack";
+        *content = Content::Refused(Error::new_spanned(path, message));
+        body.helpers.clear();
     }
 }

@@ -2,8 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Error, FnArg, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, PathArguments, Result, Type, parse_quote,
+    Error, Expr, FnArg, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, PathArguments, Result, Type, parse_quote,
 };
 
 use crate::function::{Function, Role, generic_names};
@@ -11,10 +12,32 @@ use crate::rewrite::{replace_self, type_name, ungroup};
 use crate::syntax::is_primitive;
 use crate::{hidden, twin, witness};
 
+/// Whether an inherent method has `self.name(..)` or `Self::name(..)` in it, which can be no other function.
+fn calls_itself(method: &ImplItemFn) -> bool {
+    struct Finder<'a>(&'a Ident, bool);
+    impl VisitMut for Finder<'_> {
+        fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            let is = |expr: &Expr, text: &str| matches!(expr, Expr::Path(path) if quote!(#path).to_string() == text);
+            self.1 |= match expr {
+                Expr::MethodCall(call) => call.method == *self.0 && is(&call.receiver, "self"),
+                Expr::Call(call) => is(&call.func, &format!("Self :: {}", self.0)),
+                _ => false,
+            };
+            visit_mut::visit_expr_mut(self, expr);
+        }
+    }
+    let mut finder = Finder(&method.sig.ident, false);
+    finder.visit_block_mut(&mut method.block.clone());
+    // With generics of its own, it may call another instantiation.
+    finder.1 && generic_names(&method.sig.generics).next().is_none()
+}
+
 pub struct Implementation<'a> {
     pub block: &'a ItemImpl,
     pub role: Role,
-    associated: Vec<(Ident, Type)>,
+    pub associated: Vec<(Ident, Type)>,
 }
 
 impl<'a> Implementation<'a> {
@@ -66,7 +89,9 @@ impl<'a> Implementation<'a> {
 
     pub fn function(&self, method: &ImplItemFn) -> Result<Function> {
         let (method, outer) = self.spelled_out(method)?;
-        Function::parse(&method.attrs, &method.sig, &outer, &method.block, self.role)
+        let mut function = Function::parse(&method.attrs, &method.sig, &outer, &method.block, self.role)?;
+        function.belongs_to(self);
+        Ok(function)
     }
 
     /// Compiles only if the `impl` is of a trait whose method is what `found` names. `also` is checked with it.
@@ -122,11 +147,13 @@ impl<'a> Implementation<'a> {
             }
         }
         let function = self.function(original)?;
-        let (declaration, description) = (function.declaration(), function.description());
+        let recurses = self.implemented().is_none() && calls_itself(original);
+        let (declaration, description) = (function.declaration(), (!recurses).then(|| function.description()));
+        let marker = if recurses { quote!(__z::Recursive) } else { function.marker() };
         let signature =
             syn::parse2(replace_self(original.sig.to_token_stream(), &parse_quote!(Self), &self.associated))?;
         let owner = self.implemented().map_or_else(|| quote!(Self), |path| quote!(<Self as #path>));
-        let [twin, body] = twin::of_method(&signature, &function.marker(), &quote!(Self), &owner);
+        let [twin, body] = twin::of_method(&signature, &marker, &quote!(Self), &owner);
         let visibility = if self.implemented().is_some() { quote!(pub) } else { original.vis.to_token_stream() };
         let ((impl_generics, _, bounds), unshadowed) =
             (self.block.generics.split_for_impl(), self.is_unshadowed(&function));

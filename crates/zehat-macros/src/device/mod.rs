@@ -30,7 +30,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut plain = item.clone();
     strip_hints(&mut plain);
     let twins = match (&item, &plain) {
-        (Item::Fn(function), _) => functions::twins(function),
+        (Item::Fn(function), _) => functions::twins(function)?,
         (Item::Trait(declared), Item::Trait(plain)) => return Ok(traits::declaration(declared, plain)),
         (Item::Impl(block), Item::Impl(plain)) => {
             let implementation = Implementation::new(block, Role::Helper);
@@ -43,7 +43,12 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         (Item::Struct(_) | Item::Enum(_), _) => {
             return Err(Error::new(item.span(), "a type takes `#[derive(DeviceType)]`"));
         }
-        _ => return Err(Error::new(item.span(), "`#[device]` goes on a function, an `impl` or a trait")),
+        _ => {
+            return Err(Error::new(
+                item.span(),
+                "`#[device]` goes on a function, an `impl`, a trait or a `macro_rules!`",
+            ));
+        }
     };
     Ok(quote!(#plain #twins))
 }

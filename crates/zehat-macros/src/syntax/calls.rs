@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::{ExprCall, ExprMethodCall, ExprPath, Ident, Lit, Result, parse_quote_spanned};
 
 use super::expressions::peel;
-use super::names::{HEAP_TYPES, is_capitalised};
+use super::names::is_capitalised;
 use super::paths::{Ending, owner_of};
 use super::scope::{Parser, heap_message, refuse, untyped};
 use super::*;
@@ -33,9 +33,6 @@ impl Parser {
     fn call_by_path(&mut self, call: &ExprCall, path: &ExprPath) -> Result<Expr> {
         let ending = Ending::of(path);
         let (name, owner, span) = (ending.name.as_str(), ending.owner.as_str(), ending.last.ident.span());
-        if listed(HEAP_TYPES, owner) {
-            return refuse(path, heap_message(owner));
-        }
         if call.args.is_empty() && (owner.is_empty() || owner == "mem") && listed("size_of align_of", name) {
             return Ok(self.constant(quote_spanned!(span=> const { #call }), span));
         }
@@ -107,6 +104,9 @@ impl Parser {
         if name == "local" && self.is_in_a_loop() {
             self.check(Check::Repeated(slot, span));
         }
+        if call.args.last().is_some_and(is_bitwise_combine) {
+            self.check(Check::Bitwise(slot, span));
+        }
         self.mark_access(&mut receiver, Access::Receiver(slot));
         if name.ends_with("_mut") || listed("fill swap copy_from_slice", &name) {
             self.usage.written.extend(receiver.root());
@@ -121,6 +121,12 @@ impl Parser {
         let callee = Callee::Method { receiver, name: call.method.clone(), route };
         Ok(untyped(ExprKind::Call { callee, generics, args, call: slot }, span))
     }
+}
+
+fn is_bitwise_combine(argument: &syn::Expr) -> bool {
+    let syn::Expr::Path(path) = peel(argument) else { return false };
+    let Ending { name, owner, .. } = Ending::of(path);
+    owner == "Combine" && listed("And Or Xor", &name)
 }
 
 impl Expr {

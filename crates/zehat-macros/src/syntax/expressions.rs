@@ -10,7 +10,7 @@ use super::*;
 use crate::rewrite::ungroup;
 
 /// The expression inside parentheses, or inside the invisible group of a `macro_rules!` fragment.
-pub(super) fn peel(expr: &syn::Expr) -> &syn::Expr {
+pub fn peel(expr: &syn::Expr) -> &syn::Expr {
     match expr {
         syn::Expr::Paren(paren) => peel(&paren.expr),
         syn::Expr::Group(group) => peel(&group.expr),

@@ -13,7 +13,29 @@ use super::*;
 use crate::conditional::Disabled;
 
 fn source_text(expr: &syn::Expr) -> String {
-    expr.to_token_stream().to_string()
+    crate::declarative::written_text(&expr.to_token_stream().to_string())
+}
+
+const IN_KERNELS: &str =
+    "cfg line column matches dbg print println eprint eprintln panic unreachable todo unimplemented
+    assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne";
+const OTHER_STANDARD: &str = "vec format format_args write writeln concat stringify env option_env file module_path
+    include include_str include_bytes thread_local compile_error addr_of addr_of_mut offset_of pin";
+
+/// Whether it is spelled like one of the standard library's, so that no `#[device]` can be on it.
+pub fn is_standard_macro(path: &syn::Path) -> bool {
+    let [first, last] = [path.segments.first(), path.segments.last()].map(|end| end.map(|end| end.ident.to_string()));
+    let (first, last) = first.zip(last).expect("a path is not empty");
+    listed(IN_KERNELS, &last) || listed(OTHER_STANDARD, &first) && first == last || listed("std core alloc", &first)
+}
+
+/// The value, the pattern and the guard of a `matches!`.
+pub fn matches_arguments(input: ParseStream) -> Result<(syn::Expr, Pat, Option<syn::Expr>)> {
+    let (value, _) = (input.parse()?, input.parse::<Token![,]>()?);
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?;
+    input.parse::<Option<Token![,]>>()?;
+    Ok((value, pattern, guard))
 }
 
 impl Parser {
@@ -78,10 +100,12 @@ impl Parser {
                 let then = sequence(vec![Statement::Expr(assertion)], None, span);
                 untyped(ExprKind::If(vec![Branch { span, condition, then }], None), span)
             }
-            _ => {
-                let remedy = "write a `#[device] fn`, or let the macro produce the whole function";
-                return refuse(&call.path, format!("kernels cannot see inside `{name}!`; {remedy}"));
+            _ if is_standard_macro(&call.path) => {
+                let remedy = "to show values use `println!`, and for a number put it in a `const { .. }`";
+                return refuse(&call.path, format!("kernels do not have `{name}!`; {remedy}"));
             }
+            // Anywhere else, it has been expanded.
+            _ => return refuse(&call.path, format!("`{name}!` cannot be expanded here; use it in a `#[device] fn`")),
         })
     }
 
@@ -131,14 +155,9 @@ impl Parser {
     }
 
     fn matches(&mut self, call: &Macro, span: Span) -> Result<Expr> {
-        let mut expanded = call.parse_body_with(|input: ParseStream| {
-            let (value, _) = (input.parse::<syn::Expr>()?, input.parse::<Token![,]>()?);
-            let pattern = Pat::parse_multi_with_leading_vert(input)?;
-            let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
-            input.parse::<Option<Token![,]>>()?;
-            let guard = guard.iter();
-            Ok(parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
-        })?;
+        let (value, pattern, guard) = call.parse_body_with(matches_arguments)?;
+        let guard = guard.iter();
+        let mut expanded = parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false });
         Disabled.visit_expr_match_mut(&mut expanded);
         self.match_expr(&expanded)
     }

@@ -16,6 +16,9 @@ mod statements;
 mod tree;
 
 pub use closures::{Capture, parse_closure};
+pub use expressions::peel;
+pub use macros::{is_standard_macro, matches_arguments};
 pub use names::{is_method_of_numbers, is_primitive, is_spelled_as_function, listed};
-pub use scope::parse_body;
+pub use scope::{hygiene, parse_body};
+pub use statements::is_mark;
 pub use tree::*;

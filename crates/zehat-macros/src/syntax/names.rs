@@ -1,8 +1,5 @@
 //! The few names that the parser knows. No builtin has to be among them.
 
-/// Only for a better error.
-pub const HEAP_TYPES: &str = "Vec Box String Rc Arc HashMap HashSet BTreeMap BTreeSet VecDeque";
-
 /// The free functions of `core` that kernels have, by module.
 pub const STANDARD_FUNCTIONS: [(&str, &str); 8] = [
     ("mem", "swap replace take drop forget"),

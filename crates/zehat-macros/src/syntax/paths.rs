@@ -83,7 +83,8 @@ impl Parser {
             "from" | "into" | "clone" => return self.expr(&parse_quote_spanned!(span=> |#value| #path(#value))),
             _ => {}
         }
-        let (constant, twin) = (self.hoist(path.to_token_stream()), self.twin(path));
+        let value = only.map_or_else(|| path.to_token_stream(), crate::witness::quietly);
+        let (constant, twin) = (self.hoist(value), self.twin(path));
         Ok(untyped(ExprKind::Named(constant, twin, ending.generics(), self.slot()), span))
     }
 

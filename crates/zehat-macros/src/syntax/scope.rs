@@ -10,8 +10,8 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Error, FnArg, Generics, Ident, Lifetime, Result, ReturnType, Signature, Type, parse_quote};
 
 use super::closures::Usage;
-use super::names::{HEAP_TYPES, listed};
 use super::*;
+use crate::declarative::written_text;
 use crate::rewrite::mentions;
 
 pub(super) struct Parser {
@@ -106,7 +106,7 @@ pub fn parse_body(signature: &Signature, generics: &Generics, block: &syn::Block
             }
         };
         if is_named(ty) {
-            parser.require("usable", slot, ty.span());
+            parser.check(Check::Usable(slot, ty.span()));
         }
         parser.body.params.push(Param { pattern, ty: supported_type(ty)?, slot });
     }
@@ -142,10 +142,7 @@ pub(super) fn supported_type(ty: &Type) -> Result<Type> {
                 Type::TraitObject(_) => "kernels have no `dyn`; use a type parameter, or `match` on an enum".to_owned(),
                 Type::BareFn(_) => "kernels have no function pointers; take an `impl Fn`, or `match` on an enum".into(),
                 Type::Ptr(_) => "kernels have no raw pointers; use a slice and an index".into(),
-                _ => match crate::rewrite::type_name(ty).map(Ident::to_string) {
-                    Some(name) if listed(HEAP_TYPES, &name) => heap_message(name),
-                    _ => return visit_mut::visit_type_mut(self, ty),
-                },
+                _ => return visit_mut::visit_type_mut(self, ty),
             };
             self.0.get_or_insert(Error::new_spanned(ty, message));
         }
@@ -156,7 +153,7 @@ pub(super) fn supported_type(ty: &Type) -> Result<Type> {
 }
 
 /// Tells apart equal names from different `macro_rules!` expansions. Only a span's debug form shows its context.
-pub(super) fn hygiene(ident: &Ident) -> String {
+pub fn hygiene(ident: &Ident) -> String {
     format!("{:?}", ident.span()).chars().take_while(|c| *c != ' ').collect()
 }
 
@@ -247,7 +244,7 @@ impl Parser {
     }
 
     pub fn new_local(&mut self, name: String, mutable: bool) -> LocalId {
-        self.body.locals.push(Local { name, mutable, slot: None });
+        self.body.locals.push(Local { name: written_text(&name), mutable, slot: None });
         LocalId(self.body.locals.len() - 1)
     }
 
@@ -296,7 +293,7 @@ impl Parser {
         let may_shadow = |item: &syn::Item| match item {
             syn::Item::Const(syn::ItemConst { ident, .. })
             | syn::Item::Static(syn::ItemStatic { ident, .. })
-            | syn::Item::Fn(syn::ItemFn { sig: Signature { ident, .. }, .. }) => ident.unraw() == text,
+            | syn::Item::Fn(syn::ItemFn { sig: Signature { ident, .. }, .. }) => ident.unraw() == written_text(&text),
             item => matches!(item, syn::Item::Use(_)),
         };
         let is_certain =

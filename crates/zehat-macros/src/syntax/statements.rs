@@ -155,7 +155,7 @@ impl Parser {
         let ty = otherwise.is_some().then(|| self.slot());
         let value = Expr { kind: ExprKind::If(branches, otherwise), span: first.if_token.span, ty };
         self.join(value.coercions(), &value);
-        Ok(value)
+        with_one_closure(value)
     }
 
     pub fn match_expr(&mut self, node: &syn::ExprMatch) -> Result<Expr> {
@@ -170,7 +170,7 @@ impl Parser {
         }
         let value = self.typed(ExprKind::Match(scrutinee, arms), node.match_token.span);
         self.join(value.coercions(), &value);
-        Ok(value)
+        with_one_closure(value)
     }
 
     pub fn for_expr(&mut self, node: &syn::ExprForLoop) -> Result<Expr> {
@@ -189,13 +189,36 @@ impl Parser {
     }
 }
 
+/// Rust joins two closures as a function pointer.
+fn with_one_closure(branching: Expr) -> Result<Expr> {
+    fn closures(value: &Expr) -> Vec<Span> {
+        match &value.kind {
+            ExprKind::Closure(_) => vec![value.span],
+            ExprKind::Block(block) => block.tail.iter().flat_map(|tail| closures(tail)).collect(),
+            ExprKind::If(branches, last) => {
+                branches.iter().map(|branch| &branch.then).chain(last.as_deref()).flat_map(closures).collect()
+            }
+            ExprKind::Match(_, arms) => arms.iter().flat_map(|arm| closures(&arm.value)).collect(),
+            _ => Vec::new(),
+        }
+    }
+    match closures(&branching)[..] {
+        [_, second, ..] => {
+            Err(syn::Error::new(second, "kernels cannot choose between closures; branch inside one closure"))
+        }
+        _ => Ok(branching),
+    }
+}
+
 fn declares_a_type(item: &Item) -> bool {
     matches!(item, Item::Struct(_) | Item::Enum(_) | Item::Trait(_) | Item::Impl(_))
 }
 
+pub fn is_mark(attribute: &syn::Attribute) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident == "device")
+}
+
 fn items_of(block: &syn::Block) -> Result<Vec<Item>> {
-    let is_mark =
-        |attribute: &syn::Attribute| attribute.path().segments.last().is_some_and(|last| last.ident == "device");
     let each = block.stmts.iter().filter_map(|statement| match statement {
         Stmt::Item(Item::Fn(function)) => {
             let attrs = function.attrs.iter().filter(|attribute| !is_mark(attribute)).cloned().collect();

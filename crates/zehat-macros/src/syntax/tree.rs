@@ -122,9 +122,13 @@ pub enum Check {
     Method { name: Ident, receiver: Slot, call: Slot, passed: Slot },
     /// The function of this name in `__z::require` accepts this slot.
     Type { requirement: &'static str, slot: Slot, span: Span },
+    /// Kernels know the type of this parameter.
+    Usable(Slot, Span),
     /// This call of `local()` is in a loop, so it must not be the context's.
     Repeated(Slot, Span),
-    /// The type of this new value has no `Drop`.
+    /// This call has a bitwise `Combine`, so it must not be the context's on floats.
+    Bitwise(Slot, Span),
+    /// The type of this new value is one that kernels know, and has no `Drop`.
     Undropped(Slot, Span),
     /// The name in a pattern is a new variable.
     Binding(Ident),

@@ -5,12 +5,31 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Ident, Item};
 
-use super::{by_scope, distinct, named_trait};
+use super::{Gate, by_scope, distinct, named_trait};
+use crate::declarative::written;
 use crate::syntax::*;
 
-pub fn all(body: &Body) -> TokenStream {
+/// Those of the parameters. They come first, since the witness could make nothing of a type that fails them.
+pub fn parameters(body: &Body, gate: &Gate) -> TokenStream {
+    let each = body.checks.iter().filter_map(|(_, check)| match check {
+        Check::Usable(slot, span) => Some(gate.require("parameter", *slot, *span)),
+        _ => None,
+    });
+    each.collect()
+}
+
+/// Those of the structs and variants that are made, which come before any use of their fields is looked at.
+pub fn made(body: &Body, gate: &Gate) -> TokenStream {
+    let each = body.checks.iter().filter_map(|(_, check)| match check {
+        Check::Undropped(slot, span) if !matches!(gate, Gate::None) => Some(gate.require("made", *slot, *span)),
+        _ => None,
+    });
+    each.collect()
+}
+
+pub fn all(body: &Body, gate: &Gate) -> TokenStream {
     let groups = by_scope(body, &body.checks, |checks| {
-        let (methods, others) = (methods(&checks), checks.iter().map(|(_, check)| single(body, check)));
+        let (methods, others) = (methods(&checks, gate), checks.iter().map(|(_, check)| single(body, check, gate)));
         quote!({ #(#others)* #methods })
     });
     quote!(#(#groups;)*)
@@ -19,7 +38,7 @@ pub fn all(body: &Body) -> TokenStream {
 /// Rust calls the first method of a name that it meets on its way from the receiver, and that may be one with no twin.
 /// So each type that is passed on the way to the twin is asked for the name, while a trait offers it on every type. If
 /// anything else has it there, the call is ambiguous or has the wrong type.
-fn methods(checks: &[(usize, &Check)]) -> TokenStream {
+fn methods(checks: &[(usize, &Check)], gate: &Gate) -> TokenStream {
     let calls = Vec::from_iter(checks.iter().filter_map(|(_, check)| match check {
         Check::Method { name, receiver, call, passed } => Some((name, *receiver, *call, *passed)),
         _ => None,
@@ -31,12 +50,14 @@ fn methods(checks: &[(usize, &Check)]) -> TokenStream {
     for &(name, receiver, call, passed) in &calls {
         let (span, way) = (name.span(), private_ident("__way", name.span()));
         let [receiver, call, passed] = [receiver, call, passed].map(|slot| slot.ident(span));
+        let search = gate.pass(quote_spanned!(span=> __z::search::<__Nothing, _, _, _, _>(#receiver, #call)), span);
+        let (found, gate) = (gate.pass(quote_spanned!(span=> __z::any(#passed)), span), gate.owner(span));
         on_levels.extend(quote_spanned! {span=> {
-            let #way = __z::is(#passed, __z::search::<__Nothing, _, _, _, _>(#receiver, #call).passed());
+            let #way = #gate is(#passed, #search.passed());
             __z::vacant((#way.0.#name(), #way.1.#name(), #way.2.#name()));
         }});
         on_steps.extend(quote_spanned! {span=> {
-            let #way = __z::any(#passed);
+            let #way = #found;
             __z::vacant((#way.3.#name(), #way.4.#name()));
         }});
     }
@@ -63,26 +84,37 @@ fn methods(checks: &[(usize, &Check)]) -> TokenStream {
     }
 }
 
-fn single(body: &Body, check: &Check) -> TokenStream {
+fn single(body: &Body, check: &Check, gate: &Gate) -> TokenStream {
     match check {
-        Check::Method { .. } => TokenStream::new(),
+        Check::Method { .. } | Check::Usable(..) => TokenStream::new(),
         Check::Type { requirement, slot, span } => {
             let (requirement, slot) = (Ident::new(requirement, *span), slot.argument(*span));
-            quote_spanned!(*span=> __z::require::#requirement(#slot);)
+            let requirement = gate.pass(quote_spanned!(*span=> __z::require::#requirement), *span);
+            quote_spanned!(*span=> #requirement(#slot);)
         }
         Check::Repeated(call, span) => {
             let call = call.ident(*span);
-            quote_spanned!(*span=> __z::require::InLoop(#call).local();)
+            let asked = gate.pass(quote_spanned!(*span=> __z::require::InLoop(#call)), *span);
+            quote_spanned!(*span=> #asked.local();)
+        }
+        Check::Bitwise(call, span) => {
+            let call = call.argument(*span);
+            let asked = gate.pass(quote_spanned!(*span=> __z::require::Combined(#call, __z::result_of(#call))), *span);
+            quote_spanned!(*span=> #asked.bitwise();)
         }
         Check::Undropped(slot, span) => {
             let slot = slot.ident(*span);
-            quote_spanned!(*span=> __z::Dropped(#slot).refuse();)
+            let asked = gate.pass(quote_spanned!(*span=> __z::Dropped(#slot)), *span);
+            quote_spanned!(*span=> #asked.refuse();)
         }
         // With `@`, a name that is a constant's or a variant's is an error, and not a test for that value.
-        Check::Binding(name) => quote_spanned!(name.span()=> { let #name @ _ = (); }),
+        Check::Binding(name) => {
+            let name = written(name);
+            quote_spanned!(name.span()=> { let #name @ _ = (); })
+        }
         Check::None(name) => quote_spanned!(name.span()=> let _: ::core::option::Option<__z::Vacant> = #name;),
         Check::Variable { declared, position, between, name } => {
-            let positions = 0..declared.len();
+            let (positions, name, declared) = (0..declared.len(), written(name), declared.iter().map(written));
             let inner = quote_spanned!(name.span()=> let _: __z::Declaration<#position> = #name;);
             let has_names = |item: &&syn::Item| !matches!(item, Item::Impl(_) | Item::Trait(_) | Item::Enum(_));
             let scopes =

@@ -9,15 +9,17 @@ use syn::spanned::Spanned;
 use syn::{BinOp, Ident, Lifetime};
 
 use super::patterns::pattern;
-use super::{beside, exit_label, function_twin_name, named_trait, twin_name};
+use super::{Gate, beside, exit_label, function_twin_name, named_trait, quietly, twin_name};
 use crate::device::by_marking;
 use crate::syntax::*;
 
 /// The most operators and methods of one chain that are nested. rustc recurses on them, and each has grown.
 const CHAIN: usize = 24;
 
-#[derive(Default)]
-pub struct Witness {
+pub struct Witness<'a> {
+    gate: &'a Gate,
+    /// The slot of each call that has been emitted.
+    pub calls: RefCell<Vec<Slot>>,
     /// The slots whose expression has been emitted. A variable shares one among its uses.
     filled: RefCell<HashSet<Slot>>,
     is_in_closure: Cell<bool>,
@@ -39,7 +41,11 @@ fn is_open_count(op: &BinOp, count: &Expr) -> bool {
         && tokens.to_string().bytes().all(|byte| byte.is_ascii_digit())
 }
 
-impl Witness {
+impl<'a> Witness<'a> {
+    pub fn new(gate: &'a Gate) -> Self {
+        Self { gate, calls: RefCell::default(), filled: RefCell::default(), is_in_closure: Cell::default() }
+    }
+
     fn is_filled(&self, node: &Expr) -> bool {
         node.ty.is_some_and(|slot| self.filled.borrow().contains(&slot))
     }
@@ -58,7 +64,7 @@ impl Witness {
     fn through_slot(&self, node: &Expr, is_borrowed: bool) -> TokenStream {
         use ExprKind::{Apply, Clone, Constant, Named, Try, Unwrap};
         let (span, Some(slot)) = (node.span, node.ty) else { return self.bare(node) };
-        let name = slot.ident(span);
+        let (name, gate) = (slot.ident(span), self.gate.owner(span));
         if self.is_filled(node) {
             return if node.is_place() { self.bare(node) } else { quote_spanned!(span=> __z::any(#name)) };
         }
@@ -68,9 +74,9 @@ impl Witness {
         let has_own_type =
             matches!(node.kind, Constant(_) | Named(..) | Apply(..) | Clone(..) | Try { .. } | Unwrap(..));
         if node.is_place() || has_own_type || is_borrowed {
-            quote_spanned!(span=> (*__z::at(#name, &#inner)))
+            quote_spanned!(span=> (*#gate at(#name, &#inner)))
         } else {
-            quote_spanned!(span=> __z::is(#name, #inner))
+            quote_spanned!(span=> #gate is(#name, #inner))
         }
     }
 
@@ -138,13 +144,13 @@ impl Witness {
         let patterns = params.iter().map(|(bound, ..)| pattern(bound));
         let slots = params.iter().map(|(.., slot)| slot.ident(span));
         let (captures, output) = (captures.iter().map(|(local, _)| local.ident(span)), output.iter());
-        let outer = self.is_in_closure.replace(true);
+        let (outer, gate) = (self.is_in_closure.replace(true), self.gate.owner(span));
         let body = self.expr(body);
         self.is_in_closure.set(outer);
         quote_spanned! {span=> (|#(#names #types),*| #(-> #output)* {
             loop {}
             #(let #captures = __z::like(&#captures);)*
-            #(let #patterns = __z::is(#slots, #names);)*
+            #(let #patterns = #gate is(#slots, #names);)*
             #body
         })}
     }
@@ -247,14 +253,18 @@ impl Witness {
                     Callee::Path { twin, item } => {
                         let item = match twin {
                             Twin::Beside(path) => {
-                                emit!(item = item.map(|item| item.ident(span)) => *__z::at(#item, &#path #generics),)
+                                let name =
+                                    path.get_ident().filter(|_| generics.is_none() && !matches!(self.gate, Gate::None));
+                                let real = name.map_or_else(|| quote!(#path #generics), quietly);
+                                emit!(item = item.map(|item| item.ident(span)) => *__z::at(#item, &#real),)
                             }
                             Twin::Standard { path, module, name } => {
                                 emit!(=> *&__z::same(::core::#module::#name, #path),)
                             }
                             Twin::Associated { .. } => TokenStream::new(),
                         };
-                        (Self::twin(twin, &function_twin_name(args.len(), span), &quote!(#generics), span), Some(item))
+                        let found = Self::twin(twin, &function_twin_name(args.len(), span), &quote!(#generics), span);
+                        (emit!(found = self.gate.pass(found, span) => #found.__twin()), Some(item))
                     }
                     Callee::Method { receiver, name, .. } if is_method_of_numbers(&name.to_string()) => (
                         emit!(receiver, twin = twin_name(name, span) => __z::own_first(&#receiver).#twin #generics),
@@ -264,6 +274,7 @@ impl Witness {
                         (emit!(receiver, twin = twin_name(name, span) => #receiver.#twin #generics), None)
                     }
                 };
+                self.calls.borrow_mut().push(*call);
                 emit!(args = self.list(args), call = call.ident(span) => #twin(#args #item #call))
             }
             ExprKind::Apply(callee, args) => emit!(callee, args = self.list(args) => (#callee)(#args)),
@@ -297,8 +308,8 @@ impl Witness {
                 emit!(label = label.lifetime(), test = self.condition(condition), body => (#label: while #test { #body }))
             }
             ExprKind::For { label, pattern: bound, items, item, body, .. } => {
-                emit!(label = label.lifetime(), bound = pattern(bound), items, item = item.ident(span), each = part_ident(span), body =>
-                    (#label: for #each in #items { let #bound = __z::is(#item, #each); #body }))
+                emit!(label = label.lifetime(), bound = pattern(bound), items, item = item.ident(span), each = part_ident(span), gate = self.gate.owner(span), body =>
+                    (#label: for #each in #items { let #bound = #gate is(#item, #each); #body }))
             }
             ExprKind::Break(label, value) => {
                 emit!(label = label.lifetime(), value = self.optional(value) => (break #label #value))
@@ -337,8 +348,8 @@ impl Witness {
             (Some(value), None) => quote!(let #bound = (#value) #(else { #otherwise })*;),
             (Some(value), Some(slot)) => {
                 // The annotation may have holes, which only the value fills.
-                let typed = Ident::new("__typed", Span::mixed_site());
-                quote!(let #typed #annotation = #value; let #bound = __z::is(#slot, #typed) #(else { #otherwise })*;)
+                let (typed, gate) = (Ident::new("__typed", Span::mixed_site()), self.gate.owner(Span::call_site()));
+                quote!(let #typed #annotation = #value; let #bound = #gate is(#slot, #typed) #(else { #otherwise })*;)
             }
         }
     }

@@ -6,12 +6,14 @@
 
 mod checks;
 mod expressions;
+mod gate;
 mod patterns;
 mod routes;
 
 use std::collections::HashSet;
 
 use expressions::Witness;
+pub use gate::{Gate, gate_ident};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -25,28 +27,55 @@ use crate::syntax::*;
 const DECLARED_TOGETHER: usize = 64;
 
 /// The statements of a function body in which `live` can use the slots and constants of `body`. `given` are
-/// statements that tell rustc the types of the parameters, if they are not written.
-pub fn around(body: &Body, generics: &syn::Generics, given: &TokenStream, live: TokenStream) -> TokenStream {
+/// statements that tell rustc the types of the parameters, if they are not written, or that check them.
+pub fn around(
+    body: &Body,
+    generics: &syn::Generics,
+    gate: &Gate,
+    given: &TokenStream,
+    live: TokenStream,
+) -> TokenStream {
     let anywhere = Span::call_site();
     let constants = constants(body);
+    let types = body.params.iter().map(|Param { ty, slot, .. }| {
+        let slot = slot.ident(ty.span());
+        quote!(let _: #ty = __z::any(#slot);)
+    });
     let params = body.params.iter().map(|Param { pattern, ty, slot }| {
         let (bound, slot) = (patterns::pattern(pattern), slot.ident(ty.span()));
-        quote!(let #bound: #ty = __z::any(#slot);)
+        let value = gate.pass(quote!(__z::any(#slot)), anywhere);
+        quote!(let #bound = #value;)
     });
-    let (value, routes, checks) = (Witness::default().expr(&body.value), routes::all(body), checks::all(body));
+    let witness = Witness::new(gate);
+    let mut value = witness.expr(&body.value);
+    // The gate's copy overlooks a missing value, and so must this.
+    if matches!((gate, &body.value.kind), (Gate::After(_), ExprKind::Block(Block { tail: None, .. }))) {
+        value = quote!(#value; loop {});
+    }
+    let (opened, usable, made) = (gate.declaration(), checks::parameters(body, gate), checks::made(body, gate));
+    let (found, routes, checks) =
+        (gate.require_twins(&witness.calls.borrow()), routes::all(body, gate), checks::all(body, gate));
+    let (gate, facts) = (gate_ident(anywhere), crate::describe::facts_ident(anywhere));
     let (dead, exit, missing) = (Lifetime::new("'__dead", Span::mixed_site()), exit_label(), missing_twins(body));
     let (value, output) =
         (crate::bounds::returned(&quote!(#exit: { #value }), &body.output, generics), OUTPUT.ident(anywhere));
     let dead = quote! {
-        #dead: {
-            break #dead;
+        let #gate = #dead: {
+            break #dead __z::Gate;
             #missing
+            #opened
+            #(#types)*
             #given
+            #usable
             #(#params)*
             __z::is(#output, #value);
+            #made
+            #found
             #routes
             #checks
-        }
+            #gate
+        };
+        let #facts = #gate.pass(#facts);
     };
     let slots = declarations(body);
     with_outermost_items(body, quote!(use __z::fallbacks::*; #slots #constants #dead #live))
@@ -85,12 +114,13 @@ fn constants(body: &Body) -> TokenStream {
 }
 
 /// Brings the builtins' twins into scope, and for each name one that no type has, whose bound words the error.
+/// rustc uses those words only if the lifetimes are the receiver's own, which `&mut` makes them.
 fn missing_twins(body: &Body) -> Option<TokenStream> {
     let twins = distinct(&body.methods).into_iter().map(|name| twin_name(&name, Span::call_site()));
     (!body.methods.is_empty()).then(|| {
         quote! {
             use __z::builtins::*;
-            trait __Missing { #(fn #twins(&self) {})* }
+            trait __Missing { #(fn #twins(&mut self) {})* }
             impl<__T: __z::InKernels<()> + ?::core::marker::Sized> __Missing for __T {}
         }
     })
@@ -131,7 +161,20 @@ pub fn beside(path: &Path, member: TokenStream) -> TokenStream {
     if path.get_ident().is_some_and(is_in_a_prelude) {
         return quote!(#path::#member);
     }
-    quote_spanned!(path.span()=> ({ type #alias = __z::Unmarked; { use #path as #alias; #alias::#member } }))
+    let is_foreign = path.segments.len() > 1 && is_a_crate(&path.segments[0].ident.unraw().to_string());
+    let fallback = if is_foreign { quote!(Foreign) } else { quote!(Unmarked) };
+    // With it, the import succeeds even if the name is unknown, which rustc reports of the untouched function.
+    let value = path.get_ident().map(|name| quote!(fn #name() {}));
+    quote_spanned!(path.span()=> ({ type #alias = __z::#fallback; { #value use #path as #alias; #alias::#member } }))
+}
+
+/// The function or the constant of this name, with no error if there is none.
+pub fn quietly(name: &Ident) -> TokenStream {
+    let alias = format_ident!("__value", span = name.span());
+    if is_in_a_prelude(name) || listed("drop size_of size_of_val align_of align_of_val", &name.to_string()) {
+        return quote!(#name);
+    }
+    quote_spanned!(name.span()=> { fn #alias() {} { struct #name {} use #name as #alias; #alias } })
 }
 
 /// The trait of `<Type as Trait>::name`.
@@ -145,12 +188,15 @@ fn named_trait(path: &syn::ExprPath) -> Option<Path> {
 
 /// To a `use`, such a name is ambiguous once a macro has declared it too.
 fn is_in_a_prelude(name: &Ident) -> bool {
-    const STANDARD: &str = "drop size_of size_of_val align_of align_of_val core std str f128";
-    let (name, arguments) = (name.unraw().to_string(), Vec::from_iter(std::env::args_os()));
+    let name = name.unraw().to_string();
+    listed("str f128", &name) || is_primitive(&name) || is_a_crate(&name)
+}
+
+fn is_a_crate(name: &str) -> bool {
     let is_its_crate = |pair: &[std::ffi::OsString]| {
-        pair[0] == "--extern" && pair[1].to_string_lossy().split('=').next() == Some(&name)
+        pair[0] == "--extern" && pair[1].to_string_lossy().split('=').next() == Some(name)
     };
-    STANDARD.split(' ').any(|known| known == name) || is_primitive(&name) || arguments.windows(2).any(is_its_crate)
+    listed("core std", name) || Vec::from_iter(std::env::args_os()).windows(2).any(is_its_crate)
 }
 
 /// The twin of a method: it has the same receiver and parameters, and then a slot that it describes the call in.

@@ -3,37 +3,38 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::by_scope;
+use super::{Gate, by_scope};
 use crate::describe::member_key;
 use crate::syntax::*;
 
-pub fn all(body: &Body) -> TokenStream {
+pub fn all(body: &Body, gate: &Gate) -> TokenStream {
     let parts = by_scope(body, &body.parts, |parts| {
-        let parts = parts.into_iter().map(|(_, own)| part(own));
+        let parts = parts.into_iter().map(|(_, own)| part(own, gate));
         quote!({ #(#parts)* })
     });
-    let routes = body.routes.iter().map(route);
+    let routes = body.routes.iter().map(|own| route(own, gate));
     quote!(#(#parts;)* #(#routes)*)
 }
 
-fn route(Route { from, goal, slot, span }: &Route) -> TokenStream {
+fn route(Route { from, goal, slot, span }: &Route, gate: &Gate) -> TokenStream {
     let (span, slot) = (*span, slot.ident(*span));
-    let found = match goal {
+    let (way, found) = match goal {
         Goal::Field(member) => {
             let key = member_key(member);
-            quote_spanned!(span=> __z::to_field::<#key, _>(#from).field())
+            (quote_spanned!(span=> __z::to_field::<#key, _>(#from)), "__field")
         }
         Goal::Index(index) => {
             let index = index.ident(span);
-            quote_spanned!(span=> __z::to_index(#from, #index).indexed())
+            (quote_spanned!(span=> __z::to_index(#from, #index)), "indexed")
         }
-        Goal::Receiver(call) => quote_spanned!(span=> __z::to_receiver(#from, #call).receiver()),
-        Goal::Coercion(to) => quote_spanned!(span=> __z::Coerced(#from, #to).coerced()),
+        Goal::Receiver(call) => (quote_spanned!(span=> __z::to_receiver(#from, #call)), "receiver"),
+        Goal::Coercion(to) => (quote_spanned!(span=> __z::Coerced(#from, #to)), "coerced"),
     };
-    quote_spanned!(span=> __z::is(#slot, #found);)
+    let (way, found) = (gate.pass(way, span), syn::Ident::new(found, span));
+    quote_spanned!(span=> __z::is(#slot, #way.#found());)
 }
 
-fn part(Part { scrutinee, way, span, kind }: &Part) -> TokenStream {
+fn part(Part { scrutinee, way, span, kind }: &Part, gate: &Gate) -> TokenStream {
     let (span, scrutinee, part) = (*span, scrutinee.ident(*span), part_ident(*span));
     // An assignment coerces away the references that the pattern looks through.
     let is_of = |other: TokenStream| {
@@ -48,5 +49,6 @@ fn part(Part { scrutinee, way, span, kind }: &Part) -> TokenStream {
         }
         PartKind::Constant(id) => is_of(quote::ToTokens::into_token_stream(id.ident(span))),
     };
-    quote_spanned!(span=> if let #way = *__z::place(#scrutinee) { #check })
+    let matched = gate.pass(quote_spanned!(span=> __z::place(#scrutinee)), span);
+    quote_spanned!(span=> if let #way = *#matched { #check })
 }

@@ -1,7 +1,8 @@
 //! The likeliest mistakes in a kernel are compile errors that help.
 //!
 //! Each file in `mistakes` marks the line of its first error with `// error: TEXT`, where the text is the remedy, or
-//! with `// rustc: TEXT` for a mistake that is one in plain Rust too. A line marked `// also` has an error too.
+//! with `// rustc: TEXT` for a mistake that is one in plain Rust too. A line marked `// also` has an error too, and no
+//! mistake in a body has a second.
 //! `TRYBUILD=overwrite` records the messages anew.
 
 #[path = "../../../../tests/support/rig.rs"]
@@ -69,7 +70,6 @@ fn each_first_error_is_on_the_marked_line_and_says_what_to_do() {
         for (holds, complaint) in [
             (place.contains(&format!("{name}:{number}:")), "is on another line"),
             (first.contains(text), "lacks the marked text"),
-            (!first.lines().next().unwrap().contains("__"), "has a generated name in its headline"),
             (!is_plain_rust || !first.contains("__"), "shows a generated name"),
         ] {
             complaints.extend((!holds).then(|| format!("the first error of {name} {complaint}:\n{first}")));
@@ -78,6 +78,13 @@ fn each_first_error_is_on_the_marked_line_and_says_what_to_do() {
             let is_there = errors.contains(&format!("{name}:{number}:"));
             complaints.extend((!is_there).then(|| format!("line {number} of {name} has no error")));
         }
+        let headlines = Vec::from_iter(errors.lines().filter(|line| line.starts_with("error")));
+        let is_on_the_host = ["buffer_", "launch_", "kernel_calls_"].iter().any(|start| name.starts_with(start));
+        if !is_on_the_host && headlines.len() > 1 + source.matches("// also").count() {
+            complaints.push(format!("{name} has more errors than mistakes:\n{}", headlines.join("\n")));
+        }
+        let generated = headlines.iter().filter(|headline| headline.contains("__"));
+        complaints.extend(generated.map(|headline| format!("{name} shows a generated name: {headline}")));
         count += 1;
     }
     assert!(complaints.is_empty() && count >= 25, "{count} files\n{}", complaints.join("\n"));

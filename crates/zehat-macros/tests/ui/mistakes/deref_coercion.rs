@@ -28,7 +28,7 @@ fn same(outer: &Outer) -> &Outer {
 
 #[device]
 fn run(outer: Outer, inner: Inner) {
-    first(&outer); // error: borrow the field that the `Deref` leads to
+    first(&outer); // error: put `#[device]` on it
     first(same(&outer)); // also
     let _: &Inner = &outer; // also
     let _ = if outer.0 > 0 { &inner } else { &outer }; // also

@@ -25,7 +25,7 @@ impl Inner {
 
 #[device]
 fn run(outer: Outer) {
-    let _ = outer.value; // error: name the field that the `Deref` leads to
+    let _ = outer.value; // error: put `#[device]` on it
     let _ = *outer; // also
 }
 

@@ -10,7 +10,7 @@ macro_rules! assert {
 
 macro_rules! panic {
     ($message:expr) => {
-        return 77
+        return 77 // also
     };
 }
 

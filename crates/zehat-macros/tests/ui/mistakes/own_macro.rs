@@ -9,7 +9,7 @@ macro_rules! square {
 #[kernel]
 fn run(kc: &KernelContext, x: &[f32], out: &mut [f32]) {
     let i = kc.global_id().x;
-    out[i] = square!(x[i]); // error: write a `#[device] fn`
+    out[i] = square!(x[i]); // error: put #[device] on this macro
 }
 
 fn main() {}

@@ -23,7 +23,7 @@ impl<T> Mine for T {}
 #[device]
 #[allow(unstable_name_collisions)]
 fn signed(x: i32) -> i32 {
-    x.div_ceil(4) // error: write it as a `#[device] fn`
+    x.div_ceil(4) // error: write its work as a `#[device] fn`
 }
 
 #[device]

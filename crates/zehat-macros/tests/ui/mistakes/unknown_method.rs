@@ -1,10 +1,8 @@
 use zehat::prelude::*;
 
-#[allow(deprecated)]
 #[kernel]
-fn run(kc: &KernelContext, x: &[f32], out: &mut [f32]) {
-    let i = kc.global_id().x;
-    out[i] = x[i].abs_sub(1.0); // error: write it as a `#[device] fn`
+fn run(x: &[f32], out: &mut [usize]) {
+    out[0] = x.as_ptr().addr() % 64; // error: write its work as a `#[device] fn`
 }
 
 fn main() {}

@@ -11,8 +11,7 @@ impl Clone for Rng {
 
 #[device]
 fn run(rngs: [Rng; 2]) {
-    let _ = rngs.clone(); // error: write `impl Clone` out and put `#[device]` on it
-    for _ in rngs.iter().cloned() {} // also
+    let _ = rngs.clone(); // error: put `#[device]` on its `impl`
 }
 
 fn main() {}

@@ -15,7 +15,7 @@ impl Point {
 #[kernel]
 fn run(kc: &KernelContext, x: &[f32], out: &mut [f32]) {
     let i = kc.global_id().x;
-    out[i] = Point { x: x[i], y: 1.0 }.length(); // error: put `#[device]` on the `impl`
+    out[i] = Point { x: x[i], y: 1.0 }.length(); // error: put `#[device]` on its `impl`
 }
 
 fn main() {}

@@ -2,8 +2,7 @@ use zehat::prelude::*;
 
 #[kernel]
 fn run(kc: &KernelContext, x: &[f32], out: &mut [f32]) {
-    let i = kc.global_id().x;
-    out[i] = x.iter().sum(); // error: write this as a loop
+    out[0] = kc.group_reduce(x[kc.global_id().x], Combine::Or); // error: `to_bits`
 }
 
 fn main() {}
