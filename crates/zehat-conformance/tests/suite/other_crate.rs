@@ -13,6 +13,12 @@ fn widen(kc: &KernelContext, intervals: &mut [Interval<f32>]) {
     intervals[kc.global_id().x] = widened(kc.global_id().x);
 }
 
+#[kernel]
+fn step_on(out: &mut [u32]) {
+    let item = 2;
+    out[0] = library::next_step!(item);
+}
+
 library::helper!(inverse(at) = 1 / at);
 
 #[kernel]
@@ -30,6 +36,9 @@ fn works_on(device: &str) -> zehat::Result<()> {
     })?;
     assert_eq!(intervals.to_vec()?[..4], [0, 1, 2, 3].map(widened));
     assert_eq!(bins.to_vec()?, [3, 0, 1]);
+
+    accelerator.compute(|cc| cc.dispatch(NdRange::d1(1), step_on(&mut bins)))?;
+    assert_eq!(bins.to_vec()?[0], step(3));
 
     let mut out = accelerator.buffer(1)?;
     let in_helper = accelerator.compute(|cc| cc.dispatch(NdRange::d1(5), widen(&mut intervals)));

@@ -20,6 +20,16 @@ pub fn step(at: usize) -> u32 {
     private_step(at) + 1
 }
 
+/// The step after one, for use in a kernel.
+#[device]
+#[macro_export]
+macro_rules! next_step {
+    ($at:expr) => {{
+        let item = 1;
+        $crate::step($at + item)
+    }};
+}
+
 #[doc(hidden)]
 pub use gpu::device as device_function;
 
