@@ -77,9 +77,14 @@ pub fn shared<T>(_: Slot<T>) -> Slot<Call<(), Shared<T>, ()>> {
 /// A receiver on which the twins of a number's own methods are found before any trait's.
 pub struct OwnFirst<T: ?Sized>(PhantomData<T>);
 
-pub fn own_first<T: ?Sized>(_receiver: &T) -> OwnFirst<T> {
-    never_called()
+/// As a method, it is not looked for on a receiver that has an error.
+pub trait Receiver {
+    fn __own_first(&self) -> OwnFirst<Self> {
+        never_called()
+    }
 }
+
+impl<T: ?Sized> Receiver for T {}
 
 impl<T: ?Sized> std::ops::Deref for OwnFirst<T> {
     type Target = T;

@@ -58,6 +58,7 @@ pub use zehat_macros::resume;
 /// An inherent method is preferred to a trait's, but only where its bounds hold. So with these in scope, a call asks
 /// rustc whether a type has a trait.
 pub mod fallbacks {
+    pub use super::call::Receiver as _;
     pub use super::cloning::{ClonedOtherwise as _, CopiedOnly as _, NotCloned as _};
     pub use super::comparison::Incomparable as _;
     pub use super::gate::{Faultless as _, Unwelcome as _};

@@ -267,7 +267,7 @@ impl<'a> Witness<'a> {
                         (emit!(found = self.gate.pass(found, span) => #found.__twin()), Some(item))
                     }
                     Callee::Method { receiver, name, .. } if is_method_of_numbers(&name.to_string()) => (
-                        emit!(receiver, twin = twin_name(name, span) => __z::own_first(&#receiver).#twin #generics),
+                        emit!(receiver, twin = twin_name(name, span) => (&#receiver).__own_first().#twin #generics),
                         None,
                     ),
                     Callee::Method { receiver, name, .. } => {
