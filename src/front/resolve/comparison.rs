@@ -158,6 +158,9 @@ pub fn unless_hidden<Op, T: Compares<Op, T> + ?Sized>(name: &str, instead: &str)
 pub trait NoNumber {}
 
 impl NoNumber for bool {}
+impl NoNumber for char {}
+impl<T> NoNumber for std::num::Wrapping<T> {}
+impl<T> NoNumber for std::num::Saturating<T> {}
 impl NoNumber for std::cmp::Ordering {}
 impl<T: ?Sized> NoNumber for &T {}
 impl<T, const N: usize> NoNumber for [T; N] {}

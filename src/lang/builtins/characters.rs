@@ -2,14 +2,12 @@
 
 use zehat_macros::builtins;
 
-use super::ordering::Ordered;
 use crate::__private::DeviceType;
 
 pub trait Character: DeviceType + Copy {}
 
 impl Character for u8 {}
 impl Character for char {}
-impl Ordered for char {}
 
 #[builtins(AnyCharacter)]
 impl<T: Character> T {

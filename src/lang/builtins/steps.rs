@@ -6,7 +6,7 @@ use zehat_macros::builtins;
 
 use super::hidden::AnyValue as _;
 use super::ranges::Inclusive;
-use crate::__private::{Compares, DeviceFn, DeviceType, Iterates, Own, op};
+use crate::__private::{Compares, DeviceFn, DeviceType, Iterates, Length, Own, op};
 
 pub trait Stepped: DeviceType + Copy + PartialOrd + Compares<op::Order, Self> {
     const IS_CHAR: bool = size_of::<Self>() == 4;
@@ -24,6 +24,27 @@ impl<T: Stepped> T {
             bool::__convert(bool::__convert::<T, i128>(*self) + by as i128)
         };
         std::mem::replace(self, next)
+    }
+
+    /// The `size_hint` of the values from `start` to `end`, which is not before it, and `more`.
+    fn __between(start: T, end: T, more: u128) -> (usize, Option<usize>) {
+        let (start, end) = (bool::__convert::<T, u128>(start), bool::__convert::<T, u128>(end));
+        let surrogates = if T::IS_CHAR && start < 0xd800 && end >= 0xe000 { 0x800 } else { 0 };
+        let count = (end.wrapping_sub(start) - surrogates).saturating_add(more);
+        if count > usize::MAX as u128 { (usize::MAX, None) } else { (count as usize, Some(count as usize)) }
+    }
+
+    fn __hint_of(range: &Range<T>) -> (usize, Option<usize>) {
+        if range.start < range.end { T::__between(range.start, range.end, 0) } else { (0, Some(0)) }
+    }
+
+    fn __hint_from(_range: &RangeFrom<T>) -> (usize, Option<usize>) {
+        (usize::MAX, None)
+    }
+
+    fn __hint_through(range: &RangeInclusive<T>) -> (usize, Option<usize>) {
+        let Inclusive { start, end, exhausted } = range.__as_type::<&Inclusive<T>>();
+        if *exhausted || *start > *end { (0, Some(0)) } else { T::__between(*start, *end, 1) }
     }
 
     fn __first_of(range: &mut Range<T>) -> Option<T> {
@@ -59,17 +80,22 @@ impl<T: Stepped> T {
 macro_rules! stepped {
     ($($ty:ty)*) => {$(
         impl Stepped for $ty {}
-        iterates!(Range<$ty>, AnyStepped___first_of<$ty>, Some(AnyStepped___last_of::<$ty>::describe));
-        iterates!(RangeFrom<$ty>, AnyStepped___first_from<$ty>, None);
-        iterates!(RangeInclusive<$ty>, AnyStepped___end_of<$ty, 1>, Some(AnyStepped___end_of::<$ty, -1>::describe));
+        iterates!(Range<$ty>, AnyStepped___first_of<$ty>, Some(AnyStepped___last_of::<$ty>::describe), AnyStepped___hint_of<$ty>);
+        iterates!(RangeFrom<$ty>, AnyStepped___first_from<$ty>, None, AnyStepped___hint_from<$ty>);
+        iterates!(
+            RangeInclusive<$ty>,
+            AnyStepped___end_of<$ty, 1>,
+            Some(AnyStepped___end_of::<$ty, -1>::describe),
+            AnyStepped___hint_through<$ty>
+        );
     )*};
 }
 
 macro_rules! iterates {
-    ($range:ty, $next:ty, $next_back:expr) => {
+    ($range:ty, $next:ty, $next_back:expr, $hint:ty) => {
         impl Iterates for $range {
             fn own() -> Option<Own> {
-                Own::new(<$next>::describe, $next_back)
+                Own::new(<$next>::describe, $next_back, Some(<$hint>::describe), Length::Hinted)
             }
         }
     };
