@@ -73,7 +73,7 @@ pub mod prelude {
     pub use crate::{Float, FloatMath, Int, Pod, Scalar, Vector, bf16, f16};
 }
 
-/// What the macros' output refers to. It may change in any release.
+/// What the macros' output refers to. It may change in any release, and is safe only as they use it.
 #[doc(hidden)]
 pub mod __private {
     pub use bytemuck::{Pod, Zeroable};

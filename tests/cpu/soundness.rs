@@ -96,6 +96,43 @@ fn a_race_does_not_lead_to_an_arm_that_binds_what_is_not_there() {
     }
 }
 
+#[derive(Clone, Copy, Element)]
+#[repr(u32)]
+enum Tagged {
+    Left(u32),
+    Right(u32),
+}
+
+#[kernel]
+fn last_arm(tagged: &[Tagged], out: &mut [u32], at: usize) {
+    match (&tagged[0], out.get_mut(at)) {
+        (Tagged::Left(_), _) | (Tagged::Right(_), None) => {}
+        (Tagged::Right(value), Some(element)) => *element = *value,
+    }
+}
+
+#[kernel]
+fn last_alternative(tagged: &[Tagged], out: &mut [u32], at: usize) {
+    let mut spare = 0;
+    let ((Tagged::Left(value), _, to) | (Tagged::Right(value), None, to) | (Tagged::Right(value), Some(to), _)) =
+        (tagged[0], out.get_mut(at), &mut spare);
+    *to = value;
+}
+
+#[test]
+fn a_tag_of_no_variant_does_not_lead_to_a_reference_that_is_not_there() {
+    let acc = cpu();
+    let (words, mut out) = (acc.buffer_from(&[7u32, 1]).unwrap(), acc.buffer_from(&[0u32; 2]).unwrap());
+    let tagged = words.as_view().cast::<Tagged>().unwrap();
+    let mut first = out.view_mut(..1).unwrap();
+    let arm = acc.compute(|cc| cc.dispatch(NdRange::d1(1), last_arm(tagged, &mut first, 1)));
+    let alternative = acc.compute(|cc| cc.dispatch(NdRange::d1(1), last_alternative(tagged, &mut first, 1)));
+    for outcome in [arm, alternative] {
+        assert!(outcome.unwrap_err().to_string().contains("no arm matches"));
+    }
+    assert_eq!(out.to_vec().unwrap(), [0, 0]);
+}
+
 #[kernel]
 fn standard_names(out: &mut [u32]) {
     use Combine::*;

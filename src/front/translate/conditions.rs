@@ -6,7 +6,6 @@ use super::place::Place;
 use super::term::Term;
 use super::value::Val;
 use super::{Flow, Frame, Stop};
-use crate::front::resolve::Type;
 use crate::front::resolve::tree::{Child, Expr, Pattern};
 
 /// The most arms or branches that become a chain of `else`s. More would nest too deeply, so each jumps to the end instead.
@@ -30,14 +29,6 @@ pub(super) fn links<'e>(condition: Child) -> Vec<Link<'e>> {
         Expr::And(left, right) => [links(left), links(right)].concat(),
         _ => vec![Link::Condition(condition)],
     }
-}
-
-fn has_optional_pointers(ty: &Type) -> bool {
-    ty.contains(|ty| match ty {
-        Type::Pointer(to, _) => has_optional_pointers(to),
-        Type::Compound(compound) => !compound.variants().is_empty() && ty.holds_pointers(),
-        _ => false,
-    })
 }
 
 fn arm_links<'e>(scrutinee: &Place<'e>, (pattern, guard, _): &'static Arm) -> Vec<Link<'e>> {
@@ -116,15 +107,8 @@ impl<'e> Frame<'e> {
     }
 
     pub(super) fn match_arms(&self, scrutinee: &Place<'e>, arms: &'static [Arm]) -> Flow<Val<'e>> {
-        // A race can make every earlier arm fail, and the last would then bind an element or a reference that is not there.
         let is_exposed = arms.split_last().is_some_and(|((last, ..), earlier)| {
-            let may_dangle = last.has(&|part| matches!(part, Pattern::Array([_, ..], ..)))
-                || last.has(&|part| matches!(part, Pattern::Construct(..) | Pattern::Struct(..)))
-                    && has_optional_pointers(&scrutinee.ty());
-            may_dangle
-                && earlier
-                    .iter()
-                    .any(|(pattern, ..)| pattern.has(&|part| matches!(part, Pattern::Equal(_) | Pattern::Range(..))))
+            last.must_be_tested_after(earlier.iter().map(|(pattern, ..)| pattern), &scrutinee.ty())
         });
         self.arms(scrutinee, arms, is_exposed)
     }
@@ -135,9 +119,7 @@ impl<'e> Frame<'e> {
             // rustc has made sure that it matches whatever is left.
             [(pattern, None, value)] => {
                 if tests_last {
-                    let complaint =
-                        "no arm matches, since another work-item changed the value meanwhile; copy it first";
-                    self.e.require_that(self.test(pattern, scrutinee)?, complaint)?;
+                    self.require_match(pattern, scrutinee)?;
                 }
                 self.bind(pattern, scrutinee).and_then(|()| self.value(value))
             }

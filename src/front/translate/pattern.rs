@@ -31,6 +31,25 @@ impl Pattern {
     pub(super) fn has_alternatives(&self) -> bool {
         self.has(&|part| matches!(part, Self::Or(_)))
     }
+
+    /// rustc has made sure that it matches whatever is left. But a race, or a tag that is no variant's, can make all
+    /// before it fail, and it would then bind an element or a reference that is not there.
+    pub(super) fn must_be_tested_after<'p>(&self, mut earlier: impl Iterator<Item = &'p Self>, ty: &Type) -> bool {
+        let may_dangle = self.has(&|part| matches!(part, Self::Array([_, ..], ..)))
+            || self.has(&|part| matches!(part, Self::Construct(..) | Self::Struct(..)))
+                && reaches_enum(ty, &|whole, _| whole.holds_pointers());
+        let compares = |pattern: &Self| pattern.has(&|part| matches!(part, Self::Equal(_) | Self::Range(..)));
+        may_dangle && (earlier.any(compares) || reaches_enum(ty, &|_, tag| *tag != Type::BOOL))
+    }
+}
+
+/// `test` gets each enum with fields that `ty` holds or refers to, and its tag.
+fn reaches_enum(ty: &Type, test: &dyn Fn(&Type, &Type) -> bool) -> bool {
+    ty.contains(|ty| match ty {
+        Type::Pointer(to, _) => reaches_enum(to, test),
+        Type::Compound(compound) => !compound.variants().is_empty() && test(ty, &compound.fields[0].ty),
+        _ => false,
+    })
 }
 
 /// Each name of a pattern, with its value.
@@ -121,6 +140,12 @@ impl<'e> Frame<'e> {
         }
     }
 
+    pub(super) fn require_match(&self, pattern: &Pattern, place: &Place<'e>) -> Flow<()> {
+        let complaint =
+            "no arm matches: the value is not valid, or another work-item changed it meanwhile; copy it first";
+        self.e.require_that(self.test(pattern, place)?, complaint)
+    }
+
     /// For how many choices among its alternatives the pattern matches.
     pub(super) fn ways_to_match(&self, pattern: &Pattern, place: &Place<'e>) -> Flow<Term<'e>> {
         let e = self.e;
@@ -161,7 +186,12 @@ impl<'e> Frame<'e> {
             }
             Pattern::Deref(inner) => self.bindings(inner, &place.target(e)?, false),
             _ if !pattern.has(&|part| matches!(part, Pattern::Bind(..))) => Ok(Vec::new()),
-            Pattern::Or(cases) => self.first_bindings(cases, place, by_reference),
+            Pattern::Or(cases) => {
+                let is_exposed = cases
+                    .split_last()
+                    .is_some_and(|(last, earlier)| last.must_be_tested_after(earlier.iter(), &place.ty()));
+                self.first_bindings(cases, place, by_reference, is_exposed)
+            }
             _ => {
                 let by_reference = by_reference || matches!(place.ty(), Type::Pointer(..));
                 let (_, parts) = self.take_apart(pattern, &place.through(e)?)?;
@@ -172,9 +202,18 @@ impl<'e> Frame<'e> {
     }
 
     /// Those of the first alternative that matches.
-    fn first_bindings(&self, cases: &[Pattern], place: &Place<'e>, by_reference: bool) -> Flow<Bindings<'e>> {
+    fn first_bindings(
+        &self,
+        cases: &[Pattern],
+        place: &Place<'e>,
+        by_reference: bool,
+        tests_last: bool,
+    ) -> Flow<Bindings<'e>> {
         let [first, rest @ ..] = cases else { unreachable!("a pattern has an alternative") };
         if rest.is_empty() {
+            if tests_last {
+                self.require_match(first, place)?;
+            }
             return self.bindings(first, place, by_reference);
         }
         let locals = RefCell::new(Vec::new());
@@ -187,7 +226,7 @@ impl<'e> Frame<'e> {
         let values = self.e.branch(
             self.test(first, place)?,
             || self.bindings(first, place, by_reference).map(as_tuple),
-            || self.first_bindings(rest, place, by_reference).map(as_tuple),
+            || self.first_bindings(rest, place, by_reference, tests_last).map(as_tuple),
         )?;
         Ok(locals.take().into_iter().zip(values.parts().iter().cloned()).collect())
     }

@@ -38,6 +38,12 @@ impl<V> V {
         H: Fn(&V, bool) -> Hint;
 }
 
+/// The caller sees to it that it is a `Some`.
+#[builtins(Present)]
+impl<T> Option<T> {
+    fn __payload(self) -> T;
+}
+
 /// The caller sees to it that each position exists, and that it changes only what it has borrowed mutably.
 #[builtins(Unchecked)]
 impl<T> [T] {

@@ -4,15 +4,13 @@ use std::ops::{Deref, DerefMut};
 
 use zehat_macros::builtins;
 
-use super::hidden::AnyValue as _;
+use super::hidden::{AnyValue as _, Present as _};
 use crate::__private as __z;
 
 #[builtins(AnyOption)]
 impl<T> Option<T> {
     fn is_some(&self) -> bool;
     fn unwrap(self) -> T;
-    /// It is a `Some`.
-    fn __payload(self) -> T;
 
     fn is_none(&self) -> bool {
         !self.is_some()

@@ -104,6 +104,7 @@ pub mod cmp {
         use zehat_macros::builtins;
 
         pub use super::{max, min};
+        use crate::lang::builtins::hidden::Present as _;
 
         #[builtins]
         fn clamp<T: Ord>(x: T, min: T, max: T) -> T {

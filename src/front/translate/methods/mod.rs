@@ -49,7 +49,7 @@ impl Emitter {
             ("AnySlice" | "ArrayAt" | "OfArrays" | "Unchecked", _) => self.slice_method(place()?, name, rest, output),
             ("Atomic", _) => self.atomic_method(&place()?, name, rest, output),
             ("KernelContext", _) => self.context_method(name, rest, output),
-            ("AnyOption" | "AnyResult", _) => self.option_method(&place()?, name),
+            ("AnyOption" | "AnyResult" | "Present", _) => self.option_method(&place()?, name),
             _ => self.number_function(name, &arguments, output),
         }
     }

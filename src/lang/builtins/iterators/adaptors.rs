@@ -5,7 +5,7 @@ use std::iter::*;
 use zehat_macros::builtins;
 
 use crate::__private::Items;
-use crate::lang::builtins::hidden::{AnyHint as _, AnyItems as _, AnyValue as _};
+use crate::lang::builtins::hidden::{AnyHint as _, AnyItems as _, AnyValue as _, Present as _};
 
 #[builtins(AnyIntoIterator)]
 impl<U: IntoIterator> U {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use zehat_macros::builtins;
 
-use crate::lang::builtins::hidden::{AnyItems as _, AnyValue as _};
+use crate::lang::builtins::hidden::{AnyItems as _, AnyValue as _, Present as _};
 
 #[builtins(Comparing)]
 impl<I: Iterator> I {

@@ -6,7 +6,7 @@ use std::iter::{Product, Sum};
 use zehat_macros::builtins;
 
 use crate::__private::{Items, Shape, Tried, op};
-use crate::lang::builtins::hidden::{AnyItems as _, AnyValue as _};
+use crate::lang::builtins::hidden::{AnyItems as _, AnyValue as _, Present as _};
 
 #[builtins(Consumers)]
 impl<I: Iterator> I {
