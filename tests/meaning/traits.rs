@@ -297,3 +297,55 @@ impl Version {
         self.minor
     }
 }
+
+mod sealed {
+    use super::*;
+
+    #[derive(Clone, Copy, DeviceType)]
+    pub struct Inner {
+        pub level: u32,
+    }
+
+    #[derive(Clone, Copy, DeviceType)]
+    pub struct Outer {
+        level: u32,
+        pub(super) inner: Inner,
+    }
+
+    #[device]
+    impl Outer {
+        pub fn new(level: u32) -> Self {
+            Self { level, inner: Inner { level: level + 1 } }
+        }
+
+        pub fn own(&self) -> u32 {
+            self.level
+        }
+    }
+
+    #[device]
+    impl Deref for Outer {
+        type Target = Inner;
+
+        fn deref(&self) -> &Inner {
+            &self.inner
+        }
+    }
+}
+
+#[test]
+fn a_private_field_does_not_stand_in_for_the_one_behind_deref() {
+    #[kernel]
+    fn passes_over(out: &mut [u32]) {
+        out[0] = sealed::Outer::new(out[0]).level;
+    }
+    #[device]
+    fn dereferences(a: u32, _: u32) -> u64 {
+        let outer = sealed::Outer::new(a % 9);
+        ((*outer).level * 100 + outer.inner.level * 10 + outer.own()).into()
+    }
+    let acc = crate::checker();
+    let refusal = crate::refusal(passes_over(&mut acc.buffer(1).unwrap()), &acc);
+    assert!(refusal.contains("`(*value).level`"), "{refusal}");
+    agrees!(dereferences);
+}

@@ -44,7 +44,7 @@ pub fn function(function: &Function) -> TokenStream {
     let text = format!("{name} {file} {tracks_caller} {is_builtin} {size} {locals} {params} {items} {value}");
     quote! {
         #(#facts)*
-        static __TREE: __z::Tree = __z::Tree::new(#text);
+        static __TREE: __z::Tree = __z::Tree::new(::core::module_path!(), #text);
         &__TREE
     }
 }

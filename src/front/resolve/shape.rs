@@ -23,6 +23,7 @@ pub trait Shape: Sized {
     const OUTLINE: Outline;
     /// Whether it is `Copy` if its fields are.
     const IS_COPY: bool = true;
+    const PRIVACY: &super::Privacy = &super::Privacy::PUBLIC;
 
     /// The name of the type of a variant's constructor, if that is a function.
     fn constructor(_variant: usize) -> &'static str {
@@ -43,7 +44,9 @@ impl Type {
     pub fn of<T: Shape>(fields: &[(usize, Self)]) -> Self {
         let mut ty = T::OUTLINE.filled(size_of::<T>(), fields, T::cloning);
         if let Self::Compound(compound) = &mut ty {
-            Rc::make_mut(compound).is_copy &= T::IS_COPY;
+            let compound = Rc::make_mut(compound);
+            compound.is_copy &= T::IS_COPY;
+            compound.privacy = T::PRIVACY;
         }
         ty
     }

@@ -9,13 +9,14 @@ use super::tree::Function;
 
 /// A function's syntax, which is read when it is first needed and then kept.
 pub struct Tree {
+    pub(crate) module: &'static str,
     text: &'static str,
     function: OnceLock<Function>,
 }
 
 impl Tree {
-    pub const fn new(text: &'static str) -> Self {
-        Self { text, function: OnceLock::new() }
+    pub const fn new(module: &'static str, text: &'static str) -> Self {
+        Self { module, text, function: OnceLock::new() }
     }
 
     pub(crate) fn function(&self) -> &Function {

@@ -48,6 +48,7 @@ pub struct Compound {
     pub(crate) cloning: fn() -> Cloning,
     /// Whether it is known to be `Copy` if its fields are.
     pub(crate) is_copy: bool,
+    pub(crate) privacy: &'static super::Privacy,
     /// Whether any part of it is unknown.
     pub(crate) is_partial: bool,
 }
@@ -172,7 +173,15 @@ impl Compound {
         let fields = Vec::from_iter(fields.into_iter().map(|(name, ty)| Field { name, offset: 0, ty }));
         let is_partial = fields.iter().any(|field| field.ty.is_partial());
         let is_copy = matches!(kind, CompoundKind::Struct(_) | CompoundKind::Tuple | CompoundKind::Enum(_));
-        Self { kind, size: 0, fields, cloning: || Cloning::ByValue, is_copy, is_partial }
+        Self {
+            kind,
+            size: 0,
+            fields,
+            cloning: || Cloning::ByValue,
+            is_copy,
+            privacy: &super::Privacy::PUBLIC,
+            is_partial,
+        }
     }
 
     pub(crate) fn positional(kind: CompoundKind, types: impl IntoIterator<Item = Type>) -> Rc<Self> {

@@ -44,7 +44,7 @@ impl<'e> Frame<'e> {
         match node {
             Expr::At(line, inner) => self.on_line(*line, || self.place(inner)),
             Expr::Local(local) => Ok(self.local(*local)),
-            Expr::Field(base, route, name) => self.routed(base, *route)?.named_field(e, name),
+            Expr::Field(base, route, name) => self.visible_field(&self.routed(base, *route)?, name),
             Expr::Deref(pointer, route) => self.routed(pointer, *route),
             Expr::Index(base, index, fact) => match self.instance.route(*fact) {
                 (_, Fact::Callee(_)) => Place::of(self.call(*fact, Some(base), std::slice::from_ref(index))?).target(e),
@@ -56,6 +56,15 @@ impl<'e> Frame<'e> {
 
     pub(super) fn routed(&self, node: &Expr, route: usize) -> Flow<Place<'e>> {
         self.place(node)?.along(self.e, self.instance.route(route).0)
+    }
+
+    fn visible_field(&self, base: &Place<'e>, name: &str) -> Flow<Place<'e>> {
+        if base.compound(self.e)?.privacy.hides(name, self.instance.module) {
+            return self.e.refuse(format_args!(
+                "`.{name}` passes over a private field of that name; dereference it yourself, as in `(*value).{name}`"
+            ));
+        }
+        base.named_field(self.e, name)
     }
 
     fn index(&self, base: &Expr, index: &Expr, route: &Route) -> Flow<Place<'e>> {

@@ -18,6 +18,7 @@ const FIXED_ARRAY: usize = 16;
 pub(super) struct Instance {
     pub(super) describe: Describe,
     pub(super) function: &'static Function,
+    pub(super) module: &'static str,
     facts: Vec<Fact>,
     /// How many expressions it has with each call written out, once that has been asked.
     written_out: Cell<Option<usize>>,
@@ -46,9 +47,11 @@ impl Emitter {
         let mut instances = self.instances.borrow_mut();
         let instance = instances.entry(describe as usize).or_insert_with(|| {
             let facts = Facts::default();
+            let tree = describe(&facts);
             Rc::new(Instance {
                 describe,
-                function: describe(&facts).function(),
+                function: tree.function(),
+                module: tree.module,
                 facts: facts.into_vec(),
                 written_out: Cell::new(None),
             })

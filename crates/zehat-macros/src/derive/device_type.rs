@@ -173,6 +173,21 @@ fn constructor(path: TokenStream, fields: &Fields) -> TokenStream {
     if matches!(fields, Fields::Unnamed(_)) { quote!(::core::any::type_name_of_val(&#path)) } else { quote!("") }
 }
 
+fn privacy(fields: &Fields) -> TokenStream {
+    let restricted = fields.iter().zip(fields.members()).filter_map(|(field, member)| {
+        let path = match &field.vis {
+            syn::Visibility::Public(_) => return None,
+            syn::Visibility::Inherited => Vec::new(),
+            syn::Visibility::Restricted(to) => {
+                to.path.segments.iter().map(|segment| segment.ident.to_string()).collect()
+            }
+        };
+        let name = member_name(&member);
+        Some(quote!((#name, &[#(#path),*])))
+    });
+    quote!(__z::Privacy { module: ::core::module_path!(), fields: &[#(#restricted),*] })
+}
+
 fn of_struct<'a>(input: &DeriveInput, fields: &'a Fields) -> Parts<'a> {
     let (name, (impl_generics, type_generics, bounds)) = (&input.ident, input.generics.split_for_impl());
     let (label, members) = (name.unraw().to_string(), Vec::from_iter(fields.members()));
@@ -180,9 +195,11 @@ fn of_struct<'a>(input: &DeriveInput, fields: &'a Fields) -> Parts<'a> {
         (field_names(fields), constructor(quote!(Self), fields), members.iter().map(member_key));
     let has_fields =
         keys.map(|key| quote!(impl #impl_generics __z::HasField<#key> for #name #type_generics #bounds {}));
+    let privacy = privacy(fields);
     Parts {
         types: fields.iter().map(|field| &field.ty).collect(),
         shape: quote! {
+            const PRIVACY: &'static __z::Privacy = &#privacy;
             const OUTLINE: __z::Outline = __z::Outline::Struct(#label, #names);
             fn constructor(_: ::core::primitive::usize) -> &'static ::core::primitive::str { #constructor }
         },
