@@ -70,7 +70,7 @@ pub mod prelude {
     pub use crate::{Argument, DeviceType, Element, Grid, GridMut, closure, device, kernel, launch};
     pub use crate::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
     pub use crate::{AsView, AsViewMut, Buffer, Placement, View, ViewMut};
-    pub use crate::{Float, FloatMath, Int, Pod, Scalar, Vector, bf16, f16};
+    pub use crate::{Float, Int, Pod, Scalar, Vector, bf16, f16};
 }
 
 /// What the macros' output refers to. It may change in any release, and is safe only as they use it.

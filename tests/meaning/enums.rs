@@ -144,3 +144,21 @@ cases! {
         sum + (first * middle[a as usize % 3]) as u64
     }
 }
+
+#[test]
+fn an_imported_variant_with_braces_needs_no_enum_before_it() {
+    #[derive(DeviceType)]
+    enum Source {
+        Ramp { slope: u32 },
+        Step { slope: u32 },
+    }
+    #[device]
+    fn at(a: u32, b: u32) -> u64 {
+        use Source::*;
+        match if a < b { Ramp { slope: a } } else { Step { slope: b } } {
+            Step { slope } => slope.into(),
+            Ramp { slope } => u64::from(slope) + 1000,
+        }
+    }
+    agrees!(at);
+}

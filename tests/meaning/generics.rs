@@ -380,3 +380,17 @@ fn a_default_that_changes_is_refused() {
     let acc = crate::checker();
     assert!(crate::refusal(run(&mut acc.buffer::<u32>(1).unwrap()), &acc).contains("a constant in it panicked"));
 }
+
+#[test]
+fn a_value_converts_into_its_own_type() {
+    #[device]
+    fn ends<T: Copy>(range: impl Into<std::ops::RangeInclusive<T>>, pair: impl Into<[T; 2]>) -> [T; 3] {
+        let range = range.into();
+        [*range.start(), *range.end(), pair.into()[1]]
+    }
+    #[device]
+    fn converted(a: u32, b: u32) -> u64 {
+        ends(a..=b, [b, a / 2]).into_iter().fold(0, |all, end| all * 3 + u64::from(end))
+    }
+    agrees!(converted);
+}

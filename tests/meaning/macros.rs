@@ -285,3 +285,30 @@ fn a_message_has_the_names_and_the_values_that_were_written() {
     assert!(fault(1).contains("1 is not below 1"), "{}", fault(1));
     assert!(fault(5).contains("1000 is not below 5"), "{}", fault(5));
 }
+
+#[test]
+fn a_fragment_stays_one_operand_in_a_function_that_a_macro_makes() {
+    macro_rules! made {
+        ($(#[$mark:meta])* $name:ident, $sum:expr, $count:expr, $code:expr) => {
+            $(#[$mark])*
+            fn $name(a: u32, b: u32) -> u64 {
+                const TWICE: usize = $count * 2;
+                #[cfg(all())]
+                let small = a % 7;
+                assert!($sum * 2 == 600);
+                let lengths = [b; $count * 2].len() + TWICE;
+                u64::from($sum * small + $sum.pow(2) + $code(small) + (1000 - $sum)) * 100 + lengths as u64
+            }
+        };
+    }
+    made!(
+        #[device]
+        marked,
+        200u32 + 100,
+        1 + 1,
+        |x: u32| x + 1
+    );
+    made!(unmarked, 200u32 + 100, 1 + 1, |x: u32| x + 1);
+    assert_eq!(marked(3, 1), unmarked(3, 1));
+    agrees!(marked);
+}

@@ -3,8 +3,8 @@
 use std::num::{Saturating, TryFromIntError, Wrapping};
 use std::ops::{Add, Mul, Neg, Not};
 
-use zehat::Complex;
 use zehat::prelude::*;
+use zehat::{Complex, FloatMath};
 
 use crate::{checker, refusal};
 

@@ -6,10 +6,11 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{Error, ExprClosure, Ident, Result, parse_quote};
 
 use crate::function::{Content, Function, Role};
-use crate::rewrite::strip_hints;
+use crate::rewrite::{Ungrouped, strip_hints};
 use crate::syntax::{Capture, OUTPUT, parse_closure, private_ident};
 use crate::witness::Gate;
 use crate::{describe, quiet, witness, zehat};
@@ -17,6 +18,7 @@ use crate::{describe, quiet, witness, zehat};
 pub fn expand(input: TokenStream, is_launch: bool) -> Result<TokenStream> {
     let mut closure: ExprClosure =
         syn::parse2(input).map_err(|error| Error::new(error.span(), "write a closure here, as in `|x| x + 1`"))?;
+    Ungrouped.visit_expr_closure_mut(&mut closure);
     if let Some(attribute) = crate::conditional::first_predicate(quote!(#closure)) {
         return Err(Error::new_spanned(attribute, "`#[cfg]` does not work in here; use `cfg!`, or a `#[device] fn`"));
     }

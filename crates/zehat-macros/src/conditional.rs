@@ -70,9 +70,11 @@ fn settle(tokens: TokenStream, predicate: &str, holds: bool) -> TokenStream {
             continue;
         };
         let Some(marks) = attribute_marks(&output, &group) else {
-            let mut copy = Group::new(group.delimiter(), settle(group.stream(), predicate, holds));
-            copy.set_span(group.span());
-            output.push(copy.into());
+            // A macro's arguments keep their invisible groups only if they are left whole.
+            output.push(match first_predicate(group.stream()) {
+                Some(_) => crate::rewrite::regrouped(&group, settle(group.stream(), predicate, holds)),
+                None => group.into(),
+            });
             continue;
         };
         let Some((_, attributes)) = condition(&group).filter(|(own, _)| own.to_string() == predicate) else {

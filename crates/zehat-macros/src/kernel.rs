@@ -71,6 +71,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Ok(TokenStream::new());
     }
     Disabled.visit_item_fn_mut(&mut item);
+    crate::rewrite::Ungrouped.visit_item_fn_mut(&mut item);
     let mut specialized = Vec::new();
     for input in &mut item.sig.inputs {
         let FnArg::Typed(param) = input else {

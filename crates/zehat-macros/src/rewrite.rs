@@ -3,7 +3,7 @@
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, ExprForLoop, Ident, Item, Lifetime, PathArguments, Type, parse_quote};
+use syn::{Attribute, Expr, ExprForLoop, Ident, Item, Lifetime, PathArguments, Type, parse_quote};
 
 /// Spells out `Self` and its associated types, so that code from an `impl` can stand outside it.
 pub fn replace_self(tokens: TokenStream, self_type: &Type, associated: &[(Ident, Type)]) -> TokenStream {
@@ -158,6 +158,21 @@ pub fn regrouped(group: &Group, inside: TokenStream) -> TokenTree {
     let mut copy = Group::new(group.delimiter(), inside);
     copy.set_span(group.span());
     copy.into()
+}
+
+/// Takes each expression out of the invisible group of a `macro_rules!` fragment. rustc ignores such a group in what a
+/// procedural macro gives, whereas `syn` prints the parentheses that the bare expression needs.
+pub struct Ungrouped;
+
+impl VisitMut for Ungrouped {
+    fn visit_expr_mut(&mut self, node: &mut Expr) {
+        while let Expr::Group(group) = node
+            && group.attrs.is_empty()
+        {
+            *node = std::mem::replace(&mut group.expr, Expr::PLACEHOLDER);
+        }
+        visit_mut::visit_expr_mut(self, node);
+    }
 }
 
 /// Removes the attributes that only we understand.

@@ -121,6 +121,23 @@ impl<Op: op::Arithmetic, Right: Operand> Operator<Op, Right> for bool {
     }
 }
 
+/// Coherence forbids one `impl` for every type.
+macro_rules! converted_to_themselves {
+    ($([$($generics:tt)*] $ty:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Operator<op::From, Self> for $ty {
+            fn fact() -> Fact {
+                Fact::Identity
+            }
+        }
+    )*};
+}
+
+converted_to_themselves! {
+    [T] std::ops::Range<T>; [T] std::ops::RangeInclusive<T>; [T] Option<T>; [T, E] Result<T, E>; [T, const N: usize] [T; N];
+    [A, B] (A, B); [A, B, C] (A, B, C); [A, B, C, D] (A, B, C, D); [T] &[T];
+}
+
 macro_rules! borrowed_operands {
     ($($ty:ty)*) => {$(
         impl Operand for &$ty {}

@@ -50,7 +50,9 @@ pub mod twins {
     pub use super::ordering::{
         AnyOrd as _, AnyOrdering as _, AnyPartialEq as _, AnyPartialOrd as _, OtherOrdered as _,
     };
-    pub use super::ranges::{AnyRange as _, InclusiveRange as _, OpenRange as _, RangeBelow as _, RangeUpTo as _};
+    pub use super::ranges::{
+        AnyRange as _, InclusiveEnds as _, InclusiveRange as _, OpenRange as _, RangeBelow as _, RangeUpTo as _,
+    };
     pub use super::slices::{AnyArray as _, AnySlice as _, MutableSlice as _, OfArrays as _, SharedSlice as _};
     pub use super::sorting::{Searching as _, Sorting as _};
     pub use super::strict::{StrictInteger as _, StrictSigned as _, StrictUnsigned as _};

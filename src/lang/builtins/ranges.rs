@@ -26,8 +26,8 @@ impl<T: PartialOrd> Range<T> {
     }
 }
 
-#[builtins(InclusiveRange)]
-impl<T: PartialOrd> RangeInclusive<T> {
+#[builtins(InclusiveEnds)]
+impl<T> RangeInclusive<T> {
     fn new(start: T, end: T) -> RangeInclusive<T> {
         start..=end
     }
@@ -43,7 +43,10 @@ impl<T: PartialOrd> RangeInclusive<T> {
     fn end(&self) -> &T {
         &self.__as_type::<&Inclusive<T>>().end
     }
+}
 
+#[builtins(InclusiveRange)]
+impl<T: PartialOrd> RangeInclusive<T> {
     fn contains(&self, item: &T) -> bool {
         let Inclusive { start, end, exhausted } = self.__as_type::<&Inclusive<T>>();
         start <= item && if *exhausted { item < end } else { item <= end }

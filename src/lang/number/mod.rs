@@ -118,7 +118,7 @@ pub trait Int:
 /// - `is_nan`, `is_infinite`, `is_finite`, `is_normal`, `is_subnormal`, `is_sign_positive` and `is_sign_negative`;
 /// - `to_bits` and `from_bits`, with the [`Int`] `T::Bits`.
 ///
-/// [`FloatMath`] adds `erf`, `rsqrt` and constants such as `T::PI`.
+/// [`FloatMath`], which the prelude leaves out, adds `erf`, `rsqrt` and constants such as `T::PI`.
 pub trait Float: Scalar + FloatMethods + Neg<Output = Self> {}
 
 macro_rules! scalars {

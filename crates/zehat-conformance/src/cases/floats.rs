@@ -4,6 +4,7 @@
 
 use std::num::FpCategory;
 
+use zehat::FloatMath;
 use zehat::prelude::*;
 
 use crate::edges;

@@ -47,7 +47,14 @@ pub fn expand(
     block: &Block,
     handed: &Handed,
 ) -> std::result::Result<Option<(Signature, Block)>, Stop> {
-    if has_own_macro(block.to_token_stream()) { Expander::run(signature, block, handed) } else { Ok(None) }
+    if !has_own_macro(block.to_token_stream()) {
+        return Ok(None);
+    }
+    let mut expanded = Expander::run(signature, block, handed)?;
+    if let Some((_, block)) = &mut expanded {
+        syn::visit_mut::VisitMut::visit_block_mut(&mut crate::rewrite::Ungrouped, block);
+    }
+    Ok(expanded)
 }
 
 /// Cheaper than the walk, and never wrong when it says no.

@@ -15,7 +15,11 @@ use syn::{Data, DeriveInput, Error, Field, Fields, Generics, Result, parse_quote
 use crate::rewrite::mentions;
 
 pub fn run(item: TokenStream, derive: fn(&DeriveInput) -> Result<TokenStream>) -> TokenStream {
-    syn::parse2(item).and_then(|input| derive(&input)).unwrap_or_else(Error::into_compile_error)
+    let derived = syn::parse2(item).and_then(|mut input| {
+        syn::visit_mut::VisitMut::visit_derive_input_mut(&mut crate::rewrite::Ungrouped, &mut input);
+        derive(&input)
+    });
+    derived.unwrap_or_else(Error::into_compile_error)
 }
 
 fn struct_fields<'a>(input: &'a DeriveInput, derive: &str) -> Result<&'a Fields> {

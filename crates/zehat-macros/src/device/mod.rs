@@ -16,7 +16,7 @@ pub use traits::by_marking;
 
 use crate::conditional::{Disabled, is_enabled_item};
 use crate::function::Role;
-use crate::rewrite::strip_hints;
+use crate::rewrite::{Ungrouped, strip_hints};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     if !options.is_empty() {
@@ -27,6 +27,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Ok(TokenStream::new());
     }
     Disabled.visit_item_mut(&mut item);
+    Ungrouped.visit_item_mut(&mut item);
     let mut plain = item.clone();
     strip_hints(&mut plain);
     let twins = match (&item, &plain) {

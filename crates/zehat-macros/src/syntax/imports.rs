@@ -1,31 +1,61 @@
-//! Guesses from the file's text whether a bare name is a standard function. The witness makes rustc confirm it.
+//! What the file's text says of a bare name.
 
 use syn::Ident;
 
 use super::names::{STANDARD_FUNCTIONS, is_capitalised, listed};
 
-/// The module that a `use` takes this function from.
+/// The module that a `use` seems to take this function from. The witness makes rustc confirm it.
 pub(super) fn standard_module(function: &Ident) -> Option<&'static str> {
     let name = function.to_string();
-    if !STANDARD_FUNCTIONS.iter().any(|(_, names)| listed(names, &name)) || !proc_macro::is_available() {
+    if !STANDARD_FUNCTIONS.iter().any(|(_, names)| listed(names, &name)) {
         return None;
     }
-    module_in(&std::fs::read_to_string(function.span().unwrap().local_file()?).ok()?, &name)
+    module_in(&source_of(function)?, &name)
+}
+
+/// Whether the file imports variants straight from an enum, and gives nothing this name with `as`.
+pub(super) fn is_never_an_alias(variant: &Ident) -> bool {
+    source_of(variant).is_some_and(|source| imports_variant(&source, &variant.to_string()))
+}
+
+fn source_of(name: &Ident) -> Option<String> {
+    std::fs::read_to_string(proc_macro::is_available().then(|| name.span().unwrap().local_file())??).ok()
+}
+
+/// The words and the `*`s up to each `;`.
+fn statements(source: &str) -> Vec<Vec<&str>> {
+    let mut statements = vec![Vec::new()];
+    let is_apart = |mark: char| !mark.is_alphanumeric() && !"_*".contains(mark);
+    for piece in source.lines().filter_map(|line| line.split("//").next()).flat_map(|line| line.split_inclusive(';')) {
+        statements
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.extend(piece.split(is_apart).filter(|word| !word.is_empty())));
+        statements.extend(piece.ends_with(';').then(Vec::new));
+    }
+    statements
+}
+
+fn imported<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    words.iter().rposition(|word| *word == "use").map(|start| &words[start + 1..])
+}
+
+fn imports_variant(source: &str, name: &str) -> bool {
+    let statements = statements(source);
+    let pairs = || statements.iter().filter_map(|words| imported(words)).flat_map(|path| path.windows(2));
+    pairs().any(|pair| is_capitalised(pair[0]) && ["*", name].contains(&pair[1]))
+        && !pairs().any(|pair| pair == ["as", name])
 }
 
 /// Nothing, if the file also declares a function of the name or imports one from elsewhere.
 fn module_in(source: &str, name: &str) -> Option<&'static str> {
-    let code = Vec::from_iter(source.lines().filter_map(|line| line.split("//").next())).join("\n");
     let mut found = None;
-    for statement in code.split(';') {
-        let is_apart = |mark: char| !mark.is_alphanumeric() && !"_*".contains(mark);
-        let words = Vec::from_iter(statement.split(is_apart).filter(|word| !word.is_empty()));
+    for words in statements(source) {
         let is_free = |rest: &[&str]| !rest.iter().take(3).any(|word| *word == "self");
         if (0..words.len()).any(|at| words[at..].starts_with(&["fn", name]) && is_free(&words[at + 2..])) {
             return None;
         }
-        let Some(start) = words.iter().rposition(|word| *word == "use") else { continue };
-        let path = &words[start + 1..];
+        let Some(path) = imported(&words) else { continue };
         for (at, word) in path.iter().enumerate().filter(|(_, word)| **word == name || **word == "*") {
             let has_it = |(module, names): &(&str, &str)| !is_capitalised(module) && listed(names, name);
             let modules = || STANDARD_FUNCTIONS.into_iter().filter(has_it).map(|(module, _)| module);
@@ -42,7 +72,15 @@ fn module_in(source: &str, name: &str) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::module_in;
+    use super::{imports_variant, module_in};
+
+    #[test]
+    fn a_bare_variant_must_come_straight_from_an_enum() {
+        assert!(imports_variant("fn f() { use Source::*; }", "Sine"));
+        assert!(imports_variant("use a::Source::{\n Ramp, Sine };", "Sine"));
+        assert!(!imports_variant("use Source::*; use Source::Ramp as Sine;", "Sine"));
+        assert!(!imports_variant("use shapes::*;", "Sine"));
+    }
 
     #[test]
     fn a_name_is_standard_only_if_nothing_else_in_the_file_claims_it() {

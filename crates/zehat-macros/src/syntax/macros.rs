@@ -53,7 +53,10 @@ impl Parser {
         let arguments = || {
             let mut arguments =
                 Vec::from_iter(call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated)?);
-            arguments.iter_mut().for_each(|argument| Disabled.visit_expr_mut(argument));
+            for argument in &mut arguments {
+                Disabled.visit_expr_mut(argument);
+                crate::rewrite::Ungrouped.visit_expr_mut(argument);
+            }
             Ok::<_, syn::Error>(arguments)
         };
         let mut message = Format::default();
@@ -159,6 +162,7 @@ impl Parser {
         let guard = guard.iter();
         let mut expanded = parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false });
         Disabled.visit_expr_match_mut(&mut expanded);
+        crate::rewrite::Ungrouped.visit_expr_match_mut(&mut expanded);
         self.match_expr(&expanded)
     }
 }

@@ -41,11 +41,9 @@ impl<'a> Ending<'a> {
 
 /// Whether a variant at this path goes by its own name, since nothing can be imported into an enum.
 pub(super) fn names_its_type(path: &Path) -> bool {
-    path.segments
-        .iter()
-        .rev()
-        .nth(1)
-        .is_some_and(|owner| is_capitalised(owner.ident.to_string().trim_start_matches('_')))
+    let owner = path.segments.iter().rev().nth(1);
+    owner.is_some_and(|owner| is_capitalised(owner.ident.to_string().trim_start_matches('_')))
+        || path.get_ident().is_some_and(super::imports::is_never_an_alias)
 }
 
 /// The type before the function's name.
