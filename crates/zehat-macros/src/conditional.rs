@@ -20,7 +20,10 @@ fn is_never(predicate: &TokenStream) -> bool {
 /// The two copies of an item with a predicate in it, each under `attribute` again.
 pub fn split(attribute: &TokenStream, item: &TokenStream) -> Option<TokenStream> {
     let predicate = first_predicate(item.clone())?;
-    let [holds, fails] = [true, false].map(|holds| settle(item.clone(), &predicate.to_string(), holds));
+    // The copies pass through rustc again, which may lose an invisible group.
+    let mut item: Item = syn::parse2(item.clone()).ok()?;
+    crate::rewrite::Ungrouped.visit_item_mut(&mut item);
+    let [holds, fails] = [true, false].map(|holds| settle(quote!(#item), &predicate.to_string(), holds));
     Some(quote!(#[cfg(#predicate)] #attribute #holds #[cfg(not(#predicate))] #attribute #fails))
 }
 

@@ -247,7 +247,7 @@ impl Type {
     }
 
     /// Whether it, or anything that it holds by value, passes the test.
-    pub(crate) fn contains(&self, test: fn(&Self) -> bool) -> bool {
+    pub(crate) fn contains(&self, test: impl Fn(&Self) -> bool + Copy) -> bool {
         test(self)
             || match self {
                 Self::Array(element, _) | Self::Slice(element) => element.contains(test),
