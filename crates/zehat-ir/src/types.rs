@@ -76,6 +76,17 @@ impl Type {
         }
     }
 
+    /// The words that a kernel keeps a type in, of which it knows only this alignment. A larger one than 8 is most
+    /// often that of a vector of `f32`.
+    pub const fn word(alignment: usize) -> Self {
+        match alignment {
+            1 => Self::U8,
+            2 => Self::U16,
+            8 => Self::U64,
+            _ => Self::U32,
+        }
+    }
+
     /// The least and the greatest value of an integer type or of `Bool`.
     pub const fn int_range(self) -> (i128, i128) {
         let mask = self.mask() as i128;
