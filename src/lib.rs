@@ -48,7 +48,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use front::resolve::{BufferElement, DeviceType, Element};
 pub use lang::tile;
 pub use lang::{ArrayAt, Atomic, AtomicElement, Combine, Dim3, DotProduct, KernelContext, Local, LocalSlice};
-pub use lang::{Float, FloatMath, Int, Scalar, Vector};
+pub use lang::{Float, FloatMath, Foreign, Int, Scalar, Vector};
 pub use lang::{Grid, GridMut};
 #[cfg(feature = "unstable-model")]
 pub use runtime::kernels::hosted;
@@ -64,6 +64,21 @@ pub use zehat_ir::{Fault, FaultKind};
 pub use zehat_macros::{Argument, DeviceType, Element, closure, device, kernel, launch};
 pub use {bytemuck::Pod, half::bf16, half::f16, num_complex::Complex};
 
+/// Declares the module that `zehat_build::import` was given in `build.rs`, and lets kernels call its `pub fn`s.
+///
+/// `docs/importing.md` tells how.
+#[macro_export]
+macro_rules! import {
+    ($name:ident) => {
+        ::core::include!(::core::concat!(
+            ::core::env!("OUT_DIR", "`import!` needs a `build.rs` that calls `zehat_build::import`"),
+            "/zehat/",
+            ::core::stringify!($name),
+            ".rs"
+        ));
+    };
+}
+
 /// What a program that writes and runs kernels needs: `use zehat::prelude::*;`.
 pub mod prelude {
     pub use crate::{Accelerator, ComputeContext, Launch, NdRange, Pending, Recording, Variable};
@@ -77,6 +92,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use bytemuck::{Pod, Zeroable};
+    pub use zehat_macros::imported;
 
     pub use crate::front::resolve::*;
     pub use crate::lang::builtins::{GenericOrd, GenericPartialOrd, standard, twins as builtins};

@@ -13,6 +13,7 @@ mod derive;
 mod describe;
 mod device;
 mod function;
+mod import;
 mod inherent;
 mod kernel;
 mod rewrite;
@@ -93,6 +94,13 @@ pub fn builtins(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn primitives(_options: TokenStream, item: TokenStream) -> TokenStream {
     builtins::own(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// For the code that `zehat-build` generates: lets kernels call these functions, and use these structs.
+#[doc(hidden)]
+#[proc_macro]
+pub fn imported(items: TokenStream) -> TokenStream {
+    import::expand(items.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Expands an attribute once the item has no `#[cfg]` left in it.

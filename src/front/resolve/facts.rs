@@ -34,6 +34,7 @@ pub enum Fact {
 
     // The rest are callees.
     Callee(Describe),
+    Imported(Imported),
     /// An operator of numbers, arrays or slices, with the type that it converts to.
     Operator(Type),
     /// With its family and name, and the type of its result.

@@ -41,6 +41,7 @@ impl Emitter {
     pub(super) fn invoke<'e>(&'e self, callee: &Fact, mut arguments: Vec<Val<'e>>) -> Flow<Val<'e>> {
         match callee {
             Fact::Callee(callee) => self.inline(*callee, arguments),
+            Fact::Imported(function) => self.inline_imported(function, arguments),
             Fact::Primitive([family, name], output) => self.primitive(family, name, arguments, output),
             Fact::Constructor(Type::Compound(compound), variant) => {
                 Ok(Val::variant(self, compound, *variant, arguments))

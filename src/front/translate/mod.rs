@@ -15,6 +15,7 @@ mod emitter;
 mod expression;
 mod flow;
 mod frame;
+mod imported;
 mod iteration;
 mod lazy;
 mod loops;

@@ -193,6 +193,7 @@ fn of_struct<'a>(input: &DeriveInput, fields: &'a Fields) -> Parts<'a> {
     let (label, members) = (name.unraw().to_string(), Vec::from_iter(fields.members()));
     let (names, constructor, keys) =
         (field_names(fields), constructor(quote!(Self), fields), members.iter().map(member_key));
+    let values = fields.iter().zip(&members).map(|(field, member)| crate::import::field_value(field, member));
     let has_fields =
         keys.map(|key| quote!(impl #impl_generics __z::HasField<#key> for #name #type_generics #bounds {}));
     let privacy = privacy(fields);
@@ -204,7 +205,7 @@ fn of_struct<'a>(input: &DeriveInput, fields: &'a Fields) -> Parts<'a> {
             fn constructor(_: ::core::primitive::usize) -> &'static ::core::primitive::str { #constructor }
         },
         offsets: members.iter().map(|member| quote!(::core::mem::offset_of!(Self, #member))).collect(),
-        scalars: quote!(#(__z::DeviceType::scalars(&self.#members, sink);)*),
+        scalars: quote!(#(__z::DeviceType::scalars(#values, sink);)*),
         is_enum: false,
         others: quote!(impl #impl_generics __z::Struct for #name #type_generics #bounds {} #(#has_fields)*),
     }

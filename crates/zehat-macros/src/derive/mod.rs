@@ -6,7 +6,7 @@ mod element;
 mod siblings;
 
 pub use argument::argument;
-pub use device_type::device_type;
+pub use device_type::{device_type, with_derived};
 pub use element::element;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
