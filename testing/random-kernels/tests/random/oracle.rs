@@ -10,8 +10,8 @@ use zehat::{Fault, FaultKind};
 #[derive(Debug)]
 pub struct Panic {
     pub message: String,
-    file: String,
-    line: u32,
+    pub file: String,
+    pub line: u32,
 }
 
 thread_local! {

@@ -1,0 +1,3 @@
+fn main() {
+    zehat_build::import("src/shading.rs");
+}
