@@ -44,9 +44,9 @@ impl Site {
 /// - No integer `Div` or `Rem` that runs can fault, no shift count reaches the width, and a float-to-integer `Cast`
 ///   that matters is in range.
 /// - Local memory need not start zeroed.
-/// - The only collective is `Shuffle`, of a `U32` with a lane below the sub-group size, and only if the target has
-///   shuffles. Then `attributes.sub_group` is set. `Lane` and `SubGroupId` appear only under the same conditions;
-///   `SubGroupSize` and `SubGroupCount` never.
+/// - The only collectives are `Shuffle`, of a `U32` with a lane below the sub-group size, if the target has shuffles,
+///   and `Ballot` on a whole warp of PTX. Then `attributes.sub_group` is set. `Lane` and `SubGroupId` appear only
+///   where shuffles can; `SubGroupSize` and `SubGroupCount` never.
 /// - An atomic on floats is an `Add`, `Min` or `Max` that the target has; `Dot4` appears only if the target has it.
 /// - A `Tile` appears only if the matrix engine works at the sub-group size. A load is then taken, and keeps the rules
 ///   of [`block_io`](zehat_ir::block_io).

@@ -31,6 +31,13 @@ pub struct Target {
     pub zero_offsets: u64,
 }
 
+impl Target {
+    /// Whether a ballot of this many lanes is one instruction.
+    pub(crate) fn has_ballots(&self, lanes: u32) -> bool {
+        self.shuffles == Shuffles::Ptx && lanes == 32
+    }
+}
+
 /// Which atomics on one float type a device has as instructions. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

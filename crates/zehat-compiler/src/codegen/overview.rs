@@ -164,6 +164,11 @@ impl<'a> Overview<'a> {
             Op::Collective { op: Collective::Shuffle(_), value, .. } if type_of(value) == Type::U32 => {
                 (!has_sub_groups).then_some("an emulated shuffle")
             }
+            Op::Collective { op: Collective::Ballot, .. }
+                if self.native_sub_group().is_some_and(|size| self.target.has_ballots(size)) =>
+            {
+                None
+            }
             Op::Collective { .. } => Some("a collective other than a shuffle of `u32`"),
             Op::Tile { op, .. } => {
                 let engine = self.target.matrix_engine.filter(|engine| Some(engine.width) == self.native_sub_group());

@@ -61,6 +61,7 @@ impl Collectives<'_> {
                 let lane = self.b.with(BinaryOp::And, lane, (self.sub_groups.size - 1).into());
                 self.shuffle(value, lane)
             }
+            Collective::Ballot if self.sub_groups.ballots => self.b.collective(op, value),
             Collective::Ballot => {
                 let ty = if self.sub_groups.size <= 32 { Type::U32 } else { Type::U64 };
                 let [vote, lane] = [value, self.builtin(Builtin::Lane)].map(|it| self.b.cast(ty, it));

@@ -37,6 +37,8 @@ pub(super) struct SubGroups {
     pub size: u32,
     /// On the target's shuffles, rather than through local memory.
     pub native: bool,
+    /// Whether a ballot is one instruction.
+    pub ballots: bool,
 }
 
 impl SubGroups {
@@ -70,7 +72,7 @@ impl SubGroups {
             }
             Shuffles::Ptx => size <= 32 && local.map_or(used, |local| divides(size, local)),
         };
-        Ok(Self { size, native })
+        Ok(Self { size, native, ballots: native && target.has_ballots(size) })
     }
 
     /// The target's matrix engine, if it works on these sub-groups.
@@ -79,8 +81,8 @@ impl SubGroups {
     }
 }
 
-/// Intel's GPUs walk a group in the first order of its axes that starts with two sides that are powers of two, unless the
-/// compiler demands rows, which it has not always done.
+/// Intel's GPUs walk a group in the first order of its axes that starts with two sides that are powers of two, unless
+/// the compiler demands rows, which it has not always done.
 fn is_walked_by_rows(local: [u32; 3]) -> bool {
     let last = local.iter().rposition(|&side| side > 1).unwrap_or(0);
     local[..last].iter().all(|side| side.is_power_of_two())

@@ -92,6 +92,10 @@ impl<'a> Writer<'a> {
                 let call = Code::call(&self.helpers.shuffle(), arguments);
                 self.call_for_effect(*result, call);
             }
+            Op::Collective { result, op: Collective::Ballot, value } => {
+                let call = Code::call(&self.helpers.ballot(), [self.value(*value)]);
+                self.call_for_effect(*result, call);
+            }
             Op::If { condition, then, otherwise } => self.branch("if", *condition, then, otherwise, flow),
             Op::Block { label, body } => {
                 let onward = [&flow.onward[..], &[Jump::Break(*label)]].concat();

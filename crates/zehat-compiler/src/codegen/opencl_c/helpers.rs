@@ -107,6 +107,16 @@ impl<'a> Helpers<'a> {
         self.function("uint", "shuffle", "uint value, uint lane", &body)
     }
 
+    pub fn ballot(&mut self) -> String {
+        let body = [
+            "uint votes;",
+            r#"asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }""#,
+            r#"             : "=r"(votes) : "r"(vote));"#,
+            "return votes;",
+        ];
+        self.function("ulong", "ballot", "uint vote", &body)
+    }
+
     pub fn dot4(&mut self, a_signed: bool, b_signed: bool) -> String {
         let [a, b] = [a_signed, b_signed].map(|signed| if signed { 's' } else { 'u' });
         let (name, parameters) = (format!("dot4_{a}{b}"), "uint a, uint b, int sum");
