@@ -1,75 +1,126 @@
-//! Solves Poisson's equation on a square by conjugate gradients.
+//! Solves a sparse, symmetric, positive definite system by conjugate gradients.
 //!
-//! The iterations are recorded once and replayed until the residual is small. Their scalars stay on the device, so the
-//! host reads one number for each replay.
+//! Give it a Matrix Market file of real numbers; without one it solves Poisson's equation on a square. The iterations
+//! are recorded once and replayed until the residual is small. Their scalars stay on the device, so the host reads one
+//! number for each replay.
 
-use zehat::ops;
+use std::path::Path;
+use std::process::ExitCode;
+
+use sprs::{CsMatI, TriMatI};
+use zehat::ops::{self, Csr, Factor};
 use zehat::prelude::*;
+use zehat::{Error, Result};
 
-const SIDE: usize = 64;
-const LEN: usize = SIDE * SIDE;
 /// Even, so that the two residuals are back in their places after a replay.
 const ITERATIONS_PER_REPLAY: usize = 10;
+const MOST_ITERATIONS: usize = 20_000;
 
-/// Row `i` of the five-point Laplacian, times `v`.
+/// Zero once the residual is, so that further iterations change nothing.
 #[device]
-fn laplacian(v: &[f32], i: usize) -> f32 {
-    let (x, y) = (i % SIDE, i / SIDE);
-    let left = if x > 0 { v[i - 1] } else { 0.0 };
-    let right = if x + 1 < SIDE { v[i + 1] } else { 0.0 };
-    let up = if y > 0 { v[i - SIDE] } else { 0.0 };
-    let down = if y + 1 < SIDE { v[i + SIDE] } else { 0.0 };
-    4.0 * v[i] - left - right - up - down
+fn ratio<T: Float>(above: T, below: T) -> T {
+    if below == T::ZERO { T::ZERO } else { above / below }
 }
 
 /// `y += sign * (above / below) * x`.
 #[kernel]
-fn add_multiple(kc: &KernelContext, sign: f32, above: &f32, below: &f32, x: &[f32], y: &mut [f32]) {
-    y[kc.global_id().x] += sign * above / below * x[kc.global_id().x];
+fn add_multiple<T: Float>(kc: &KernelContext, sign: T, above: &T, below: &T, x: &[T], y: &mut [T]) {
+    y[kc.global_id().x] += sign * ratio(*above, *below) * x[kc.global_id().x];
 }
 
 /// `p = r + (above / below) * p`.
 #[kernel]
-fn turn(kc: &KernelContext, above: &f32, below: &f32, r: &[f32], p: &mut [f32]) {
+fn turn<T: Float>(kc: &KernelContext, above: &T, below: &T, r: &[T], p: &mut [T]) {
     let i = kc.global_id().x;
-    p[i] = r[i] + above / below * p[i];
+    p[i] = r[i] + ratio(*above, *below) * p[i];
 }
 
-fn main() -> zehat::Result<()> {
-    let mut random = fastrand::Rng::with_seed(1);
-    let b = Vec::from_iter((0..LEN).map(|_| random.f32() - 0.5));
-
-    let acc = Accelerator::new()?;
-    let (mut x, mut ap) = (acc.buffer::<f32>(LEN)?, acc.buffer::<f32>(LEN)?);
-    let (mut r, mut p) = (acc.buffer_from(&b)?, acc.buffer_from(&b)?);
-    let (mut rr, mut next_rr, mut pap) = (acc.buffer::<f32>(1)?, acc.buffer::<f32>(1)?, acc.buffer::<f32>(1)?);
+/// Returns the solution and the number of iterations.
+fn solve<T: Float + Factor<Product = T>>(
+    acc: &Accelerator,
+    matrix: &CsMatI<f64, u32>,
+    b: &[f64],
+    tolerance: f64,
+) -> Result<(Vec<f64>, usize)> {
+    let upload = |values: &[f64]| acc.buffer_from(&Vec::from_iter(values.iter().map(|value| value.cast::<T>())));
+    let (offsets, indices) = (acc.buffer_from(&matrix.proper_indptr())?, acc.buffer_from(matrix.indices())?);
+    let values = upload(matrix.data())?;
+    let a = Csr::new(matrix.cols(), &offsets, &indices, &values)?;
+    let (mut x, mut ap) = (acc.buffer::<T>(b.len())?, acc.buffer::<T>(b.len())?);
+    let (mut r, mut p) = (upload(b)?, upload(b)?);
+    let (mut rr, mut next_rr, mut pap) = (acc.buffer::<T>(1)?, acc.buffer::<T>(1)?, acc.buffer::<T>(1)?);
     acc.compute(|cc| ops::dot(cc, &r, &r, &mut rr))?;
-    let first = rr.read()?[0];
+    let goal = rr.read()?[0].cast::<f64>() * tolerance * tolerance;
 
-    let all = NdRange::d1(LEN);
-    let iterations = acc.record(|cc| {
+    let all = NdRange::d1(b.len());
+    let recording = acc.record(|cc| {
         for _ in 0..ITERATIONS_PER_REPLAY {
-            cc.dispatch(all, launch!(|kc| ap[kc.global_id().x] = laplacian(p, kc.global_id().x)))?;
+            ops::spmv(cc, a, &p, &mut ap)?;
             ops::dot(cc, &p, &ap, &mut pap)?;
-            cc.dispatch(all, add_multiple(1.0, &rr, &pap, &p, &mut x))?;
-            cc.dispatch(all, add_multiple(-1.0, &rr, &pap, &ap, &mut r))?;
+            cc.dispatch(all, add_multiple::<T>(T::ONE, &rr, &pap, &p, &mut x))?;
+            cc.dispatch(all, add_multiple::<T>(-T::ONE, &rr, &pap, &ap, &mut r))?;
             ops::dot(cc, &r, &r, &mut next_rr)?;
-            cc.dispatch(all, turn(&next_rr, &rr, &r, &mut p))?;
+            cc.dispatch(all, turn::<T>(&next_rr, &rr, &r, &mut p))?;
             std::mem::swap(&mut rr, &mut next_rr);
         }
         Ok(())
     })?;
 
-    let mut replays = 0;
-    while rr.read()?[0] > first * 1e-10 {
-        assert!(replays < 100, "the residual does not shrink");
-        iterations.replay()?;
-        replays += 1;
+    let mut iterations = 0;
+    while rr.read()?[0].cast::<f64>() > goal && iterations < MOST_ITERATIONS {
+        recording.replay()?;
+        iterations += ITERATIONS_PER_REPLAY;
     }
+    Ok((x.read()?.iter().map(|value| value.cast()).collect(), iterations))
+}
 
-    let x = x.read()?;
-    let worst = (0..LEN).map(|i| (laplacian(&x, i) - b[i]).abs()).max_by(f32::total_cmp).unwrap_or(0.0);
-    assert!(worst < 1e-4, "an equation is off by {worst}");
-    println!("Solved to {worst:.1e} in {} iterations on {}", replays * ITERATIONS_PER_REPLAY, acc.device());
+fn read(path: &Path) -> Result<TriMatI<f64, u32>> {
+    let failure = |reason: &dyn std::fmt::Display| Error::other(format!("cannot read {}: {reason}", path.display()));
+    // At the end of a file that has only its header, the reader would wait for ever.
+    let text = std::fs::read_to_string(path).map_err(|error| failure(&error))? + "\n\n";
+    sprs::io::read_matrix_market_from_bufread(&mut text.as_bytes())
+        .map_err(|error| failure(&format_args!("{error} Give real numbers in the coordinate format")))
+}
+
+/// The five-point Laplacian.
+fn poisson(side: usize) -> TriMatI<f64, u32> {
+    let mut matrix = TriMatI::new((side * side, side * side));
+    for i in 0..side * side {
+        matrix.add_triplet(i, i, 4.0);
+        for earlier in [(i % side > 0).then(|| i - 1), i.checked_sub(side)].into_iter().flatten() {
+            matrix.add_triplet(i, earlier, -1.0);
+            matrix.add_triplet(earlier, i, -1.0);
+        }
+    }
+    matrix
+}
+
+fn run() -> Result<()> {
+    let matrix = std::env::args_os().nth(1).map_or_else(|| Ok(poisson(64)), |path| read(path.as_ref()))?.to_csr();
+    if matrix.rows() != matrix.cols() {
+        return Err(Error::other(format!("the matrix is {} by {}; give a square one", matrix.rows(), matrix.cols())));
+    }
+    let mut random = fastrand::Rng::with_seed(1);
+    let b = Vec::from_iter((0..matrix.rows()).map(|_| random.f64() - 0.5));
+
+    let acc = Accelerator::new()?;
+    let (x, iterations) = if acc.device().supports_f64() {
+        solve::<f64>(&acc, &matrix, &b, 1e-8)
+    } else {
+        solve::<f32>(&acc, &matrix, &b, 1e-5)
+    }?;
+
+    let products = matrix.outer_iterator().map(|row| row.iter().map(|(column, value)| value * x[column]).sum::<f64>());
+    let squares: f64 = products.zip(&b).map(|(product, b)| (product - b).powi(2)).sum();
+    let residual = (squares / b.iter().map(|b| b * b).sum::<f64>().max(f64::MIN_POSITIVE)).sqrt();
+    if residual.is_nan() || residual > 1e-3 {
+        let advice = "give a symmetric, positive definite matrix that is better conditioned";
+        return Err(Error::other(format!("the residual is {residual:.1e} after {iterations} iterations; {advice}")));
+    }
+    println!("Solved {} equations to {residual:.1e} in {iterations} iterations on {}", b.len(), acc.device());
     Ok(())
+}
+
+fn main() -> ExitCode {
+    run().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -19,7 +19,7 @@
 //! |---|---|
 //! | Write a kernel | [`macro@kernel`], [`macro@device`], [`KernelContext`] |
 //! | Run it | [`Accelerator`], [`Buffer`], [`ComputeContext`], [`NdRange`] |
-//! | Multiply, reduce, scan or sort | [`ops`] |
+//! | Multiply, reduce, scan, sort or transform | [`ops`] |
 //! | Bring your own SPIR-V | [`level_zero`] |
 //! | Add a backend | [`backend`] |
 //!

@@ -34,18 +34,24 @@ impl Matrix {
         Self { rows, columns, row_stride, batches, batch_stride: if batches > 1 { batch_stride } else { 0 } }
     }
 
-    /// The number of elements from the first to the last, once it is known that a buffer of `len` holds them.
-    pub fn extent(&self, operation: &str, name: &str, len: usize) -> Result<usize> {
+    /// The number of elements from the first to the last.
+    pub fn span(&self) -> u128 {
         let Self { rows, columns, row_stride, batches, batch_stride } = *self;
         if rows == 0 || columns == 0 || batches == 0 {
-            return Ok(0);
+            return 0;
         }
-        if row_stride < columns {
+        let steps = |count: usize, stride: usize| (count as u128 - 1) * stride as u128;
+        (steps(rows, row_stride) + columns as u128).saturating_add(steps(batches, batch_stride))
+    }
+
+    /// The span, once it is known that a buffer of `len` holds it.
+    pub fn extent(&self, operation: &str, name: &str, len: usize) -> Result<usize> {
+        let Self { rows, columns, row_stride, batches, batch_stride } = *self;
+        let needed = self.span();
+        if needed > 0 && row_stride < columns {
             let problem = format!("the row stride of `{name}` is {row_stride}; make it at least its {columns} columns");
             return Err(invalid(operation, problem));
         }
-        let steps = |count: usize, stride: usize| (count as u128 - 1) * stride as u128;
-        let needed = (steps(rows, row_stride) + columns as u128).saturating_add(steps(batches, batch_stride));
         if needed <= len as u128 {
             return Ok(needed as usize);
         }

@@ -17,7 +17,9 @@
 //! # Ok::<(), zehat::Error>(())
 //! ```
 
+mod candidates;
 mod extreme;
+mod fft;
 mod gemm;
 mod gemv;
 mod matrix;
@@ -25,15 +27,19 @@ mod philox;
 mod reduce;
 mod scan;
 mod sort;
+mod sparse;
 mod transpose;
 
+pub use candidates::Candidates;
 pub use extreme::{argmax, argmin};
+pub use fft::{Fft, fft, inverse_real_fft, real_fft};
 pub use gemm::{Factor, Gemm, Tuner, Winner, gemm, matmul, tuning_file};
 pub use gemv::{Gemv, gemv};
 pub use philox::Philox;
 pub use reduce::{dot, max, min, sum};
 pub use scan::{exclusive_sum, inclusive_sum};
 pub use sort::{sort, sort_pairs};
+pub use sparse::{Csr, spmm, spmv};
 pub use transpose::transpose;
 
 use crate::backend::{DeviceInfo, DeviceKind};
@@ -41,6 +47,7 @@ use crate::{Error, ErrorKind, Result, Scalar};
 
 /// The work-items in a group of the cooperative kernels.
 const GROUP: usize = 256;
+const NVIDIA: u32 = 0x10de;
 
 /// The `check` backend gets a GPU's kernels when it poses as one.
 fn is_cpu(device: &DeviceInfo) -> bool {
@@ -50,6 +57,11 @@ fn is_cpu(device: &DeviceInfo) -> bool {
 /// Whether work-items should share tiles. On a CPU each does better alone, on a long run of memory.
 fn cooperates(device: &DeviceInfo, local_bytes: usize) -> bool {
     !is_cpu(device) && device.max_group_size() as usize >= GROUP && device.local_memory_bytes() >= local_bytes as u64
+}
+
+/// Whether a work-item can hold some dozens of values and not spill. On Intel's GPUs 16 lanes share 4 or 8 KiB.
+fn has_many_registers(device: &DeviceInfo) -> bool {
+    device.vendor_id() == NVIDIA
 }
 
 /// Whether `T` is `f16` or `bf16`, which are added up in `f32`.

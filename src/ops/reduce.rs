@@ -62,7 +62,8 @@ fn reduce_in<T: Scalar, A: Scalar, const OP: u8>(
     y: View<'_, T>,
     result: ViewMut<'_, T>,
 ) -> Result<()> {
-    let span = span_for(x.len());
+    let is_short = x.len() <= ONE_GROUP && cooperates(cc.device(), 0);
+    let span = if is_short { ONE_GROUP } else { span_for(x.len()) };
     if x.len() <= span {
         return reduce_spans::<T, A, T, OP>(cc, x, y, result, span);
     }
@@ -75,6 +76,9 @@ fn reduce_in<T: Scalar, A: Scalar, const OP: u8>(
         reduce_spans::<A, A, T, OP>(cc, parts, parts, result, MOST_PARTS)
     }
 }
+
+/// One group of a GPU takes so many elements in less time than a second dispatch would.
+const ONE_GROUP: usize = 1 << 16;
 
 /// Enough groups to fill any device, and few enough for one group to join at once.
 pub(super) const MOST_PARTS: usize = 2 * GROUP * RUN;

@@ -8,6 +8,7 @@ use super::compute::{self, Lanes};
 use super::kernels::{Kernels, Workspace};
 use super::memory::{Initially, Pool};
 use super::queue::{Engine, Wakers};
+use super::tables::Tables;
 use super::{Buffer, Builder, ComputeContext, Device, Launch, NdRange, Pending, Placement, Prepared, Profile};
 use super::{Recording, Statistics, Storable};
 use crate::backend::{Backend, MemoryKind};
@@ -25,6 +26,7 @@ pub(super) struct Parts {
     pub(super) wakers: Wakers,
     pub(super) lanes: Lanes,
     pub(super) kernels: Arc<Kernels>,
+    tables: Tables,
     pool: Arc<Pool>,
     /// Where automatic placement puts a buffer.
     memory: MemoryKind,
@@ -67,7 +69,11 @@ impl Accelerator {
 
     pub(super) fn from_parts(pool: Arc<Pool>, kernels: Kernels, memory: MemoryKind, tuning: Tuning) -> Self {
         let (wakers, lanes, kernels) = (Wakers::default(), Lanes::default(), Arc::new(kernels));
-        Self(Arc::new(Parts { wakers, lanes, kernels, pool, memory, tuning }))
+        Self(Arc::new(Parts { wakers, lanes, kernels, tables: Tables::default(), pool, memory, tuning }))
+    }
+
+    pub(crate) fn tables(&self) -> &Tables {
+        &self.0.tables
     }
 
     pub(crate) fn tuning(&self) -> &Tuning {
@@ -192,6 +198,7 @@ impl Accelerator {
     /// As for [`Self::wait_idle`]: it waits for the work that still uses that memory.
     pub fn trim(&self) -> Result<u64> {
         self.engine().check()?;
+        self.0.tables.clear();
         self.0.lanes.forget_dropped_kernels();
         self.0.kernels.free_dropped(self.engine(), true)?;
         self.pool().trim()

@@ -16,6 +16,7 @@ mod profile;
 mod queue;
 mod range;
 mod statistics;
+mod tables;
 
 pub use accelerator::Accelerator;
 pub use buffer::{

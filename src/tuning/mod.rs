@@ -1,9 +1,11 @@
 //! What the tuner found, kept in one file for each device and driver.
 
 mod format;
+mod race;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -11,6 +13,7 @@ use parking_lot::{RwLock, RwLockWriteGuard};
 
 pub(crate) use self::format::Entry;
 use self::format::{Table, Unreadable, one_line};
+pub(crate) use self::race::{median_seconds, working};
 use crate::backend::DeviceInfo;
 use crate::{Error, ErrorKind, Result, settings};
 
@@ -36,9 +39,14 @@ impl Tuning {
         self.path.as_deref()
     }
 
-    /// Which of `kernels` won for a problem of this size.
-    pub fn find<K: Copy>(&self, operation: &str, element: &str, size: usize, kernels: &[(&str, K)]) -> Option<K> {
-        let known = |entry: &Entry| kernels.iter().find(|(name, _)| *name == entry.kernel).map(|&(_, kernel)| kernel);
+    /// Which of `kernels` won for the sizes that are least far. Those with no `distance` do not count.
+    pub fn find<'k, K>(
+        &self,
+        [operation, element]: [&str; 2],
+        distance: impl Fn(&Range<usize>) -> Option<u32>,
+        kernels: &'k [(impl AsRef<str>, K)],
+    ) -> Option<&'k K> {
+        let known = |entry: &Entry| kernels.iter().find(|(name, _)| name.as_ref() == entry.kernel).map(|(_, it)| it);
         let mut entries = self.entries.read();
         if entries.is_none() {
             drop(entries);
@@ -46,8 +54,8 @@ impl Tuning {
             unread.get_or_insert_with(|| self.load());
             entries = RwLockWriteGuard::downgrade(unread);
         }
-        let applies = |e: &&Entry| e.operation == operation && e.element == element && e.sizes.contains(&size);
-        let entry = entries.iter().flatten().find(applies)?;
+        let own = entries.iter().flatten().filter(|entry| entry.operation == operation && entry.element == element);
+        let (_, entry) = own.filter_map(|entry| Some((distance(&entry.sizes)?, entry))).min_by_key(|&(far, _)| far)?;
         if let Some(kernel) = known(entry) {
             return Some(kernel);
         }
@@ -88,7 +96,7 @@ impl Tuning {
 
     fn warn(&self, what: &str, reason: &dyn std::fmt::Display) {
         let path = self.path().unwrap_or(Path::new("")).display();
-        log::warn!("ignoring {what} {path}: {reason}. Run `zehat tune` again, or delete the file");
+        log::warn!("ignoring {what} {path}: {reason}. Tune again, or delete the file");
     }
 
     fn read(&self) -> Result<Vec<Entry>, Unreadable> {

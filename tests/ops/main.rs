@@ -4,7 +4,10 @@ mod matrices;
 mod products;
 #[path = "../support/rig.rs"]
 mod rig;
+mod schedules;
+mod sparse;
 mod support;
+mod transforms;
 mod tuning;
 mod usage;
 mod vectors;
@@ -40,6 +43,8 @@ macro_rules! each_kernel_on {
             vectors::sums_and_dots_are_exact_at_every_size, vectors::extremes_skip_nan_and_take_the_first,
             vectors::prefix_sums_are_exact_at_every_size, vectors::pairs_sort_stably,
             matrices::transposes_are_right_at_every_size, matrices::gemv_takes_every_option,
+            transforms::small_transforms_are_accurate, sparse::rows_of_any_length_multiply,
+            products::deep_products_keep_their_order_unless_told,
             products::matmul_is_exact_at_every_size $(, $($more)*)?
         }
     };
@@ -52,13 +57,19 @@ macro_rules! everything_on {
             vectors::float_sums_are_accurate_and_repeat, vectors::halves_are_added_in_f32,
             vectors::every_kind_of_key_sorts, vectors::philox_is_the_same_in_kernels,
             products::gemm_takes_every_option, products::other_element_types_multiply,
+            transforms::every_kind_of_length_transforms, transforms::real_numbers_transform_and_return,
+            sparse::bad_indices_are_faults, vectors::prefix_sums_take_any_width,
             usage::everything_replays_in_a_recording $(, $($more)*)?
         }
     };
 }
 
 everything_on!(cpu, open("cpu"), #[cfg(all())]);
-each_kernel_on!(check, checked_gpu(), #[cfg(all())], products::gemm_takes_every_option);
+each_kernel_on! {
+    check, checked_gpu(), #[cfg(all())],
+    vectors::every_kind_of_key_sorts, vectors::prefix_sums_take_any_width, products::gemm_takes_every_option,
+    sparse::bad_indices_are_faults
+}
 each_kernel_on! {
     rig_cpu_level_zero, open("level-zero"), #[ignore = "needs the rig's cpu target"],
     vectors::halves_are_added_in_f32, vectors::philox_is_the_same_in_kernels, usage::everything_replays_in_a_recording
@@ -69,6 +80,7 @@ everything_on! {
     chosen_device,
     Accelerator::builder().tuning(support::no_tuning()).build().unwrap(),
     #[ignore = "for a real GPU or the simulator: set ZEHAT_DEVICE"],
-    usage::large_problems_are_right, products::every_kernel_takes_every_option
+    usage::large_problems_are_right, transforms::every_length_transforms,
+    products::every_deep_shape_takes_every_option, products::every_kernel_takes_every_option
 }
-on!(rig_build, open("level-zero"), #[ignore = "needs a GPU target of the rig"], usage::everything_builds_with_no_unknown_spill);
+on!(rig_build, open("level-zero"), #[ignore = "needs a GPU target of the rig"], usage::everything_builds_with_no_spill);

@@ -26,6 +26,8 @@ pub struct Case {
     pub batches: usize,
     pub shares_a: bool,
     pub scales: [f64; 2],
+    /// Only for whole numbers, which are exact in any order.
+    pub any_order: bool,
 }
 
 fn fused<S: Scalar>(x: S, y: S, addend: S) -> S {
@@ -34,12 +36,13 @@ fn fused<S: Scalar>(x: S, y: S, addend: S) -> S {
 
 impl Case {
     pub fn plain(m: usize, n: usize, k: usize) -> Self {
-        Self { sizes: [m, n, k], transposed: [false; 2], gap: 0, batches: 1, shares_a: false, scales: [1.0, 0.0] }
+        let (sizes, transposed) = ([m, n, k], [false; 2]);
+        Self { sizes, transposed, gap: 0, batches: 1, shares_a: false, scales: [1.0, 0.0], any_order: false }
     }
 
     /// The gaps hold infinities or the largest integer, which spoil any sum that they get into.
     pub fn check<T: Factor>(self, acc: &Accelerator, limit: f64) -> Result<()> {
-        let Self { sizes: [m, n, k], transposed, gap, batches, shares_a, scales } = self;
+        let Self { sizes: [m, n, k], transposed, gap, batches, shares_a, scales, any_order } = self;
         let [alpha, beta] = scales.map(Scalar::cast::<T::Product>);
         let shapes = [if transposed[0] { (k, m) } else { (m, k) }, if transposed[1] { (n, k) } else { (k, n) }, (m, n)];
         let strides = shapes.map(|(_, columns)| columns + gap);
@@ -56,6 +59,7 @@ impl Case {
         let mut options = Gemm::new(m, n, k).alpha(alpha).beta(beta).batches(batches);
         options = if transposed[0] { options.transpose_a() } else { options };
         options = if transposed[1] { options.transpose_b() } else { options };
+        options = if any_order { options.any_order() } else { options };
         if gap > 0 || shares_a {
             options =
                 options.row_strides(strides[0], strides[1], strides[2]).batch_strides(apart[0], apart[1], apart[2]);
@@ -118,6 +122,26 @@ fn cases(m: usize, n: usize) -> [Case; 4] {
 
 pub fn gemm_takes_every_option(acc: &Accelerator) -> Result<()> {
     cases(24, 68).into_iter().chain(cases(4, 8)).try_for_each(|case| case.check::<f32>(acc, 1.0))
+}
+
+pub fn deep_products_keep_their_order_unless_told(acc: &Accelerator) -> Result<()> {
+    Case::plain(9, 17, 300).check::<f32>(acc, 1.0)?;
+    let options = Case { transposed: [true, true], gap: 1, scales: [2.0, 3.0], ..Case::plain(5, 7, 531) };
+    Case { any_order: true, ..options }.check::<f32>(acc, 8.0)
+}
+
+pub fn every_deep_shape_takes_every_option(acc: &Accelerator) -> Result<()> {
+    let long = acc.device().compute_units() as usize * 20;
+    for case in [(20, 36), (12, long), (long, 12)].into_iter().flat_map(|(m, n)| cases(m, n)) {
+        let [m, n, k] = case.sizes;
+        let deep = Case { sizes: [m, n, k + 512], ..case };
+        deep.check::<f32>(acc, 1.0)?;
+        Case { any_order: true, ..deep }.check::<f32>(acc, 8.0)?;
+    }
+    let case = Case { any_order: true, ..Case::plain(32, 48, 2080) };
+    case.check::<bf16>(acc, 8.0)?;
+    case.check::<i8>(acc, 127.0)?;
+    if acc.device().supports_f64() { Case::plain(20, 36, 300).check::<f64>(acc, 1.0) } else { Ok(()) }
 }
 
 pub fn other_element_types_multiply(acc: &Accelerator) -> Result<()> {

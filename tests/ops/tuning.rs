@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::{Mutex, Once};
 
-use zehat::ops::{self, Tuner};
+use zehat::ops::{self, Candidates, Tuner};
 use zehat::prelude::*;
 
 use crate::products::{Case, KERNELS};
@@ -105,4 +105,49 @@ fn rig_tuner_finds_no_winner_on_a_device_that_computes_nothing() {
     let error = Tuner::new(&folder.open("level-zero")).sizes(&[64]).run::<f32>(|_, _, _| {}).unwrap_err().to_string();
     assert!(error.contains("nothing was saved") && error.contains("is wrong"), "{error}");
     assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 0);
+}
+
+#[kernel]
+fn count_up(kc: &KernelContext, x: &mut [u32]) {
+    x[kc.global_id().x] += 1;
+}
+
+#[test]
+fn a_users_candidates_are_raced_saved_and_found_by_the_nearest_size() -> zehat::Result<()> {
+    let folder = Folder::new();
+    let acc = folder.open("cpu");
+    let lengths = Candidates::new("count-up", [("first", 1), ("faulting", 9), ("second", 2)])?;
+    assert_eq!(*lengths.best(&acc, 100), 1);
+    let mut x = acc.buffer::<u32>(2)?;
+    for (size, refused) in [(100, 1), (5000, 2)] {
+        let winner = lengths.tune(&acc, size, |cc, &len| {
+            let range = if len == refused { NdRange::d1(len).local([0]) } else { NdRange::d1(len) };
+            cc.dispatch(range, count_up(&mut x))
+        })?;
+        assert_eq!(*winner, 3 - refused);
+    }
+    let text = fs::read_to_string(ops::tuning_file(&acc).unwrap()).unwrap();
+    assert!(text.ends_with("own count-up 64..128 second\nown count-up 4096..8192 first\n"), "{text}");
+    let later = folder.open("cpu");
+    assert_eq!([0, 100, 300, 2000, usize::MAX].map(|size| *lengths.best(&later, size)), [2, 2, 2, 1, 1]);
+    assert_eq!(*Candidates::new("count-up", [("renamed", 7)])?.best(&later, 100), 7);
+
+    let error = lengths.tune(&acc, 1, |cc, _| cc.dispatch(NdRange::d1(3), count_up(&mut x))).unwrap_err().to_string();
+    assert!(error.contains("no candidate of `count-up` works") && error.contains("out of range"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn names_that_the_file_cannot_hold_are_refused() {
+    let cases: [(&str, &[&str], &str); 5] = [
+        ("blur", &[], "has no candidates"),
+        ("blur", &["a", "b", "a"], "two candidates are named \"a\""),
+        ("blur", &["8 by 8"], "\"8 by 8\" does not suit"),
+        ("Blur", &["a"], "\"Blur\" does not suit"),
+        ("blur", &[""], "\"\" does not suit"),
+    ];
+    for (work, names, wanted) in cases {
+        let error = Candidates::new(work, names.iter().map(|&name| (name, ()))).unwrap_err().to_string();
+        assert!(error.contains(wanted), "{error}");
+    }
 }

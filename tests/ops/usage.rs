@@ -1,17 +1,19 @@
 //! Recordings, mistakes, and sizes that only a real GPU has time for.
 
-use zehat::ops::{self, Gemm, Gemv};
+use zehat::ops::{self, Csr, Fft, Gemm, Gemv};
 use zehat::prelude::*;
-use zehat::{ErrorKind, Result};
+use zehat::{Complex, ErrorKind, Result};
 
 use crate::products::Case;
 use crate::support::{Folder, assert_same_bits, random};
-use crate::{matrices, vectors};
+use crate::{matrices, sparse, transforms, vectors};
 
 struct Pipeline {
     input: Buffer<f32>,
     outputs: [Buffer<f32>; 4],
     index: Buffer<usize>,
+    /// The offsets and the indices of a sparse matrix.
+    pattern: [Buffer<u32>; 2],
 }
 
 impl Pipeline {
@@ -19,12 +21,15 @@ impl Pipeline {
 
     fn new(acc: &Accelerator) -> Result<Self> {
         let square = || acc.buffer::<f32>(Self::EDGE * Self::EDGE);
-        Ok(Self { input: square()?, outputs: [square()?, square()?, square()?, square()?], index: acc.buffer(1)? })
+        let entries = (Self::EDGE * Self::EDGE) as u32;
+        let pattern = [acc.buffer_from(&[0, 1, entries])?, acc.buffer_from(&Vec::from_iter(0..entries))?];
+        let outputs = [square()?, square()?, square()?, square()?];
+        Ok(Self { input: square()?, outputs, index: acc.buffer(1)?, pattern })
     }
 
     /// Every operation, at sizes that take scratch memory.
     fn run(&mut self, cc: &mut ComputeContext<'_>) -> Result<()> {
-        let (Self { input, outputs: [product, transposed, sums, rest], index }, n) = (self, Self::EDGE);
+        let (Self { input, outputs: [product, transposed, sums, rest], index, pattern }, n) = (self, Self::EDGE);
         ops::transpose(cc, &*input, transposed, n, n)?;
         ops::matmul(cc, &*input, &*transposed, product, n, n, 3)?;
         ops::inclusive_sum(cc, &*product, sums)?;
@@ -32,7 +37,10 @@ impl Pipeline {
         ops::sort(cc, &mut sums.view_mut(..100)?)?;
         ops::gemv(cc, &*input, &*sums, rest, Gemv::new(n, n))?;
         ops::gemv(cc, &*input, &*sums, &mut rest.view_mut(n..)?, Gemv::new(n, n).transpose())?;
-        ops::dot(cc, &*sums, &*input, &mut rest.view_mut(2 * n..)?)
+        ops::dot(cc, &*sums, &*input, &mut rest.view_mut(2 * n..)?)?;
+        ops::spmv(cc, Csr::new(n * n, &pattern[0], &pattern[1], &*input)?, &*sums, &mut rest.view_mut(3 * n..)?)?;
+        ops::gemm(cc, &*input, &*sums, &mut rest.view_mut(4 * n..)?, Gemm::new(8, 8, 1024).any_order())?;
+        ops::real_fft(cc, &*input, &mut transposed.as_view_mut().cast()?, Fft::new([8192]))
     }
 }
 
@@ -56,7 +64,7 @@ pub fn everything_replays_in_a_recording(acc: &Accelerator) -> Result<()> {
 }
 
 /// The machine code of `matmul` is judged by the tests of `zehat-bench`.
-pub fn everything_builds_with_no_unknown_spill(acc: &Accelerator) -> Result<()> {
+pub fn everything_builds_with_no_spill(acc: &Accelerator) -> Result<()> {
     let folder = Folder::new();
     let acc = Accelerator::builder().device(&acc.device().id()).tuning(&folder.0).dump(&folder.0).build()?;
     let mut pipeline = Pipeline::new(&acc)?;
@@ -65,12 +73,6 @@ pub fn everything_builds_with_no_unknown_spill(acc: &Accelerator) -> Result<()> 
     let binaries: Vec<_> = files.filter(|path| path.extension().is_some_and(|extension| extension == "bin")).collect();
     assert!(binaries.len() >= 10, "{binaries:?}");
     for path in binaries {
-        // A known cost, which the manual states: these two do not fit the registers of this family.
-        let name = path.file_name().unwrap().to_string_lossy();
-        if acc.device().family() == Some("dg2") && (name.starts_with("scatter-") || name.starts_with("scan_together-"))
-        {
-            continue;
-        }
         // The driver's binary describes each kernel in plain text.
         assert!(!String::from_utf8_lossy(&std::fs::read(&path).unwrap()).contains("spill_size"), "{path:?} spills");
     }
@@ -81,6 +83,10 @@ pub fn large_problems_are_right(acc: &Accelerator) -> Result<()> {
     // Three levels of scan, and more groups along y and z than some devices count.
     vectors::check_prefix_sums(acc, 4096 * 4096 + 4097)?;
     vectors::check_pairs(acc, 5_000_003)?;
+    sparse::check::<usize>(acc, &[&[7; 100_000][..], &[3_000_000, 0, 1_000_000, 5]].concat(), 1)?;
+    sparse::check::<u32>(acc, &[1; 5], 70_000)?;
+    transforms::check::<f32, 1>(acc, [1 << 22], 1)?;
+    transforms::check::<f32, 2>(acc, [70_000, 4], 1)?;
     matrices::check_transpose(acc, 9, 64 * 70_000)?;
     matrices::check_gemv(acc, 3, 600_000, 1, 0.5)?;
     Case::plain(2051, 2052, 20).check::<f32>(acc, 1.0)?;
@@ -96,7 +102,9 @@ fn mistakes_are_errors_that_name_the_cause() {
         assert_eq!(error.kind(), ErrorKind::InvalidArgument, "{error}");
         error.to_string()
     };
-    let square = Gemm::new(2, 2, 2);
+    let (square, points) = (Gemm::new(2, 2, 2), six.as_view().cast::<Complex<f32>>().unwrap());
+    let (no_indices, offsets) = (acc.buffer::<u32>(0).unwrap(), acc.buffer::<u32>(4).unwrap());
+    let sparse = Csr::new(7, &offsets, &no_indices, &empty).unwrap();
     let cases = [
         (
             refusal(9, &|cc, c| ops::matmul(cc, &six, &six, c, 3, 3, 3)),
@@ -114,6 +122,27 @@ fn mistakes_are_errors_that_name_the_cause() {
         (refusal(7, &|cc, sums| ops::exclusive_sum(cc, &six, sums)), "`x` has 6 elements and `sums` has 7"),
         (refusal(1, &|cc, _| ops::argmax(cc, &empty, &mut acc.buffer(1)?)), "`x` is empty"),
         (refusal(2, &|cc, keys| ops::sort_pairs(cc, keys, &mut acc.buffer::<u32>(3)?)), "`values` has 3"),
+        (
+            refusal(22, &|cc, x| ops::fft::<f32>(cc, &mut x.as_view_mut().cast()?, Fft::new([2, 3]).batches(2))),
+            "ops::fft: `x` has 11 elements, but the shape [2, 3] in 2 batches needs 12",
+        ),
+        (
+            refusal(2, &|cc, x| ops::fft::<f32>(cc, &mut x.as_view_mut().cast()?, Fft::new([usize::MAX; 3]))),
+            "`x` has 1",
+        ),
+        (
+            refusal(6, &|cc, to| ops::real_fft(cc, &six, &mut to.as_view_mut().cast()?, Fft::new([6]))),
+            "`spectrum` has 3 elements, but the shape [4] needs 4",
+        ),
+        (
+            refusal(8, &|cc, to| ops::real_fft(cc, &six, &mut to.as_view_mut().cast()?, Fft::new([6]).inverse())),
+            "call `inverse_real_fft`",
+        ),
+        (refusal(4, &|cc, x| ops::inverse_real_fft(cc, points, x, Fft::new([5]))), "`x` has 4 elements"),
+        (refusal(3, &|cc, y| ops::spmv(cc, sparse, &six, y)), "ops::spmv: `x` has 6 elements, but 7 by 1 needs 7"),
+        (refusal(3, &|cc, c| ops::spmm(cc, sparse, &six, c, usize::MAX)), "ops::spmm: `b` has 6 elements"),
+        (refusal(0, &|_, _| Csr::new(1, &no_indices, &no_indices, &empty).map(drop)), "`offsets` is empty"),
+        (refusal(0, &|_, _| Csr::new(1, &offsets, &offsets, &six).map(drop)), "`indices` has 4 elements"),
     ];
     for (message, wanted) in cases {
         assert!(message.contains(wanted), "{message}");

@@ -90,6 +90,20 @@ pub fn prefix_sums_are_exact_at_every_size(acc: &Accelerator) -> Result<()> {
     lengths(acc).try_for_each(|len| check_prefix_sums(acc, len))
 }
 
+pub fn prefix_sums_take_any_width(acc: &Accelerator) -> Result<()> {
+    fn check<T: Scalar>(acc: &Accelerator, mut values: Vec<T>, add: fn(T, T) -> T) -> Result<()> {
+        let (x, mut sums) = (acc.buffer_from(&values)?, acc.buffer(values.len())?);
+        acc.compute(|cc| ops::inclusive_sum(cc, &x, &mut sums))?;
+        (1..values.len()).for_each(|i| values[i] = add(values[i - 1], values[i]));
+        assert_same_bits(&sums.to_vec()?, &values, std::any::type_name::<T>());
+        Ok(())
+    }
+    check(acc, random_bits(9000), i8::wrapping_add)?;
+    check(acc, random_bits(9000), i64::wrapping_add)?;
+    let whole = Vec::from_iter(random_bits::<i32>(9000).into_iter().map(f64::from));
+    if acc.device().supports_f64() { check(acc, whole, |a, b| a + b) } else { Ok(()) }
+}
+
 pub fn check_pairs(acc: &Accelerator, len: usize) -> Result<()> {
     // Few distinct keys, with the last digit, which also marks the padding, among them.
     let unsorted: Vec<u32> = random_bits::<u32>(len).iter().map(|key| key | 0xfcf5_f7ee).collect();

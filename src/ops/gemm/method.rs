@@ -1,14 +1,13 @@
 //! The ways to compute a product, and which one suits a device.
 
 use super::options::Problem;
-use super::{Buffers, packed, plain, tiled};
+use super::{Buffers, deep, packed, plain, tiled};
 use crate::Result;
 use crate::backend::{DeviceInfo, Format, has_panel_product};
-use crate::ops::is_cpu;
+use crate::ops::{NVIDIA, is_cpu};
 use crate::prelude::*;
 
 const INTEL: u32 = 0x8086;
-const NVIDIA: u32 = 0x10de;
 
 /// The numbers are the edge of a group's tile and the block of a work-item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +20,7 @@ pub(super) enum Method {
     Tiled64By4x4,
     PackedAcrossLanes,
     PackedAlone,
+    Deep(deep::Shape),
     Plain,
 }
 
@@ -38,11 +38,16 @@ impl Method {
 
     pub fn choose<S: Scalar>(acc: &Accelerator, element: &str, problem: &Problem<S>) -> Self {
         let Problem { m, n, k, batches, .. } = *problem;
+        // The tuner has measured only cubes.
+        if let Some(shape) = deep::Shape::choose(acc.device(), problem) {
+            return Self::Deep(shape);
+        }
         if k == 0 || m * n < 256 {
             return Self::Plain;
         }
         let (device, size) = (acc.device(), (m * n * batches).isqrt());
-        let tuned = acc.tuning().find("gemm", element, size, &Self::NAMED).filter(|method| method.fits::<S>(device));
+        let tuned = acc.tuning().find(["gemm", element], |sizes| sizes.contains(&size).then_some(0), &Self::NAMED);
+        let tuned = tuned.copied().filter(|method| method.fits::<S>(device));
         match tuned.unwrap_or_else(|| Self::default_for::<S>(device, [m, n, batches])) {
             // The panels would be mostly filling.
             Self::PackedAcrossLanes | Self::PackedAlone if m < 4 || n < 8 => Self::Plain,
@@ -78,7 +83,8 @@ impl Method {
             Self::Tiled128By16x8 | Self::Tiled64By8x4 => (128, tiled::local_bytes::<S>()),
             Self::Tiled128By8x8 | Self::Tiled128By8x8Wide | Self::Tiled64By4x4 => (256, tiled::local_bytes::<S>()),
             Self::PackedAcrossLanes => (16, 0),
-            Self::PackedAlone | Self::Plain => (1, 0),
+            // A deep shape is made only for a device that it fits.
+            Self::PackedAlone | Self::Deep(_) | Self::Plain => (1, 0),
         };
         group <= device.max_group_size() && local_bytes as u64 <= device.local_memory_bytes()
     }
@@ -97,6 +103,7 @@ impl Method {
             Self::Tiled64By4x4 => tiled::run::<T, S, 64, 4, 4, 16>(cc, buffers, problem),
             Self::PackedAcrossLanes => packed::run::<T, S, 8, 2, 16>(cc, buffers, problem),
             Self::PackedAlone => packed::run::<T, S, 6, 16, 1>(cc, buffers, problem),
+            Self::Deep(shape) => shape.run(cc, buffers, problem),
             Self::Plain => plain::run(cc, buffers, problem),
         }
     }

@@ -1,12 +1,15 @@
 //! Matrix products.
 //!
 //! Every kernel here adds the terms of an element in the order of `k` with fused multiply-adds, so the choice among
-//! them changes the speed and not the result. The exception is Intel's matrix engines, which round in their own way.
+//! them changes the speed and not the result. The exceptions are Intel's matrix engines, which round in their own way,
+//! and a product that may be [`split`].
 
+mod deep;
 mod method;
 mod options;
 mod packed;
 mod plain;
+mod split;
 mod tiled;
 mod tuner;
 mod xmx;
@@ -43,7 +46,7 @@ pub fn gemm<T: Factor>(
     run(cc, "gemm", a.as_view(), b.as_view(), c.as_view_mut(), options, None)
 }
 
-/// The buffers of a [`Problem`], cut to its extents.
+/// The buffers of a [`Problem`]. Kernels get them cut to its extents.
 struct Buffers<'a, T, S> {
     a: View<'a, T>,
     b: View<'a, T>,
@@ -55,16 +58,28 @@ fn run<T: Factor>(
     operation: &str,
     a: View<'_, T>,
     b: View<'_, T>,
-    mut c: ViewMut<'_, T::Product>,
+    c: ViewMut<'_, T::Product>,
     options: Gemm<T::Product>,
     forced: Option<Method>,
 ) -> Result<()> {
     let Some(problem) = options.check(operation, [a.len(), b.len(), c.len()])? else { return Ok(()) };
-    let Problem { extents: [in_a, in_b, in_c], .. } = problem;
+    match problem.any_order.then(|| split::span(cc.device(), &problem)).flatten() {
+        Some(span) => split::run(cc, Buffers { a, b, c }, &problem, span),
+        None => multiply(cc, Buffers { a, b, c }, &problem, forced),
+    }
+}
+
+fn multiply<T: Factor>(
+    cc: &mut ComputeContext<'_>,
+    Buffers { a, b, mut c }: Buffers<'_, T, T::Product>,
+    problem: &Problem<T::Product>,
+    forced: Option<Method>,
+) -> Result<()> {
+    let [in_a, in_b, in_c] = [problem.a.matrix, problem.b.matrix, problem.c].map(|matrix| matrix.span() as usize);
     let mut buffers = Buffers { a: a.view(..in_a)?, b: b.view(..in_b)?, c: c.view_mut(..in_c)? };
-    if forced.is_none() && T::__on_engines(cc, &mut buffers, &problem)? {
+    if forced.is_none() && T::__on_engines(cc, &mut buffers, problem)? {
         return Ok(());
     }
-    let method = forced.unwrap_or_else(|| Method::choose(cc.accelerator(), T::__NAME, &problem));
-    method.run(cc, buffers, &problem)
+    let method = forced.unwrap_or_else(|| Method::choose(cc.accelerator(), T::__NAME, problem));
+    method.run(cc, buffers, problem)
 }

@@ -71,14 +71,15 @@ pub struct Gemm<S> {
     row_strides: [Option<usize>; 3],
     batches: usize,
     batch_strides: [Option<usize>; 3],
+    any_order: bool,
 }
 
 impl<S: Scalar> Gemm<S> {
     /// `c = a b`, where `a` is `m` by `k`, `b` is `k` by `n` and `c` is `m` by `n`.
     pub fn new(m: usize, n: usize, k: usize) -> Self {
         let (row_strides, batch_strides) = ([None; 3], [None; 3]);
-        let transposed = [false; 2];
-        Self { sizes: [m, n, k], transposed, alpha: S::ONE, beta: S::ZERO, row_strides, batches: 1, batch_strides }
+        let (sizes, transposed, any_order) = ([m, n, k], [false; 2], false);
+        Self { sizes, transposed, alpha: S::ONE, beta: S::ZERO, row_strides, batches: 1, batch_strides, any_order }
     }
 
     /// `a` is stored as `k` by `m`.
@@ -116,18 +117,21 @@ impl<S: Scalar> Gemm<S> {
         Self { batch_strides: [a, b, c].map(Some), ..self }
     }
 
+    /// Lets each element's terms be added in another order than that of `k`, which is much faster for a few elements
+    /// with many terms. The bits still stay the same from run to run on one device.
+    pub fn any_order(self) -> Self {
+        Self { any_order: true, ..self }
+    }
+
     /// Checks the options against the lengths of `a`, `b` and `c`. There is no problem to solve if `c` is empty.
     pub(super) fn check(&self, operation: &str, lens: [usize; 3]) -> Result<Option<Problem<S>>> {
-        let Self { sizes: [m, n, k], transposed, alpha, beta, batches, .. } = *self;
+        let Self { sizes: [m, n, k], transposed, alpha, beta, batches, any_order, .. } = *self;
         let shapes = [if transposed[0] { (k, m) } else { (m, k) }, if transposed[1] { (n, k) } else { (k, n) }, (m, n)];
         let [a, b, c] = [0, 1, 2]
             .map(|i| Matrix::new(shapes[i].0, shapes[i].1, self.row_strides[i], batches, self.batch_strides[i]));
-        let extents = [
-            a.extent(operation, "a", lens[0])?,
-            b.extent(operation, "b", lens[1])?,
-            c.extent(operation, "c", lens[2])?,
-        ];
-        if extents[2] == 0 {
+        a.extent(operation, "a", lens[0])?;
+        b.extent(operation, "b", lens[1])?;
+        if c.extent(operation, "c", lens[2])? == 0 {
             return Ok(None);
         }
         if !c.batches_are_disjoint() {
@@ -137,7 +141,7 @@ impl<S: Scalar> Gemm<S> {
         let a = Operand { matrix: a, along_depth: !transposed[0] };
         let b = Operand { matrix: b, along_depth: transposed[1] };
         let k = if alpha == S::ZERO { 0 } else { k };
-        Ok(Some(Problem { m, n, k, batches, a, b, c, extents, alpha, beta }))
+        Ok(Some(Problem { m, n, k, batches, a, b, c, alpha, beta, any_order }))
     }
 }
 
@@ -151,10 +155,9 @@ pub(super) struct Problem<S> {
     pub a: Operand,
     pub b: Operand,
     pub c: Matrix,
-    /// How many elements of `a`, `b` and `c` it spans.
-    pub extents: [usize; 3],
     pub alpha: S,
     pub beta: S,
+    pub any_order: bool,
 }
 
 /// A factor, seen as lines of `k` terms: the rows of `a`, or the columns of `b`. Depth counts along a line.

@@ -54,6 +54,7 @@ pub(super) fn run<
         problem.a.matrix.is_made_of_quads(),
         problem.b.along_depth,
         problem.b.matrix.is_made_of_quads(),
+        a.len().max(b.len()) <= u32::MAX as usize,
     );
     cc.dispatch(NdRange::d3(n.div_ceil(TILE) * (TILE / ROWS * ACROSS), m.div_ceil(TILE), batches), launch)
 }
@@ -83,6 +84,8 @@ struct Mover {
     steps: Steps,
     along_depth: bool,
     is_wide: bool,
+    /// Whether the low half of an index will do. Those past the end may then wrap.
+    is_short: bool,
 }
 
 #[device]
@@ -99,6 +102,7 @@ impl Mover {
                 let (line, depth) = place_across::<TILE>(quad);
                 self.origin + line + depth * self.steps.depth + start * self.steps.depth
             };
+            let at = if self.is_short { at as u32 as usize } else { at };
             if self.is_wide {
                 quads[round] = *matrix.array_at::<4>((at / 4).min(matrix.len() / 4 - 1) * 4);
             } else {
@@ -181,15 +185,16 @@ fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const 
     #[specialize] a_is_wide: bool,
     #[specialize] b_along_depth: bool,
     #[specialize] b_is_wide: bool,
+    #[specialize] is_short: bool,
 ) {
     let mut a_slabs = kc.local::<S, { 2 * SIDE }>();
     let mut b_slabs = kc.local::<S, { 2 * SIDE }>();
     let (id, batch) = (kc.local_id().x, kc.group_id().z);
     let (top, left) = (kc.group_id().y * TILE, kc.group_id().x * TILE);
     let origin = batch * a_steps.batch + top * a_steps.line;
-    let a_mover = Mover { id, origin, steps: a_steps, along_depth: a_along_depth, is_wide: a_is_wide };
+    let a_mover = Mover { id, origin, steps: a_steps, along_depth: a_along_depth, is_wide: a_is_wide, is_short };
     let origin = batch * b_steps.batch + left * b_steps.line;
-    let b_mover = Mover { id, origin, steps: b_steps, along_depth: b_along_depth, is_wide: b_is_wide };
+    let b_mover = Mover { id, origin, steps: b_steps, along_depth: b_along_depth, is_wide: b_is_wide, is_short };
     // Each 32 work-items cover 4 by 8 blocks, and neighbours share a column, so that local reads are broadcasts.
     let down = (id / 64 * 4 + id / 16 % 2 * 2 + id % 2) * 4;
     let across = (id / 32 % 2 * 8 + id / 2 % 8) * 4;
@@ -210,7 +215,9 @@ fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const 
             #[unroll]
             for i in 0..ROWS {
                 #[unroll]
-                for j in 0..COLUMNS {
+                for step in 0..COLUMNS {
+                    // To and fro, so that each product shares a register with the one before.
+                    let j = if i % 2 == 0 { step } else { COLUMNS - 1 - step };
                     sums[i][j] = x[i].mul_add(y[j], sums[i][j]);
                 }
             }

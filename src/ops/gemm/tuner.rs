@@ -1,18 +1,16 @@
 //! Measures the kernels of [`gemm`](super::gemm) on a device and keeps the winners.
 
 use std::path::Path;
-use std::time::Instant;
 
 use super::method::Method;
 use super::{Factor, Gemm, run};
 use crate::ops::{Philox, invalid, is_cpu};
 use crate::prelude::*;
-use crate::tuning::Entry;
+use crate::tuning::{Entry, median_seconds, working};
 use crate::{Error, ErrorKind, Result};
 
 /// From this size on, devices are full and the winner stays the same.
 const LARGE: usize = 4096;
-const ROUNDS: usize = 5;
 
 /// The file that holds the [`Tuner`]'s results for this device and driver, whether or not it exists.
 ///
@@ -120,33 +118,11 @@ impl<'a> Tuner<'a> {
     ) -> Result<Vec<f64>> {
         let (mut square, mut ragged) =
             (Trial::<T>::new(self.acc, [size; 3])?, Trial::<T>::new(self.acc, [131, 70, 37])?);
-        let (mut passed, mut failure) = (Vec::new(), String::from("none fits its limits"));
-        for &(name, method) in &*candidates {
+        *candidates = working(self.acc.device(), &format!("{} kernel", T::__NAME), candidates, |name, method| {
             starting(name);
-            match ragged.verify(method).and_then(|()| square.verify(method)) {
-                Ok(()) => passed.push((name, method)),
-                Err(error) if matches!(error.kind(), ErrorKind::DeviceLost | ErrorKind::Timeout) => return Err(error),
-                Err(error) => {
-                    failure = format!("`{name}` failed: {error}");
-                    log::warn!("the tuner's candidate {failure}");
-                }
-            }
-        }
-        *candidates = passed;
-        if candidates.is_empty() {
-            let message =
-                format!("no {} kernel works on {}, so nothing was saved; {failure}", T::__NAME, self.acc.device());
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
-        let mut samples = vec![[0.0; ROUNDS]; candidates.len()];
-        for round in 0..ROUNDS {
-            for (&(_, method), samples) in candidates.iter().zip(&mut samples) {
-                let repeats = if round == 0 { 1 } else { (2e-3 / samples[round - 1]) as usize };
-                samples[round] = square.time(method, repeats.clamp(1, 100))?;
-            }
-        }
-        samples.iter_mut().for_each(|samples| samples.sort_by(f64::total_cmp));
-        Ok(samples.iter().map(|samples| samples[ROUNDS / 2]).collect())
+            ragged.verify(method).and_then(|()| square.verify(method))
+        })?;
+        median_seconds(candidates, |method, repeats| square.multiply(method, repeats))
     }
 }
 
@@ -202,7 +178,7 @@ impl<'a, T: Factor> Trial<'a, T> {
 
     fn verify(&mut self, method: Method) -> Result<()> {
         self.acc.compute(|cc| cc.fill(&mut self.c, T::Product::ONE))?;
-        self.time(method, 1)?;
+        self.multiply(method, 1)?;
         let c = self.c.to_vec()?;
         let is_whole = |x: &T::Product| x.cast::<f64>() == x.cast::<u64>() as f64;
         if c.iter().all(is_whole) && times_vector(&c, &self.probe) == self.expected {
@@ -211,15 +187,13 @@ impl<'a, T: Factor> Trial<'a, T> {
         Err(Error::new(ErrorKind::Driver, format!("its product of the sizes {:?} is wrong", self.sizes)))
     }
 
-    /// The seconds that one product takes.
-    fn time(&mut self, method: Method, repeats: usize) -> Result<f64> {
-        let (Self { acc, sizes: [m, n, k], a, b, c, .. }, start) = (self, Instant::now());
+    fn multiply(&mut self, method: Method, repeats: usize) -> Result<()> {
+        let Self { acc, sizes: [m, n, k], a, b, c, .. } = self;
         let options = Gemm::new(*m, *n, *k);
         acc.compute(|cc| {
             (0..repeats)
                 .try_for_each(|_| run(cc, "Tuner", a.as_view(), b.as_view(), c.as_view_mut(), options, Some(method)))
-        })?;
-        Ok(start.elapsed().as_secs_f64() / repeats as f64)
+        })
     }
 }
 

@@ -1,12 +1,28 @@
-//! A pass of the sort for CPUs: one work-item walks each tile.
+//! A pass of the sort for CPUs: count each tile's digits, scan the counts, and let one work-item scatter each tile.
 
 use super::{DIGITS, Pass};
+use crate::Result;
+use crate::ops::exclusive_sum;
 use crate::prelude::*;
 
-pub(super) const TILE: usize = 1 << 15;
+const TILE: usize = 1 << 15;
+
+pub(super) fn distribute<B: Int, V: Scalar>(
+    cc: &mut ComputeContext<'_>,
+    (keys, values): (View<'_, B>, View<'_, V>),
+    (mut to_keys, mut to_values): (ViewMut<'_, B>, ViewMut<'_, V>),
+    pass: Pass,
+) -> Result<()> {
+    let (tiles, pairs) = (keys.len().div_ceil(TILE), !values.is_empty());
+    // Ordered by digit and then by tile, so that the scan gives where each tile's keys of each digit go.
+    let (mut counts, mut starts) = (cc.scratch::<usize>(DIGITS * tiles)?, cc.scratch::<usize>(DIGITS * tiles)?);
+    cc.dispatch(NdRange::d1(tiles), count_digits::<B>(keys, &mut counts, pass))?;
+    exclusive_sum(cc, &counts, &mut starts)?;
+    cc.dispatch(NdRange::d1(tiles), scatter::<B, V>(keys, values, &starts, &mut to_keys, &mut to_values, pass, pairs))
+}
 
 #[kernel(local = [1])]
-pub(super) fn count_digits<B: Int>(kc: &KernelContext, keys: &[B], counts: &mut [usize], pass: Pass) {
+fn count_digits<B: Int>(kc: &KernelContext, keys: &[B], counts: &mut [usize], pass: Pass) {
     let (tile, mut own) = (kc.global_id().x, [0u32; DIGITS]);
     for at in tile * TILE..keys.len().min((tile + 1) * TILE) {
         own[pass.digit(keys[at])] += 1;
@@ -17,7 +33,7 @@ pub(super) fn count_digits<B: Int>(kc: &KernelContext, keys: &[B], counts: &mut 
 }
 
 #[kernel(local = [1])]
-pub(super) fn scatter<B: Int, V: Scalar>(
+fn scatter<B: Int, V: Scalar>(
     kc: &KernelContext,
     keys: &[B],
     values: &[V],

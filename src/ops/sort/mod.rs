@@ -1,9 +1,11 @@
-//! A stable radix sort, a byte at a time from the lowest: count each tile's digits, scan the counts, then scatter.
+//! A stable radix sort, a byte at a time from the lowest.
 
 mod alone;
+mod look_back;
 mod together;
 
-use super::{GROUP, cooperates, exclusive_sum, require_same_len};
+use self::together::Plan;
+use super::require_same_len;
 use crate::Result;
 use crate::prelude::*;
 
@@ -28,27 +30,42 @@ pub fn sort_pairs<K: Scalar, V: Scalar>(
     sort_by_bits(cc, keys, values)
 }
 
-/// Which byte of a key a pass sorts by, and the bits to flip in it so that it orders as an unsigned number.
+/// How the bits of a kind of key differ from those of an unsigned number in the same order.
+#[derive(Clone, Copy, DeviceType)]
+struct Order {
+    is_signed: bool,
+    is_float: bool,
+}
+
+#[device]
+impl Order {
+    fn pass<B: Int>(self, byte: usize) -> Pass {
+        let sign = if self.is_signed && byte + 1 == size_of::<B>() { 0x80 } else { 0 };
+        let more_if_negative = if self.is_float { 0xff ^ sign } else { 0 };
+        Pass { order: self, shift: byte as u32 * 8, flip: sign, more_if_negative }
+    }
+
+    /// The key whose every digit is the greatest.
+    fn last<B: Int>(self) -> B {
+        B::MAX >> u32::from(self.is_signed)
+    }
+}
+
+/// Which byte of a key a pass sorts by, and the bits to flip in it.
 #[derive(Clone, Copy, DeviceType)]
 struct Pass {
+    order: Order,
     shift: u32,
-    flip_if_positive: u32,
-    flip_if_negative: u32,
+    flip: u32,
+    more_if_negative: u32,
 }
 
 #[device]
 impl Pass {
     fn digit<B: Int>(&self, key: B) -> usize {
-        let flip = if key >> (B::BITS - 1) == B::ZERO { self.flip_if_positive } else { self.flip_if_negative };
-        ((key >> self.shift).cast::<u32>() ^ flip) as usize % DIGITS
+        let negative = ((key >> (B::BITS.max(32) - 32)).cast::<u32>() << (32 - B::BITS.min(32))) as i32 >> 31;
+        ((key >> self.shift).cast::<u32>() ^ self.flip ^ negative as u32 & self.more_if_negative) as usize % DIGITS
     }
-}
-
-fn passes<K: Scalar>() -> impl Iterator<Item = Pass> {
-    (0..size_of::<K>()).map(|byte| {
-        let sign = if byte + 1 == size_of::<K>() && K::LOWEST < K::ZERO { 0x80 } else { 0 };
-        Pass { shift: byte as u32 * 8, flip_if_positive: sign, flip_if_negative: if K::__IS_INT { sign } else { 0xff } }
-    })
 }
 
 fn sort_by_bits<K: Scalar, V: Scalar>(
@@ -56,16 +73,18 @@ fn sort_by_bits<K: Scalar, V: Scalar>(
     keys: ViewMut<'_, K>,
     values: ViewMut<'_, V>,
 ) -> Result<()> {
+    let order = Order { is_signed: K::LOWEST < K::ZERO, is_float: !K::__IS_INT };
+    let plan = Plan::new::<K>(cc.device(), !values.is_empty());
     if keys.len() < 2 {
         Ok(())
     } else if const { size_of::<K>() == 1 } {
-        sort_bits::<u8, V>(cc, keys.cast()?, values, &mut passes::<K>())
+        sort_bits::<u8, V>(cc, keys.cast()?, values, order, plan)
     } else if const { size_of::<K>() == 2 } {
-        sort_bits::<u16, V>(cc, keys.cast()?, values, &mut passes::<K>())
+        sort_bits::<u16, V>(cc, keys.cast()?, values, order, plan)
     } else if const { size_of::<K>() == 4 } {
-        sort_bits::<u32, V>(cc, keys.cast()?, values, &mut passes::<K>())
+        sort_bits::<u32, V>(cc, keys.cast()?, values, order, plan)
     } else {
-        sort_bits::<u64, V>(cc, keys.cast()?, values, &mut passes::<K>())
+        sort_bits::<u64, V>(cc, keys.cast()?, values, order, plan)
     }
 }
 
@@ -74,42 +93,47 @@ fn sort_bits<B: Int, V: Scalar>(
     cc: &mut ComputeContext<'_>,
     mut keys: ViewMut<'_, B>,
     mut values: ViewMut<'_, V>,
-    passes: &mut dyn Iterator<Item = Pass>,
+    order: Order,
+    plan: Option<Plan>,
 ) -> Result<()> {
     let (mut other_keys, mut other_values) = (cc.scratch::<B>(keys.len())?, cc.scratch::<V>(values.len())?);
     let (mut other_keys, mut other_values) = (other_keys.as_view_mut(), other_values.as_view_mut());
-    while let Some(pass) = passes.next() {
-        distribute(cc, keys.as_view(), values.as_view(), &mut other_keys, &mut other_values, pass)?;
-        if let Some(pass) = passes.next() {
-            distribute(cc, other_keys.as_view(), other_values.as_view(), &mut keys, &mut values, pass)?;
-        } else {
-            cc.copy(&other_keys, &mut keys)?;
-            cc.copy(&other_values, &mut values)?;
+    let starts = plan.map(|plan| plan.starts(cc, keys.as_view(), order)).transpose()?;
+    for byte in 0..size_of::<B>() {
+        let (from, to) = match byte % 2 {
+            0 => ((keys.as_view(), values.as_view()), (other_keys.as_view_mut(), other_values.as_view_mut())),
+            _ => ((other_keys.as_view(), other_values.as_view()), (keys.as_view_mut(), values.as_view_mut())),
+        };
+        match plan.zip(starts.as_ref()) {
+            Some((plan, starts)) => {
+                plan.distribute(cc, from, to, starts.view(byte * DIGITS..)?, order.pass::<B>(byte))?
+            }
+            None => alone::distribute(cc, from, to, order.pass::<B>(byte))?,
         }
+    }
+    if size_of::<B>() == 1 {
+        cc.copy(&other_keys, &mut keys)?;
+        cc.copy(&other_values, &mut values)?;
     }
     Ok(())
 }
 
-fn distribute<B: Int, V: Scalar>(
-    cc: &mut ComputeContext<'_>,
-    keys: View<'_, B>,
-    values: View<'_, V>,
-    to_keys: &mut ViewMut<'_, B>,
-    to_values: &mut ViewMut<'_, V>,
-    pass: Pass,
-) -> Result<()> {
-    let (is_gpu, pairs) = (cooperates(cc.device(), together::LOCAL_BYTES), !values.is_empty());
-    let tiles = keys.len().div_ceil(if is_gpu { together::TILE } else { alone::TILE });
-    // Ordered by digit and then by tile, so that the scan gives where each tile's keys of each digit go.
-    let (mut counts, mut starts) = (cc.scratch::<usize>(DIGITS * tiles)?, cc.scratch::<usize>(DIGITS * tiles)?);
-    let range = NdRange::d1(if is_gpu { tiles * GROUP } else { tiles });
-    if is_gpu {
-        cc.dispatch(range, together::count_digits::<B>(keys, &mut counts, pass))?;
-        exclusive_sum(cc, &counts, &mut starts)?;
-        cc.dispatch(range, together::scatter::<B, V>(keys, values, &starts, to_keys, to_values, pass, pairs))
-    } else {
-        cc.dispatch(range, alone::count_digits::<B>(keys, &mut counts, pass))?;
-        exclusive_sum(cc, &counts, &mut starts)?;
-        cc.dispatch(range, alone::scatter::<B, V>(keys, values, &starts, to_keys, to_values, pass, pairs))
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::CheckBackend;
+
+    #[test]
+    fn each_portion_goes_on_where_the_last_one_ended() -> Result<()> {
+        let acc = Accelerator::with_backend(CheckBackend::new().family("bmg"))?;
+        let mut plan = Plan::new::<u8>(acc.device(), false).expect("it poses as a GPU");
+        plan.portion = 4096;
+        let mut expected = Vec::from_iter((0..8200u32).map(|i| (i.wrapping_mul(0x9e37_79b9) >> 24) as u8));
+        let (mut keys, mut values) = (acc.buffer_from(&expected)?, acc.buffer::<u32>(0)?);
+        let order = Order { is_signed: false, is_float: false };
+        acc.compute(|cc| sort_bits(cc, keys.as_view_mut(), values.as_view_mut(), order, Some(plan)))?;
+        expected.sort_unstable();
+        assert!(keys.to_vec()? == expected);
+        Ok(())
     }
 }
