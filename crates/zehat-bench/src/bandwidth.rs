@@ -5,6 +5,7 @@ use zehat::prelude::*;
 use zehat::{Pod, Result};
 
 use crate::data::{require, require_close, rounding, times_vector};
+use crate::peers::Nvidia;
 use crate::{Row, Setting};
 
 /// A large square of random values.
@@ -17,7 +18,10 @@ struct Input<'a> {
 
 impl<'a> Input<'a> {
     fn new(setting: &'a Setting<'a>) -> Result<Self> {
-        let edge = setting.streaming_edge();
+        Self::with_edge(setting, setting.streaming_edge())
+    }
+
+    fn with_edge(setting: &'a Setting<'a>, edge: usize) -> Result<Self> {
         let (x, values) = setting.random(edge * edge, 1)?;
         Ok(Self { setting, edge, x, values })
     }
@@ -101,9 +105,32 @@ pub fn prefix_sum(setting: &Setting<'_>) -> Result<Vec<Row>> {
     input.race("inclusive_sum", input.values.len(), |cc, sums| ops::inclusive_sum(cc, &input.x, sums), verify)
 }
 
+/// So few elements that the launches are most of the time.
+pub fn short(setting: &Setting<'_>) -> Result<Vec<Row>> {
+    let (input, mut nvidia) = (Input::with_edge(setting, 256)?, Nvidia::beside(setting.acc.device()));
+    let (x, len, tolerance) = (&input.x, input.x.len(), input.tolerance_of_sums());
+    let (mut total, mut sums) = (setting.acc.buffer(1)?, setting.acc.buffer(len)?);
+    setting.acc.compute(|cc| ops::sum(cc, x, &mut total).and_then(|()| ops::inclusive_sum(cc, x, &mut sums)))?;
+    require_close("sum", &total.to_vec()?, input.running_sums().last().into_iter(), tolerance)?;
+    require_close("inclusive_sum", &sums.to_vec()?, input.running_sums(), tolerance)?;
+    let ours = [
+        ("total", setting.side(format!("ops::sum {len}"), len, |cc| ops::sum(cc, x, &mut total))),
+        (
+            "prefix_sum",
+            setting.side(format!("ops::inclusive_sum {len}"), len, |cc| ops::inclusive_sum(cc, x, &mut sums)),
+        ),
+    ];
+    let mut rows = Vec::new();
+    for (function, side) in ours {
+        let peer = nvidia.side("PyTorch", len, &format!("{function} {len}"), &[]);
+        rows.extend(setting.race("G/s", [side].into_iter().chain(peer).collect())?);
+    }
+    Ok(rows)
+}
+
 /// Each repetition first copies the unsorted keys, and that is counted against it.
 pub fn sort(setting: &Setting<'_>) -> Result<Vec<Row>> {
-    let len = setting.streaming_edge().pow(2) / 8;
+    let len = setting.streaming_edge().pow(2) / 4;
     let ((unsorted, mut expected), mut keys) = (setting.random(len, 1)?, setting.acc.buffer::<f32>(len)?);
     let work = |cc: &mut ComputeContext<'_>, keys: &mut Buffer<f32>| {
         cc.copy(&unsorted, keys)?;
@@ -112,5 +139,8 @@ pub fn sort(setting: &Setting<'_>) -> Result<Vec<Row>> {
     setting.acc.compute(|cc| work(cc, &mut keys))?;
     expected.sort_unstable_by(f32::total_cmp);
     require("sort", keys.to_vec()? == expected)?;
-    setting.race("MKey/s", vec![setting.side(format!("ops::sort f32 {len}"), len * 1000, |cc| work(cc, &mut keys))])
+    let mut nvidia = Nvidia::beside(setting.acc.device());
+    let mut sides = vec![setting.side(format!("ops::sort f32 {len}"), len * 1000, |cc| work(cc, &mut keys))];
+    sides.extend(nvidia.side("CuPy", len * 1000, &format!("sort {len}"), &[]));
+    setting.race("MKey/s", sides)
 }

@@ -1,4 +1,4 @@
-//! Benchmarks of zehat beside hand-written OpenCL C, CLBlast and cuBLAS, on any device.
+//! Benchmarks of zehat beside hand-written OpenCL C, CLBlast and NVIDIA's libraries, on any device.
 //!
 //! The sides of a comparison take turns within one run, on random data, and every result is verified first.
 //!
@@ -12,10 +12,12 @@
 
 mod bandwidth;
 mod data;
+mod fft;
 mod first_dispatch;
 mod matmul;
 mod peers;
 mod race;
+mod sparse;
 mod streams;
 #[doc(hidden)]
 pub mod twins;
@@ -40,6 +42,9 @@ pub struct Benchmark {
 pub fn benchmarks() -> &'static [Benchmark] {
     &[
         Benchmark { name: "matmul", run: matmul::tuned },
+        Benchmark { name: "gemm-deep", run: matmul::deep },
+        Benchmark { name: "fft", run: fft::complex },
+        Benchmark { name: "sparse", run: sparse::spmv },
         Benchmark { name: "twin-naive", run: matmul::naive },
         Benchmark { name: "twin-blocked", run: matmul::blocked },
         Benchmark { name: "twin-saxpy", run: streams::saxpy },
@@ -50,6 +55,7 @@ pub fn benchmarks() -> &'static [Benchmark] {
         Benchmark { name: "gemv", run: bandwidth::gemv },
         Benchmark { name: "transpose", run: bandwidth::transpose },
         Benchmark { name: "prefix-sum", run: bandwidth::prefix_sum },
+        Benchmark { name: "short", run: bandwidth::short },
         Benchmark { name: "sort", run: bandwidth::sort },
         Benchmark { name: "first-dispatch", run: first_dispatch::cube },
     ]

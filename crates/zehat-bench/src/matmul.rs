@@ -1,16 +1,19 @@
-//! Square products of `f32`.
+//! Products of `f32`.
 
+use zehat::Result;
+use zehat::ops::{self, Gemm};
 use zehat::prelude::*;
-use zehat::{Result, ops};
 
 use crate::data::{require, rounding, times_vector};
-use crate::peers::{self, ClBlast, CuBlas, Launch, Memory, OpenCl};
+use crate::peers::{self, ClBlast, Launch, Memory, Nvidia, OpenCl};
 use crate::race::Side;
 use crate::{Row, Setting, twins};
 
 struct Product<'a> {
     setting: &'a Setting<'a>,
+    m: usize,
     n: usize,
+    k: usize,
     a: (Buffer<f32>, Vec<f32>),
     b: (Buffer<f32>, Vec<f32>),
     /// Random signs, and the exact product times them (Freivalds' check), which vouches for every element.
@@ -19,19 +22,19 @@ struct Product<'a> {
 }
 
 impl<'a> Product<'a> {
-    fn new(setting: &'a Setting<'a>, n: usize) -> Result<Self> {
-        let (a, b) = (setting.random(n * n, 1)?, setting.random(n * n, 2)?);
+    fn new(setting: &'a Setting<'a>, [m, n, k]: [usize; 3]) -> Result<Self> {
+        let (a, b) = (setting.random(m * k, 1)?, setting.random(k * n, 2)?);
         let probe: Vec<_> = setting.random(n, 3)?.1.iter().map(|x| f64::from(x.signum())).collect();
         let expected = times_vector(&a.1, &times_vector(&b.1, &probe));
-        Ok(Self { setting, n, a, b, probe, expected })
+        Ok(Self { setting, m, n, k, a, b, probe, expected })
     }
 
     fn operations(&self) -> usize {
-        2 * self.n.pow(3)
+        2 * self.m * self.n * self.k
     }
 
     fn verify(&self, who: &str, c: &[f32]) -> Result<()> {
-        let tolerance = rounding(self.n) * (self.n as f64).sqrt();
+        let tolerance = rounding(self.k) * (self.n as f64).sqrt();
         require(who, times_vector(c, &self.probe).iter().zip(&self.expected).all(|(x, y)| (x - y).abs() <= tolerance))
     }
 
@@ -40,14 +43,16 @@ impl<'a> Product<'a> {
         name: &str,
         multiply: impl Fn(&mut ComputeContext<'_>, &Buffer<f32>, &Buffer<f32>, &mut Buffer<f32>) -> Result<()> + 'a,
     ) -> Result<Side<'a>> {
-        let mut c = self.setting.acc.buffer(self.n * self.n)?;
+        let mut c = self.setting.acc.buffer(self.m * self.n)?;
         self.setting.acc.compute(|cc| multiply(cc, &self.a.0, &self.b.0, &mut c))?;
         self.verify(name, &c.to_vec()?)?;
         let work = move |cc: &mut ComputeContext<'_>| multiply(cc, &self.a.0, &self.b.0, &mut c);
-        Ok(self.setting.side(format!("{name} f32 {}", self.n), self.operations(), work))
+        let Self { m, n, k, .. } = *self;
+        let size = if [m, k] == [n, n] { n.to_string() } else { format!("{m}x{n}x{k}") };
+        Ok(self.setting.side(format!("{name} f32 {size}"), self.operations(), work))
     }
 
-    /// Uploads the matrices, with rows and columns of zeros up to `edge`.
+    /// Uploads square matrices, with rows and columns of zeros up to `edge`.
     fn upload(&self, peer: &'a OpenCl, edge: usize) -> Result<[Memory<'a>; 3]> {
         let padded = |matrix: &[f32]| {
             let mut padded = vec![0.0f32; edge * edge];
@@ -82,18 +87,34 @@ impl<'a> Product<'a> {
         Ok(Some(Side::new("CLBlast", self.operations(), move |repeats| library.multiply(peer, &matrices, n, repeats))))
     }
 
-    fn cublas(&self) -> Option<Side<'a>> {
-        let mut cublas = CuBlas::start(self.setting.acc.device(), self.n)?;
-        Some(Side::new("cuBLAS without TF32", self.operations(), move |repeats| cublas.multiply(repeats)))
+    fn cublas(&self, nvidia: &'a mut Nvidia) -> Option<Side<'a>> {
+        nvidia.side("cuBLAS without TF32", self.operations(), &format!("gemm {} {} {}", self.m, self.n, self.k), &[])
     }
 }
 
 pub fn tuned(setting: &Setting<'_>) -> Result<Vec<Row>> {
-    let mut rows = Vec::new();
+    let (mut nvidia, mut rows) = (Nvidia::beside(setting.acc.device()), Vec::new());
     for &n in setting.size::<&[usize]>(&[120], &[1000, 1024], &[1000, 1024, 4096]) {
-        let product = Product::new(setting, n)?;
+        let product = Product::new(setting, [n; 3])?;
         let mut sides = vec![product.ours("ops::matmul", move |cc, a, b, c| ops::matmul(cc, a, b, c, n, n, n))?];
-        sides.extend([product.cublas(), product.clblast()?, product.hand_written("blocked")?].into_iter().flatten());
+        sides.extend(
+            [product.cublas(&mut nvidia), product.clblast()?, product.hand_written("blocked")?].into_iter().flatten(),
+        );
+        rows.extend(setting.race("GFLOP/s", sides)?);
+    }
+    Ok(rows)
+}
+
+/// Few elements, with many terms each.
+pub fn deep(setting: &Setting<'_>) -> Result<Vec<Row>> {
+    let (mut nvidia, mut rows) = (Nvidia::beside(setting.acc.device()), Vec::new());
+    let (long, edge) = (setting.size(256, 1024, 4096), setting.size(32, 128, 128));
+    let (thin, small) = ([16, long, long], [edge, edge, 16 * long]);
+    for (sizes @ [m, n, k], any_order) in [(thin, false), (small, false), (small, true)] {
+        let (product, in_order) = (Product::new(setting, sizes)?, Gemm::new(m, n, k));
+        let (name, options) = if any_order { ("any_order", in_order.any_order()) } else { ("ops::gemm", in_order) };
+        let mut sides = vec![product.ours(name, move |cc, a, b, c| ops::gemm(cc, a, b, c, options))?];
+        sides.extend(product.cublas(&mut nvidia));
         rows.extend(setting.race("GFLOP/s", sides)?);
     }
     Ok(rows)
@@ -101,14 +122,14 @@ pub fn tuned(setting: &Setting<'_>) -> Result<Vec<Row>> {
 
 pub fn naive(setting: &Setting<'_>) -> Result<Vec<Row>> {
     let n = setting.size(128, 512, 2048);
-    let (product, range) = (Product::new(setting, n)?, NdRange::d2(n, n).local([32, 8]));
+    let (product, range) = (Product::new(setting, [n; 3])?, NdRange::d2(n, n).local([32, 8]));
     let ours = product.ours("safe naive", move |cc, a, b, c| cc.dispatch(range, twins::naive(a, b, c, n)))?;
     setting.race("GFLOP/s", [ours].into_iter().chain(product.hand_written("naive")?).collect())
 }
 
 pub fn blocked(setting: &Setting<'_>) -> Result<Vec<Row>> {
     let n = setting.size(128, 1024, 4096);
-    let (product, range) = (Product::new(setting, n)?, NdRange::d2(2 * n, n / 128));
+    let (product, range) = (Product::new(setting, [n; 3])?, NdRange::d2(2 * n, n / 128));
     let ours = product.ours("safe blocked", move |cc, a, b, c| cc.dispatch(range, twins::blocked(a, b, c, n)))?;
     setting.race("GFLOP/s", [ours].into_iter().chain(product.hand_written("blocked")?).collect())
 }

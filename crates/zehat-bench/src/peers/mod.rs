@@ -1,13 +1,13 @@
 //! The baselines. None of them goes through zehat.
 
 mod clblast;
-mod cublas;
 mod launch;
+mod nvidia;
 mod opencl;
 
 pub use clblast::ClBlast;
-pub use cublas::CuBlas;
 pub use launch::Launch;
+pub use nvidia::Nvidia;
 pub use opencl::{Memory, OpenCl};
 
 pub const CUBE: &str = include_str!("../../baselines/cube.cl");
