@@ -4,7 +4,7 @@ use super::{GROUP, cooperates, is_half, require_room_for_result, require_same_le
 use crate::Result;
 use crate::prelude::*;
 
-pub(super) const SUM: u8 = 0;
+const SUM: u8 = 0;
 const DOT: u8 = 1;
 const MIN: u8 = 2;
 const MAX: u8 = 3;
@@ -89,7 +89,7 @@ pub(super) fn span_for(len: usize) -> usize {
 }
 
 /// Reduces each `span` elements, a multiple of `GROUP * RUN`, to one element of `parts`, working in `A`.
-pub(super) fn reduce_spans<T: Scalar, A: Scalar, U: Scalar, const OP: u8>(
+fn reduce_spans<T: Scalar, A: Scalar, U: Scalar, const OP: u8>(
     cc: &mut ComputeContext<'_>,
     x: View<'_, T>,
     y: View<'_, T>,

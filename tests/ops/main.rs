@@ -5,6 +5,7 @@ mod products;
 #[path = "../support/rig.rs"]
 mod rig;
 mod schedules;
+mod sequences;
 mod sparse;
 mod support;
 mod transforms;
@@ -59,6 +60,7 @@ macro_rules! everything_on {
             products::gemm_takes_every_option, products::other_element_types_multiply,
             transforms::every_kind_of_length_transforms, transforms::real_numbers_transform_and_return,
             sparse::bad_indices_are_faults, vectors::prefix_sums_take_any_width,
+            sequences::sequences_agree_with_iterators,
             usage::everything_replays_in_a_recording $(, $($more)*)?
         }
     };
@@ -68,13 +70,16 @@ everything_on!(cpu, open("cpu"), #[cfg(all())]);
 each_kernel_on! {
     check, checked_gpu(), #[cfg(all())],
     vectors::every_kind_of_key_sorts, vectors::prefix_sums_take_any_width, products::gemm_takes_every_option,
-    sparse::bad_indices_are_faults
+    sparse::bad_indices_are_faults, sequences::sequences_agree_with_iterators
 }
 each_kernel_on! {
     rig_cpu_level_zero, open("level-zero"), #[ignore = "needs the rig's cpu target"],
     vectors::halves_are_added_in_f32, vectors::philox_is_the_same_in_kernels, usage::everything_replays_in_a_recording
 }
-each_kernel_on!(rig_sim, open("level-zero"), #[ignore = "needs a simulator target of the rig"]);
+each_kernel_on! {
+    rig_sim, open("level-zero"), #[ignore = "needs a simulator target of the rig"],
+    sequences::sequences_agree_with_iterators
+}
 each_kernel_on!(pocl, open("opencl"), #[ignore = "needs the rig's pocl target"]);
 everything_on! {
     chosen_device,

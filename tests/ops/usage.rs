@@ -40,7 +40,7 @@ impl Pipeline {
         ops::dot(cc, &*sums, &*input, &mut rest.view_mut(2 * n..)?)?;
         ops::spmv(cc, Csr::new(n * n, &pattern[0], &pattern[1], &*input)?, &*sums, &mut rest.view_mut(3 * n..)?)?;
         ops::gemm(cc, &*input, &*sums, &mut rest.view_mut(4 * n..)?, Gemm::new(8, 8, 1024).any_order())?;
-        ops::real_fft(cc, &*input, &mut transposed.as_view_mut().cast()?, Fft::new([8192]))
+        ops::real_fft(cc, &*input, &mut transposed.as_view_mut().cast()?, Fft::new([512]))
     }
 }
 

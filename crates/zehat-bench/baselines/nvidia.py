@@ -57,6 +57,11 @@ def prefix_sum(count):
     return verified(lambda: x.cumsum(0), x.double().cumsum(0))
 
 
+def compact(count):
+    x = noise(count)
+    return verified(lambda: x[x > 0], x.cpu()[x.cpu() > 0].cuda(), 0)
+
+
 def sort(count):
     """It copies the keys first."""
     import cupy

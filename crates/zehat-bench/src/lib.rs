@@ -17,6 +17,7 @@ mod first_dispatch;
 mod matmul;
 mod peers;
 mod race;
+mod sequences;
 mod sparse;
 mod streams;
 #[doc(hidden)]
@@ -55,6 +56,7 @@ pub fn benchmarks() -> &'static [Benchmark] {
         Benchmark { name: "gemv", run: bandwidth::gemv },
         Benchmark { name: "transpose", run: bandwidth::transpose },
         Benchmark { name: "prefix-sum", run: bandwidth::prefix_sum },
+        Benchmark { name: "sequences", run: sequences::fused },
         Benchmark { name: "short", run: bandwidth::short },
         Benchmark { name: "sort", run: bandwidth::sort },
         Benchmark { name: "first-dispatch", run: first_dispatch::cube },

@@ -5,7 +5,7 @@
 //! keep their bits. It waits a bounded time for them, and then computes what is missing just as its owner would have:
 //! the decoupled fallback of Smith, Levien and Owens (SPAA 2025).
 
-use super::together::{Board, across_lanes, across_sub_groups, nothing, total_of};
+use super::operator::{Board, Operator};
 use crate::ops::GROUP;
 use crate::prelude::*;
 
@@ -82,13 +82,15 @@ impl Cell {
         kc: &KernelContext,
         cells: &[Atomic<u32>],
         board: &mut Board<A>,
+        operator: &Operator<A, impl Fn(A, A) -> A>,
         patience: u32,
     ) -> Result<A, Self> {
         let id = kc.local_id().x as u32;
         let (part, exists) = self.part(id);
-        let found = if exists { part.read::<A>(kc, cells, patience) } else { Some(nothing::<A>()) };
+        let found = if exists { part.read::<A>(kc, cells, patience) } else { Some(operator.identity) };
         let missing = kc.group_reduce(if found.is_some() { u32::MAX } else { id }, Combine::Min);
-        let all = across_sub_groups(kc, board, across_lanes(kc, found.unwrap_or(nothing::<A>())).1).1;
+        let all =
+            operator.across_sub_groups(kc, board, operator.across_lanes(kc, found.unwrap_or(operator.identity)).1).1;
         if missing == u32::MAX { Ok(all) } else { Err(self.part(missing).0) }
     }
 }
@@ -115,15 +117,15 @@ fn from_bits<A: Scalar>(bits: u64) -> A {
     }
 }
 
-/// Publishes the total of the group's tile, and returns that of all the earlier ones.
+/// Publishes the total of the group's tile, and returns that of all the earlier ones. `total_of` computes one of those.
 #[device]
-pub(super) fn look_back<T: Scalar, A: Scalar>(
+pub(super) fn look_back<A: Scalar>(
     kc: &KernelContext,
-    x: &[T],
     cells: &[Atomic<u32>],
     board: &mut Board<A>,
+    operator: &Operator<A, impl Fn(A, A) -> A>,
     total: A,
-    quads: usize,
+    total_of: impl Fn(usize, &mut Board<A>) -> A,
 ) -> A {
     let own = kc.group_id().x as u32;
     let (mut cell, mut value, mut patience) = (Cell { level: 0, index: own }, total, PATIENCE);
@@ -137,12 +139,12 @@ pub(super) fn look_back<T: Scalar, A: Scalar>(
         }
         cell = goal;
         value = loop {
-            match cell.gather(kc, cells, board, patience) {
+            match cell.gather(kc, cells, board, operator, patience) {
                 Ok(all) => break all,
                 Err(missing) => (cell, patience) = (missing, 1),
             }
             if cell.level == 0 {
-                break total_of(kc, x, board, cell.index as usize, quads);
+                break total_of(cell.index.min(own) as usize, board);
             }
         };
     }

@@ -1,190 +1,229 @@
 //! The scan for GPUs, in one pass: a group scans its tile in registers, and [looks back](super::look_back) for the
 //! rest.
-//!
-//! Only [`load`], [`load_part`] and [`store`] touch the data, and only [`join`] and [`nothing`] know the operator,
-//! which need not commute.
 
+use super::Terms;
 use super::look_back::{look_back, words_for};
-use crate::Result;
+use super::operator::{MOST_SUB_GROUPS, Operator};
 use crate::ops::{GROUP, has_many_registers};
 use crate::prelude::*;
+use crate::{BufferElement, Closure, Code, Result, Storable};
 
-/// The runs of four elements that a work-item takes, at most.
+/// The runs of four terms that a work-item takes, at most.
 const MOST_QUADS: usize = 16;
-const MOST_SUB_GROUPS: usize = GROUP / 8;
+/// Those that it has in flight in a reduction.
+const IN_FLIGHT: usize = 4;
 
-/// Where sub-groups show each other their totals.
-pub(super) type Board<A> = Local<A, MOST_SUB_GROUPS>;
-
-pub(super) fn scan<T: Scalar, A: Scalar>(
-    cc: &mut ComputeContext<'_>,
-    x: View<'_, T>,
-    mut sums: ViewMut<'_, T>,
-    inclusive: bool,
-) -> Result<()> {
+/// The quads of a work-item, the tiles, and the cells of the look-back.
+fn plan<A>(cc: &mut ComputeContext<'_>, len: usize) -> Result<(usize, usize, Buffer<u32>)> {
     // Larger tiles look back less often, but it takes many elements to fill a device with them.
-    let most_quads = match x.len() {
+    let most_quads = match len {
         _ if !has_many_registers(cc.device()) => 4,
         ..0x100_0000 => MOST_QUADS / 2,
         _ => MOST_QUADS,
     };
     let quads = most_quads * 4 / size_of::<A>().max(4);
-    let tiles = x.len().div_ceil(GROUP * quads * 4);
-    let mut cells = if tiles > 1 { cc.scratch_zeroed::<u32>(words_for::<A>(tiles))? } else { cc.scratch(0)? };
-    let launch = scan_together::<T, A>(x, &mut sums, &mut cells, quads, inclusive, tiles > 1);
+    let tiles = len.div_ceil(GROUP * quads * 4);
+    Ok((quads, tiles, cc.scratch_zeroed(if tiles > 1 { words_for::<A>(tiles) } else { 0 })?))
+}
+
+pub(super) fn scan<A: Scalar, U: Scalar>(
+    cc: &mut ComputeContext<'_>,
+    Terms { len, one, four }: Terms<A, impl Code, impl Code>,
+    identity: A,
+    join: Closure<fn(A, A) -> A, impl Code>,
+    mut results: ViewMut<'_, U>,
+    inclusive: bool,
+) -> Result<()> {
+    let (quads, tiles, mut cells) = plan::<A>(cc, len)?;
+    let launch =
+        scan_together::<A, U>(&mut results, &mut cells, identity, quads, tiles > 1, inclusive, one, four, join);
     cc.dispatch(NdRange::d1(tiles * GROUP), launch)
 }
 
-#[device]
-fn join<A: Scalar>(earlier: A, later: A) -> A {
-    earlier + later
+pub(super) fn reduce_spans<A: Scalar, U: Scalar>(
+    cc: &mut ComputeContext<'_>,
+    Terms { len, one, four }: Terms<A, impl Code, impl Code>,
+    identity: A,
+    join: Closure<fn(A, A) -> A, impl Code>,
+    mut totals: ViewMut<'_, U>,
+    span: usize,
+) -> Result<()> {
+    let launch = reduce_together::<A, U>(&mut totals, len, span / GROUP / 4, identity, one, four, join);
+    cc.dispatch(NdRange::d1(len.div_ceil(span).max(1) * GROUP), launch)
+}
+
+pub(super) fn compact<T: BufferElement<Host = T> + Storable>(
+    cc: &mut ComputeContext<'_>,
+    len: usize,
+    item: Closure<fn(usize) -> Option<T>, impl Code>,
+    mut kept: ViewMut<'_, T>,
+    mut count: ViewMut<'_, usize>,
+) -> Result<()> {
+    let (quads, tiles, mut cells) = plan::<usize>(cc, len)?;
+    let launch = compact_together::<T>(&mut kept, &mut count, &mut cells, len, quads, tiles > 1, item);
+    cc.dispatch(NdRange::d1(tiles * GROUP), launch)
+}
+
+/// How `len` terms fall into tiles.
+#[derive(Clone, Copy, DeviceType)]
+struct Tiling {
+    len: usize,
+    /// Of each work-item.
+    quads: usize,
 }
 
 #[device]
-pub(super) fn nothing<A: Scalar>() -> A {
-    A::ZERO
-}
+impl Tiling {
+    fn is_whole(self, tile: usize) -> bool {
+        (tile + 1) * self.quads * GROUP * 4 <= self.len
+    }
 
-/// Each sub-group takes a stretch of the tile in rounds, so that neighbours touch neighbouring memory.
-#[device]
-fn quad_start(kc: &KernelContext, tile: usize, round: usize, quads: usize) -> usize {
-    let (id, width) = (kc.local_id().x, kc.sub_group_size());
-    // The clamp changes nothing, but lets the host prove the accesses in range for any sub-group size.
-    (tile * quads * GROUP + ((id / width * quads + round) * width + id % width).min(quads * GROUP - 1)) * 4
-}
+    /// Each sub-group takes a stretch of the tile in rounds, so that neighbours touch neighbouring memory.
+    fn quad_start(self, kc: &KernelContext, tile: usize, round: usize) -> usize {
+        let (id, width, quads) = (kc.local_id().x, kc.sub_group_size(), self.quads);
+        // The clamp changes nothing, but lets the host prove the accesses in range for any sub-group size.
+        (tile * quads * GROUP + ((id / width * quads + round) * width + id % width).min(quads * GROUP - 1)) * 4
+    }
 
-#[device]
-fn load<T: Scalar, A: Scalar>(x: &[T], at: usize) -> [A; 4] {
-    Vector::<T, 4>::load(x, at).cast::<A>().to_array()
-}
+    /// A quad that may reach past the end.
+    fn part<A: Scalar>(self, start: usize, identity: A, one: &impl Fn(usize) -> A) -> [A; 4] {
+        [start, start + 1, start + 2, start + 3].map(|at| if at < self.len { one(at) } else { identity })
+    }
 
-/// What lies past the end reaches no result.
-#[device]
-fn load_part<T: Scalar, A: Scalar>(x: &[T], at: usize) -> [A; 4] {
-    let last = x.len() - 1;
-    Vector::new([x[at.min(last)], x[(at + 1).min(last)], x[(at + 2).min(last)], x[(at + 3).min(last)]])
-        .cast::<A>()
-        .to_array()
-}
-
-#[device]
-fn store<T: Scalar, A: Scalar>(sums: &mut [T], at: usize, quad: [A; 4], is_whole: bool) {
-    let quad = Vector::new(quad).cast::<T>();
-    if is_whole {
-        quad.store(sums, at);
-    } else {
-        #[unroll]
-        for j in 0..4 {
-            if at + j < sums.len() {
-                sums[at + j] = quad[j];
+    /// Gives `store` the start of each of the work-item's quads, with its results.
+    fn scan<A: Scalar>(
+        self,
+        kc: &KernelContext,
+        cells: Option<&[Atomic<u32>]>,
+        operator: &Operator<A, impl Fn(A, A) -> A>,
+        inclusive: bool,
+        (one, four): (&impl Fn(usize) -> A, &impl Fn(usize) -> [A; 4]),
+        mut store: impl FnMut(usize, [A; 4]),
+    ) {
+        let (mut board, tile, identity) = (kc.local::<A, MOST_SUB_GROUPS>(), kc.group_id().x, operator.identity);
+        let (mut values, mut stretch) = ([[identity; 4]; MOST_QUADS], identity);
+        if self.is_whole(tile) {
+            #[unroll]
+            for round in 0..self.quads {
+                values[round] = four(self.quad_start(kc, tile, round));
+            }
+        } else {
+            #[unroll]
+            for round in 0..self.quads {
+                values[round] = self.part(self.quad_start(kc, tile, round), identity, one);
             }
         }
+        #[unroll]
+        for round in 0..self.quads {
+            values[round] = operator.scan_quad(kc, values[round], &mut stretch, inclusive);
+        }
+        let (mut before, total) = operator.across_sub_groups(kc, &mut board, stretch);
+        if let Some(cells) = cells {
+            let earlier_tiles = look_back(kc, cells, &mut board, operator, total, |late, board| {
+                // The same steps, and so the same bits, with few registers.
+                let mut stretch = identity;
+                for round in 0..self.quads {
+                    operator.scan_quad(
+                        kc,
+                        self.part(self.quad_start(kc, late, round), identity, one),
+                        &mut stretch,
+                        true,
+                    );
+                }
+                operator.across_sub_groups(kc, board, stretch).1
+            });
+            before = operator.apply(earlier_tiles, before);
+        }
+        #[unroll]
+        for round in 0..self.quads {
+            store(self.quad_start(kc, tile, round), values[round].map(|own| operator.apply(before, own)));
+        }
     }
-}
-
-/// The values of the lanes before this one, and those of all.
-#[device]
-pub(super) fn across_lanes<A: Scalar>(kc: &KernelContext, own: A) -> (A, A) {
-    let (lane, mut through) = (kc.lane(), own);
-    #[unroll]
-    for step in 0..kc.sub_group_size().ilog2() {
-        let earlier = kc.sub_group_shuffle(through, lane.wrapping_sub(1 << step));
-        through = if lane >= 1 << step { join(earlier, through) } else { through };
-    }
-    // The first lane gets the last one's.
-    let rotated = kc.sub_group_shuffle(through, lane.wrapping_sub(1));
-    (if lane == 0 { nothing::<A>() } else { rotated }, kc.sub_group_broadcast(through, kc.sub_group_size() - 1))
-}
-
-/// The same for a value of each sub-group.
-#[device]
-pub(super) fn across_sub_groups<A: Scalar>(kc: &KernelContext, board: &mut Board<A>, own: A) -> (A, A) {
-    let (id, width) = (kc.local_id().x, kc.sub_group_size());
-    if id % width == 0 {
-        board[id / width] = own;
-    }
-    kc.barrier();
-    let (mut before, mut all) = (nothing::<A>(), board[0]);
-    #[unroll]
-    for other in 1..GROUP / width {
-        before = if other == id / width { all } else { before };
-        all = join(all, board[other]);
-    }
-    kc.barrier();
-    (before, all)
-}
-
-/// Replaces a quad with its part of the scan of the sub-group's stretch, whose total so far it brings up to date.
-#[device]
-fn scan_quad<A: Scalar>(kc: &KernelContext, quad: &mut [A; 4], stretch: &mut A, inclusive: bool) {
-    let mut through = *quad;
-    #[unroll]
-    for j in 1..4 {
-        through[j] = join(through[j - 1], through[j]);
-    }
-    let (lanes_before, all_lanes) = across_lanes(kc, through[3]);
-    let before = join(*stretch, lanes_before);
-    #[unroll]
-    for j in 0..4 {
-        let count = if inclusive { j + 1 } else { j };
-        quad[j] = if count == 0 { before } else { join(before, through[count - 1]) };
-    }
-    *stretch = join(*stretch, all_lanes);
-}
-
-/// The total of an earlier tile, with the bits that its own group finds.
-#[device]
-pub(super) fn total_of<T: Scalar, A: Scalar>(
-    kc: &KernelContext,
-    x: &[T],
-    board: &mut Board<A>,
-    tile: usize,
-    quads: usize,
-) -> A {
-    let mut stretch = nothing::<A>();
-    for round in 0..quads {
-        let mut quad = load_part::<T, A>(x, quad_start(kc, tile.min(kc.group_id().x), round, quads));
-        scan_quad(kc, &mut quad, &mut stretch, true);
-    }
-    across_sub_groups(kc, board, stretch).1
 }
 
 #[kernel(local = [GROUP])]
-fn scan_together<T: Scalar, A: Scalar>(
+fn scan_together<A: Scalar, U: Scalar>(
     kc: &KernelContext,
-    x: &[T],
-    sums: &mut [T],
+    results: &mut [U],
     cells: &[Atomic<u32>],
+    identity: A,
     #[specialize] quads: usize,
-    #[specialize] inclusive: bool,
     #[specialize] looks_back: bool,
+    #[specialize] inclusive: bool,
+    one: impl Fn(usize) -> A,
+    four: impl Fn(usize) -> [A; 4],
+    join: impl Fn(A, A) -> A,
 ) {
-    let (mut board, tile) = (kc.local::<A, MOST_SUB_GROUPS>(), kc.group_id().x);
-    let is_whole = (tile + 1) * quads * GROUP * 4 <= x.len();
-    let (mut values, mut stretch) = ([[nothing::<A>(); 4]; MOST_QUADS], nothing::<A>());
-    if is_whole {
-        #[unroll]
-        for round in 0..quads {
-            values[round] = load::<T, A>(x, quad_start(kc, tile, round, quads));
+    let (tiling, operator) = (Tiling { len: results.len(), quads }, Operator { identity, join });
+    tiling.scan(kc, looks_back.then_some(cells), &operator, inclusive, (&one, &four), |start, quad| {
+        let quad = Vector::new(quad).cast::<U>();
+        if tiling.is_whole(kc.group_id().x) {
+            quad.store(results, start);
+        } else {
+            #[unroll]
+            for j in 0..4 {
+                if start + j < tiling.len {
+                    results[start + j] = quad[j];
+                }
+            }
         }
-    } else {
+    });
+}
+
+/// It computes each item twice, the second time from the cache, to save registers.
+#[kernel(local = [GROUP])]
+fn compact_together<T: Copy>(
+    kc: &KernelContext,
+    kept: &mut [T],
+    count: &mut [usize],
+    cells: &[Atomic<u32>],
+    len: usize,
+    #[specialize] quads: usize,
+    #[specialize] looks_back: bool,
+    item: impl Fn(usize) -> Option<T>,
+) {
+    let operator = Operator { identity: 0usize, join: |earlier: usize, later: usize| earlier + later };
+    let one = |at: usize| usize::from(item(at).is_some());
+    let four = |at: usize| [one(at), one(at + 1), one(at + 2), one(at + 3)];
+    Tiling { len, quads }.scan(kc, looks_back.then_some(cells), &operator, true, (&one, &four), |start, through| {
         #[unroll]
-        for round in 0..quads {
-            values[round] = load_part::<T, A>(x, quad_start(kc, tile, round, quads));
+        for j in 0..4 {
+            if start + j < len {
+                if let Some(value) = item(start + j) {
+                    kept[through[j] - 1] = value;
+                }
+                if start + j + 1 == len {
+                    count[0] = through[j];
+                }
+            }
+        }
+    });
+}
+
+#[kernel(local = [GROUP])]
+fn reduce_together<A: Scalar, U: Scalar>(
+    kc: &KernelContext,
+    totals: &mut [U],
+    len: usize,
+    quads: usize,
+    identity: A,
+    one: impl Fn(usize) -> A,
+    four: impl Fn(usize) -> [A; 4],
+    join: impl Fn(A, A) -> A,
+) {
+    let (tiling, operator, tile) = (Tiling { len, quads }, Operator { identity, join }, kc.group_id().x);
+    let (mut board, mut stretch) = (kc.local::<A, MOST_SUB_GROUPS>(), identity);
+    for first in (0..quads).step_by(IN_FLIGHT) {
+        let starts: [usize; IN_FLIGHT] = std::array::from_fn(|round| tiling.quad_start(kc, tile, first + round));
+        let values =
+            if tiling.is_whole(tile) { starts.map(&four) } else { starts.map(|at| tiling.part(at, identity, &one)) };
+        #[unroll]
+        for round in 0..IN_FLIGHT {
+            operator.scan_quad(kc, values[round], &mut stretch, true);
         }
     }
-    #[unroll]
-    for round in 0..quads {
-        scan_quad(kc, &mut values[round], &mut stretch, inclusive);
-    }
-    let (mut before, total) = across_sub_groups(kc, &mut board, stretch);
-    if looks_back {
-        before = join(look_back(kc, x, cells, &mut board, total, quads), before);
-    }
-    #[unroll]
-    for round in 0..quads {
-        let [a, b, c, d] = values[round];
-        let quad = [join(before, a), join(before, b), join(before, c), join(before, d)];
-        store::<T, A>(sums, quad_start(kc, tile, round, quads), quad, is_whole);
+    let total = operator.across_sub_groups(kc, &mut board, stretch).1;
+    if kc.local_id().x == 0 {
+        totals[tile] = total.cast::<U>();
     }
 }
