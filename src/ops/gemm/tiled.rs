@@ -10,6 +10,7 @@
 use super::Buffers;
 use super::options::{Output, Problem, Steps};
 use crate::Result;
+use crate::ops::NVIDIA;
 use crate::ops::matrix::blend;
 use crate::prelude::*;
 
@@ -40,6 +41,8 @@ pub(super) fn run<
 ) -> Result<()> {
     const { assert!(TILE == ACROSS * COLUMNS && TILE >= 64 && TILE / ROWS >= 8 && TILE / ROWS <= 16) };
     let Problem { m, n, k, batches, alpha, beta, .. } = *problem;
+    // The last two options gain a few percent there, and make Intel's compiler spill on `pvc`.
+    let is_nvidia = cc.device().vendor_id() == NVIDIA;
     let launch = gemm_tiled::<T, S, TILE, ROWS, COLUMNS, WIDTH>(
         a,
         b,
@@ -54,7 +57,8 @@ pub(super) fn run<
         problem.a.matrix.is_made_of_quads(),
         problem.b.along_depth,
         problem.b.matrix.is_made_of_quads(),
-        a.len().max(b.len()) <= u32::MAX as usize,
+        is_nvidia && a.len().max(b.len()) <= u32::MAX as usize,
+        is_nvidia,
     );
     cc.dispatch(NdRange::d3(n.div_ceil(TILE) * (TILE / ROWS * ACROSS), m.div_ceil(TILE), batches), launch)
 }
@@ -186,6 +190,7 @@ fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const 
     #[specialize] b_along_depth: bool,
     #[specialize] b_is_wide: bool,
     #[specialize] is_short: bool,
+    #[specialize] zigzags: bool,
 ) {
     let mut a_slabs = kc.local::<S, { 2 * SIDE }>();
     let mut b_slabs = kc.local::<S, { 2 * SIDE }>();
@@ -217,7 +222,7 @@ fn gemm_tiled<T: Scalar, S: Scalar, const TILE: usize, const ROWS: usize, const 
                 #[unroll]
                 for step in 0..COLUMNS {
                     // To and fro, so that each product shares a register with the one before.
-                    let j = if i % 2 == 0 { step } else { COLUMNS - 1 - step };
+                    let j = if zigzags && i % 2 == 1 { COLUMNS - 1 - step } else { step };
                     sums[i][j] = x[i].mul_add(y[j], sums[i][j]);
                 }
             }
