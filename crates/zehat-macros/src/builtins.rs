@@ -92,7 +92,7 @@ fn methods(name: &Ident, block: &ItemImpl, of_numbers: bool) -> Result<TokenStre
                 (marker_struct(quote!(#marker_name), &generics), generic_arguments(&generics));
             let (impl_generics, _, bounds) = generics.split_for_impl();
             let told = hidden(quote! {
-                impl #impl_generics __z::DeviceFn for #marker_name<#arguments> #bounds { fn fact() -> __z::Fact { #fact } }
+                impl #impl_generics __z::DeviceFn for #marker_name<#arguments> #bounds { fn __fact() -> __z::Fact { #fact } }
             });
             items.extend(quote!(#[allow(non_camel_case_types)] #declaration #told));
             quote!(#marker_name<#arguments>)

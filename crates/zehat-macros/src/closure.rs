@@ -68,7 +68,7 @@ pub fn expand(input: TokenStream, is_launch: bool) -> Result<TokenStream> {
     let made = quote! {
         #zehat::__private::closure(
             [] as #zehat::__private::Slot<fn(#(#open),*) -> _>,
-            { #[allow(unused_imports)] use #zehat::__private::captures::*; #taken },
+            { #[allow(unused_imports)] use #zehat::__private::captures::*; ::core::convert::identity(#taken) },
             |#facts, #signature, #captured| {
                 use #zehat::__private as __z;
                 fn #check<#(#params,)* R>(_: __z::Slot<fn(#(#params),*) -> R>, _: impl #kind(#(#params),*) -> R) {}

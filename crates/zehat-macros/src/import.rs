@@ -52,7 +52,7 @@ fn twins(ItemFn { attrs, block, .. }: &ItemFn, signature: &Signature, known: &Si
     let hidden = hidden(quote! {
         pub struct __Imported;
         impl __z::DeviceFn for __Imported {
-            fn fact #generics() -> __z::Fact {
+            fn __fact #generics() -> __z::Fact {
                 let params = ::std::vec![#(<#params as __z::DeviceType>::describe()),*];
                 __z::Fact::Imported(__z::Imported { text: #block, params, output: <#result as __z::DeviceType>::describe() })
             }
@@ -99,7 +99,7 @@ impl Types<'_> {
             {
                 let is_known =
                     quote!({ use #zehat::__private::Unknown as _; #zehat::__private::Probe::<#ty>::IS_KNOWN });
-                return Some(parse_quote!(<#zehat::__private::Is<#is_known> as #zehat::__private::Knows<#ty>>::As));
+                return Some(parse_quote!(<#zehat::__private::Holds<#is_known> as #zehat::__private::Knows<#ty>>::As));
             }
             _ => return None,
         }
@@ -161,9 +161,12 @@ impl Types<'_> {
         // Under a binder, a bound that does not hold leaves an `impl` unusable instead of being an error.
         let (name, types) = (&item.ident, Vec::from_iter(item.fields.iter().map(|field| &field.ty)));
         let is_dense = quote!({ ::core::mem::size_of::<#name>() == 0 #(+ ::core::mem::size_of::<#types>())* });
-        let plain = quote!(for<'__any> #name: ::core::marker::Copy, for<'__any> __z::Is<#is_dense>: __z::Dense, #(for<'__any> #types: __z::Pod),*);
-        let lacking = ["Zeroable", "Pod"].into_iter().filter(|it| !has("has", it)).map(|it| format_ident!("{it}"));
-        // SAFETY (of the generated `impl`s): every field is `Pod`, and there is no padding.
+        let plain = quote!(for<'__any> #name: ::core::marker::Copy, for<'__any> __z::Holds<#is_dense>: __z::Dense, #(for<'__any> #types: __z::Pod),*);
+        // A private field may have an invariant, which arbitrary bytes would break.
+        let is_open = item.fields.iter().all(|field| matches!(field.vis, syn::Visibility::Public(_)));
+        let lacking =
+            ["Zeroable", "Pod"].into_iter().filter(|it| is_open && !has("has", it)).map(|it| format_ident!("{it}"));
+        // SAFETY (of the generated `impl`s): every field is public and `Pod`, and there is no padding.
         let element = hidden(quote! {
             #(unsafe impl __z::#lacking for #name where #plain {})*
             unsafe impl __z::BufferElement for #name where for<'__any> #name: __z::Pod { type Host = Self; }

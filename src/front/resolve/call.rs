@@ -105,7 +105,7 @@ pub trait PrimitiveName {
 impl<Name: PrimitiveName, Returns: FnOnce(&'static ()) -> Output, Output: DeviceType> DeviceFn
     for Primitive<Name, Returns>
 {
-    fn fact() -> Fact {
+    fn __fact() -> Fact {
         Fact::Primitive(Name::NAME, Output::describe())
     }
 }

@@ -21,7 +21,7 @@ impl Cloning {
 
 /// Has the standard library's `Clone`, a derived one, or one that is marked `#[device]`.
 pub trait Clones {
-    fn cloning() -> Cloning {
+    fn __cloning() -> Cloning {
         Cloning::Copy
     }
 }
@@ -30,15 +30,15 @@ pub struct Cloned<T>(pub Slot<T>);
 
 impl<T: Clones> Cloned<T> {
     pub fn how(self) -> Cloning {
-        T::cloning()
+        T::__cloning()
     }
 
     pub fn how_or_by_value(self) -> Cloning {
-        T::cloning()
+        T::__cloning()
     }
 
     pub fn how_or_refused(self) -> Cloning {
-        T::cloning()
+        T::__cloning()
     }
 }
 

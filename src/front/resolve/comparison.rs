@@ -51,7 +51,7 @@ impl Comparison {
 )]
 pub trait Compares<Op, Right: ?Sized> {
     #[doc(hidden)]
-    fn comparison() -> Comparison {
+    fn __comparison() -> Comparison {
         Comparison::Plain
     }
 
@@ -66,7 +66,7 @@ macro_rules! pairs {
     ($how:expr, $hides:expr; $([$($generics:tt)*] $left:ty, $right:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<Op, $($generics)*> Compares<Op, $right> for $left {
-            fn comparison() -> Comparison {
+            fn __comparison() -> Comparison {
                 $how
             }
 
@@ -78,7 +78,7 @@ macro_rules! pairs {
 }
 
 pairs! {
-    Comparison::Behind(Box::new(A::comparison())), A::may_hide;
+    Comparison::Behind(Box::new(A::__comparison())), A::may_hide;
     [A: Compares<Op, B> + ?Sized, B: ?Sized] &A, &B;
     [A: Compares<Op, B> + ?Sized, B: ?Sized] &A, &mut B;
     [A: Compares<Op, B> + ?Sized, B: ?Sized] &mut A, &B;
@@ -86,7 +86,7 @@ pairs! {
 }
 
 pairs! {
-    Comparison::of_parts([A::comparison()]), |_| false;
+    Comparison::of_parts([A::__comparison()]), |_| false;
     [A: Compares<Op, B>, B] [A], [B];
     [A: Compares<Op, B>, B, const N: usize] [A; N], [B; N];
     [A: Compares<Op, B>, B, const N: usize] [A; N], [B];

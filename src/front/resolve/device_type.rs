@@ -177,16 +177,16 @@ macro_rules! by_parts {
     ($([$($name:ident)*] $ty:ty: $($part:ty),*;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<Op, $($name: Compares<Op, $name>),*> Compares<Op, Self> for $ty {
-            fn comparison() -> Comparison {
-                Comparison::of_parts([$(<$part as Compares<Op, $part>>::comparison()),*])
+            fn __comparison() -> Comparison {
+                Comparison::of_parts([$(<$part as Compares<Op, $part>>::__comparison()),*])
             }
         }
 
         impl<$($name),*> super::NoNumber for $ty {}
 
         impl<$($name: Clones),*> Clones for $ty {
-            fn cloning() -> Cloning {
-                Cloning::of_parts([$(<$part>::cloning()),*])
+            fn __cloning() -> Cloning {
+                Cloning::of_parts([$(<$part>::__cloning()),*])
             }
         }
     )*};
@@ -198,8 +198,8 @@ by_parts! {
 }
 
 impl<T: Clones, const N: usize> Clones for [T; N] {
-    fn cloning() -> Cloning {
-        Cloning::of_parts([T::cloning()])
+    fn __cloning() -> Cloning {
+        Cloning::of_parts([T::__cloning()])
     }
 }
 

@@ -12,7 +12,7 @@ pub trait DeviceFn {
         never_called()
     }
 
-    fn fact() -> Fact {
+    fn __fact() -> Fact {
         Fact::Callee(Self::describe)
     }
 }
@@ -99,7 +99,7 @@ impl Facts {
 
     #[inline(never)]
     pub fn call<F: DeviceFn, K, Returns>(&self, _: Slot<Call<F, K, Returns>>) {
-        self.add(F::fact());
+        self.add(F::__fact());
     }
 
     #[inline(never)]
@@ -113,22 +113,22 @@ impl Facts {
         _: Slot<Call<F, K, Returns>>,
         _: Slot<Reached<L, Way>>,
     ) {
-        self.add(Fact::Routed(Route { reads: K::IS_VALUE, ..Route::of::<K::Op, Way>() }, Box::new(F::fact())));
+        self.add(Fact::Routed(Route { reads: K::IS_VALUE, ..Route::of::<K::Op, Way>() }, Box::new(F::__fact())));
     }
 
     #[inline(never)]
     pub fn operator<Op, L: Operator<Op, R> + ?Sized, R: ?Sized>(&self, _: Op, _: Slot<L>, _: Slot<R>) {
-        self.add(L::fact());
+        self.add(L::__fact());
     }
 
     #[inline(never)]
     pub fn conversion<From: ConvertsInto<To>, To>(&self, _: Slot<From>, _: Slot<To>) {
-        self.add(From::fact());
+        self.add(From::__fact());
     }
 
     #[inline(never)]
     pub fn comparison<Op, L: Compares<Op, R> + ?Sized, R: ?Sized>(&self, _: Op, _: Slot<L>, _: Slot<R>) {
-        self.add(Fact::Comparison(L::comparison()));
+        self.add(Fact::Comparison(L::__comparison()));
     }
 
     #[inline(never)]
@@ -146,7 +146,7 @@ impl Facts {
     where
         L: Operator<A::Op, I> + ?Sized,
     {
-        self.add(Fact::Routed(Route::of::<A::Op, Way>(), Box::new(L::fact())));
+        self.add(Fact::Routed(Route::of::<A::Op, Way>(), Box::new(L::__fact())));
     }
 
     #[inline(never)]

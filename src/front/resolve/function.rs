@@ -72,5 +72,5 @@ impl<Item, F: DeviceFn, K: Takes, Returns> Names<Item> for Call<F, K, Returns> {
 }
 
 pub(super) fn callee_of<F: DeviceFn, K: Takes, Item>() -> Fact {
-    if K::belongs_to(type_name::<Item>()) { F::fact() } else { Fact::Unmarked(type_name::<Item>()) }
+    if K::belongs_to(type_name::<Item>()) { F::__fact() } else { Fact::Unmarked(type_name::<Item>()) }
 }

@@ -25,18 +25,18 @@ pub trait Unknown {
 
 impl<T> Unknown for Probe<T> {}
 
-pub struct Is<const TRUE: bool>;
+pub struct Holds<const TRUE: bool>;
 
 /// Picks the type that stands for `T` in kernels.
 pub trait Knows<T> {
     type As;
 }
 
-impl<T> Knows<T> for Is<true> {
+impl<T> Knows<T> for Holds<true> {
     type As = T;
 }
 
-impl<T> Knows<T> for Is<false> {
+impl<T> Knows<T> for Holds<false> {
     type As = Foreign<T>;
 }
 
@@ -46,7 +46,7 @@ impl<T> Knows<T> for Is<false> {
 )]
 pub trait Dense {}
 
-impl Dense for Is<true> {}
+impl Dense for Holds<true> {}
 
 /// A field as kernels know it.
 ///

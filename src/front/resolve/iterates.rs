@@ -42,7 +42,7 @@ impl PartialEq for Own {
     note = "if it is yours, put `#[device]` on its `impl Iterator`; if not, write its work as a loop"
 )]
 pub trait Iterates: Iterator {
-    fn own() -> Option<Own>
+    fn __own() -> Option<Own>
     where
         Self: Sized,
     {
@@ -52,8 +52,8 @@ pub trait Iterates: Iterator {
 
 #[diagnostic::do_not_recommend]
 impl<I: Iterates> Iterates for &mut I {
-    fn own() -> Option<Own> {
-        I::own()
+    fn __own() -> Option<Own> {
+        I::__own()
     }
 }
 
@@ -114,14 +114,14 @@ impl<I> Lacking for Optional<I> {}
     note = "if it is yours, put `#[device]` on its `impl Iterator` or `impl IntoIterator`"
 )]
 pub trait IntoIterates: IntoIterator<IntoIter: Iterates> {
-    fn conversion() -> Fact {
+    fn __conversion() -> Fact {
         Fact::Primitive(["AnySlice", "into_iter"], Type::Unknown)
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<I: Iterates> IntoIterates for I {
-    fn conversion() -> Fact {
+    fn __conversion() -> Fact {
         Fact::Identity
     }
 }
@@ -134,7 +134,7 @@ impl<T> IntoIterates for &mut [T] {}
 
 /// The callee that makes [`Items`] of a value.
 pub fn items<T: IntoIterates>() -> Fact {
-    Fact::Items(Box::new(T::conversion()), T::IntoIter::own())
+    Fact::Items(Box::new(T::__conversion()), T::IntoIter::__own())
 }
 
 /// Any iterator whose value knows what it is made of.

@@ -77,7 +77,7 @@ macro_rules! structs {
 
         #[diagnostic::do_not_recommend]
         impl<T> Operator<op::From, Self> for $name<T> {
-            fn fact() -> Fact {
+            fn __fact() -> Fact {
                 Fact::Identity
             }
         }

@@ -62,7 +62,7 @@ pub mod op {
     note = "if a bound gives the operator through a trait of yours, that trait needs `#[device]` too"
 )]
 pub trait Operator<Op, Right: ?Sized> {
-    fn fact() -> Fact {
+    fn __fact() -> Fact {
         Fact::Operator(Type::Unknown)
     }
 }
@@ -74,13 +74,13 @@ pub trait Operator<Op, Right: ?Sized> {
     note = "kernels take `into` for that of `Into`, so an inherent one needs another name"
 )]
 pub trait ConvertsInto<To> {
-    fn fact() -> Fact;
+    fn __fact() -> Fact;
 }
 
 #[diagnostic::do_not_recommend]
 impl<From, To: Operator<op::From, From>> ConvertsInto<To> for From {
-    fn fact() -> Fact {
-        To::fact()
+    fn __fact() -> Fact {
+        To::__fact()
     }
 }
 
@@ -102,21 +102,21 @@ impl Operand for char {}
 
 #[diagnostic::do_not_recommend]
 impl<Right: Operand> Operator<op::From, Right> for char {
-    fn fact() -> Fact {
+    fn __fact() -> Fact {
         Fact::Operator(Self::describe())
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<Op: op::Arithmetic, Left: Numeric, Right: Operand> Operator<Op, Right> for Left {
-    fn fact() -> Fact {
+    fn __fact() -> Fact {
         Fact::Operator(Left::describe())
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<Op: op::Arithmetic, Right: Operand> Operator<Op, Right> for bool {
-    fn fact() -> Fact {
+    fn __fact() -> Fact {
         Fact::Operator(Type::BOOL)
     }
 }
@@ -126,7 +126,7 @@ macro_rules! converted_to_themselves {
     ($([$($generics:tt)*] $ty:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Operator<op::From, Self> for $ty {
-            fn fact() -> Fact {
+            fn __fact() -> Fact {
                 Fact::Identity
             }
         }

@@ -35,7 +35,7 @@ impl Route {
     note = "if that `impl` is yours, put `#[device]` on it; if not, pass what it leads to"
 )]
 pub trait Level<Op> {
-    fn step() -> Step {
+    fn __step() -> Step {
         Step::Pointer
     }
 }
@@ -63,7 +63,7 @@ impl<Op> Steps<Op> for () {}
 impl<Op, L: Level<Op> + ?Sized, Before: Steps<Op>> Steps<Op> for Left<L, Before> {
     fn steps() -> Vec<Step> {
         let mut steps = Before::steps();
-        steps.push(L::step());
+        steps.push(L::__step());
         steps
     }
 }

@@ -34,7 +34,7 @@ pub trait Shape: Sized {
         0
     }
 
-    fn cloning() -> Cloning {
+    fn __cloning() -> Cloning {
         Cloning::ByValue
     }
 }
@@ -42,7 +42,7 @@ pub trait Shape: Sized {
 impl Type {
     /// The type with the offset and the type of each field. Those that are not given are unknown.
     pub fn of<T: Shape>(fields: &[(usize, Self)]) -> Self {
-        let mut ty = T::OUTLINE.filled(size_of::<T>(), fields, T::cloning);
+        let mut ty = T::OUTLINE.filled(size_of::<T>(), fields, T::__cloning);
         if let Self::Compound(compound) = &mut ty {
             let compound = Rc::make_mut(compound);
             compound.is_copy &= T::IS_COPY;
@@ -179,12 +179,12 @@ impl<T: ?Sized> Shapeless for Outlined<T> {}
     note = "for a struct or an enum of yours, add `#[derive(DeviceType)]`; bound a type parameter by `DeviceType`"
 )]
 pub trait Constructs<Arguments> {
-    fn fact() -> Fact;
+    fn __fact() -> Fact;
 }
 
 #[diagnostic::do_not_recommend]
 impl<F: Function<Arguments, Output: Shape>, Arguments> Constructs<Arguments> for F {
-    fn fact() -> Fact {
+    fn __fact() -> Fact {
         Fact::Function(Box::new(constructor::<F::Output>(Type::of::<F::Output>(&[]), type_name::<F>())))
     }
 }
@@ -194,7 +194,7 @@ pub trait Unevaluated<T> {
     where
         T: Constructs<Arguments>,
     {
-        T::fact()
+        T::__fact()
     }
 }
 

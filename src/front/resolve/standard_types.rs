@@ -48,8 +48,8 @@ impl<T> Struct for Reverse<T> {}
 impl<T, const KEY: u64> HasField<KEY> for Reverse<T> {}
 
 impl<T: Clones> Clones for Reverse<T> {
-    fn cloning() -> Cloning {
-        Cloning::of_parts([T::cloning()])
+    fn __cloning() -> Cloning {
+        Cloning::of_parts([T::__cloning()])
     }
 }
 
@@ -99,7 +99,7 @@ macro_rules! iterators {
         device_types!([$($generics)*] $ty => 0, Type::Unknown, |_, _| (););
         impl<$($generics)*> Iterates for $ty where Self: Iterator {}
         impl<$($generics)*> Clones for $ty {
-            fn cloning() -> Cloning {
+            fn __cloning() -> Cloning {
                 Cloning::ByValue
             }
         }

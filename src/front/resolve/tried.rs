@@ -59,7 +59,7 @@ pub trait Converted<Before, After>: Sized {
     where
         Before: ConvertsInto<After>,
     {
-        Before::fact()
+        Before::__fact()
     }
 }
 

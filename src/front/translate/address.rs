@@ -155,14 +155,15 @@ impl<'e> Address<'e> {
         let ((piece, count, first), packed) = (self.pieces(number), number.packed());
         let placed = (0..)
             .zip(first.load(piece, count))
-            .map(|(at, term)| term.bits().cast(packed.unsigned()) << at * i128::from(piece.bits()));
+            .map(|(at, term)| term.bits().cast(packed.unsigned()) << (at * i128::from(piece.bits())));
         let whole = placed.reduce(|low, high| low | high).expect("a number has a piece").bitcast(packed);
         if number.stored() == zehat_ir::Type::Bool { whole.differs(0) } else { whole.cast(number.stored()) }
     }
 
     pub(super) fn pack(&self, number: Number, term: Term<'e>) {
         let ((piece, count, first), bits) = (self.pieces(number), term.cast(number.packed()).bits());
-        first.store(&Vec::from_iter((0..count as i128).map(|at| (bits >> at * i128::from(piece.bits())).cast(piece))));
+        first
+            .store(&Vec::from_iter((0..count as i128).map(|at| (bits >> (at * i128::from(piece.bits()))).cast(piece))));
     }
 
     fn table_entry(&self, ty: zehat_ir::Type) -> Option<Constant> {

@@ -13,7 +13,7 @@ use crate::ArrayAt as _;
 
 #[builtins(AnyTryFrom)]
 impl<T> T {
-    #[fact(<T as Operator<op::TryFrom, S>>::fact())]
+    #[fact(<T as Operator<op::TryFrom, S>>::__fact())]
     fn try_from<S>(value: S) -> Result<T, T::Error>
     where
         T: TryFrom<S>;
@@ -28,13 +28,13 @@ impl<S> Source for &mut [S] {}
 
 #[builtins(ValueTryInto)]
 impl<S: Source> S {
-    #[fact(<T as Operator<op::TryFrom, S>>::fact())]
+    #[fact(<T as Operator<op::TryFrom, S>>::__fact())]
     fn try_into<T: TryFrom<S>>(self) -> Result<T, T::Error>;
 }
 
 #[builtins(SliceTryInto)]
 impl<S> [S] {
-    #[fact(<T as Operator<op::TryFrom, &'a [S]>>::fact())]
+    #[fact(<T as Operator<op::TryFrom, &'a [S]>>::__fact())]
     fn try_into<'a, T: TryFrom<&'a [S]>>(&'a self) -> Result<T, T::Error>
     where
         S: 'a;

@@ -35,7 +35,7 @@ impl<T: PartialEq + ?Sized> T {
 
 #[builtins(AnyPartialOrd)]
 impl<T: PartialOrd + ?Sized> T {
-    #[fact(__z::Fact::Comparison(<T as Compares<op::Order, T>>::comparison()))]
+    #[fact(__z::Fact::Comparison(<T as Compares<op::Order, T>>::__comparison()))]
     fn __partial_cmp(&self, other: &T) -> Option<Ordering>;
     #[fact(__z::unless_hidden::<op::Order, T>("partial_cmp", "PartialOrd::partial_cmp(&a, &b)"))]
     fn __partial_cmp_is_standard(&self);
@@ -76,7 +76,7 @@ impl<T: PartialOrd + ?Sized> T {
 
 #[builtins(AnyOrd)]
 impl<T: Ord + ?Sized> T {
-    #[fact(__z::Fact::Comparison(<T as Compares<op::Cmp, T>>::comparison()))]
+    #[fact(__z::Fact::Comparison(<T as Compares<op::Cmp, T>>::__comparison()))]
     fn __cmp(&self, other: &T) -> Option<Ordering>;
     #[fact(__z::unless_hidden::<op::Cmp, T>("cmp", "Ord::cmp(&a, &b)"))]
     fn __cmp_is_standard(&self);

@@ -120,8 +120,8 @@ macro_rules! overloads {
         where
             $function: DeviceFn,
         {
-            fn fact() -> Fact {
-                <$function>::fact()
+            fn __fact() -> Fact {
+                <$function>::__fact()
             }
         }
     )*};

@@ -94,7 +94,7 @@ macro_rules! stepped {
 macro_rules! iterates {
     ($range:ty, $next:ty, $next_back:expr, $hint:ty) => {
         impl Iterates for $range {
-            fn own() -> Option<Own> {
+            fn __own() -> Option<Own> {
                 Own::new(<$next>::describe, $next_back, Some(<$hint>::describe), Length::Hinted)
             }
         }

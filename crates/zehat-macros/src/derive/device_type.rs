@@ -41,7 +41,7 @@ pub fn with_derived(input: &DeriveInput, derived: &[String]) -> Result<TokenStre
         impl #impl_generics __z::NoNumber for #name #type_generics #bounds {}
         #[diagnostic::do_not_recommend]
         impl #impl_generics __z::Operator<__z::op::From, Self> for #name #type_generics #bounds {
-            fn fact() -> __z::Fact { __z::Fact::Identity }
+            fn __fact() -> __z::Fact { __z::Fact::Identity }
         }
     }))
 }
@@ -112,8 +112,8 @@ impl Parts<'_> {
             quote! {
                 #[diagnostic::do_not_recommend]
                 impl #plain_generics __z::Compares<__z::op::#own, Self> for #name #type_generics #bounds {
-                    fn comparison() -> __z::Comparison {
-                        __z::Comparison::of_parts([#tag #(<#types as __z::Compares<__z::op::#inner, #types>>::comparison()),*])
+                    fn __comparison() -> __z::Comparison {
+                        __z::Comparison::of_parts([#tag #(<#types as __z::Compares<__z::op::#inner, #types>>::__comparison()),*])
                     }
                     #may_hide
                 }
@@ -123,7 +123,7 @@ impl Parts<'_> {
             let (bounds, tag) = (of_fields(&input.generics, &|_| quote!(__z::Clones)), is_enum.then(|| quote!(__z::Cloning::Copy,)));
             quote! {
                 impl #plain_generics __z::Clones for #name #type_generics #bounds {
-                    fn cloning() -> __z::Cloning { __z::Cloning::of_parts([#tag #(<#types as __z::Clones>::cloning()),*]) }
+                    fn __cloning() -> __z::Cloning { __z::Cloning::of_parts([#tag #(<#types as __z::Clones>::__cloning()),*]) }
                 }
             }
         });
@@ -144,7 +144,7 @@ impl Parts<'_> {
             impl #plain_generics __z::Shape for #name #type_generics #plain_bounds {
                 #shape
                 const IS_COPY: ::core::primitive::bool = #is_copy;
-                fn cloning() -> __z::Cloning { #cloning }
+                fn __cloning() -> __z::Cloning { #cloning }
             }
             // SAFETY: the description lists each field with its own type and offset, in the order of `scalars`.
             unsafe impl #impl_generics __z::DeviceType for #name #type_generics #bounds {
@@ -305,7 +305,7 @@ fn of_fieldless_enum(input: &DeriveInput, data: &DataEnum, derived: &[String]) -
         impl __z::ByValue for #name {}
         #[diagnostic::do_not_recommend]
         impl<__Op: __z::op::Comparing> __z::Compares<__Op, Self> for #name {
-            fn comparison() -> __z::Comparison {
+            fn __comparison() -> __z::Comparison {
                 __z::Comparison::of_enum(DISCRIMINANTS, |op, left, right| {
                     const VARIANTS: &[#name] = &[#(#name::#variants),*];
                     let pair = __z::Compared(&VARIANTS[left], &VARIANTS[right]);

@@ -99,29 +99,29 @@ fn lookup(
         let op = format_ident!("{op}");
         implement(
             quote!(Compares<__z::op::#op, #right>),
-            quote!(fn comparison() -> __z::Comparison { __z::Comparison::Call(#callee) } #may_hide),
+            quote!(fn __comparison() -> __z::Comparison { __z::Comparison::Call(#callee) } #may_hide),
         )
     };
     let level =
-        |op| implement(quote!(Level<__z::op::#op>), quote!(fn step() -> __z::Step { __z::Step::Call(#callee) }));
+        |op| implement(quote!(Level<__z::op::#op>), quote!(fn __step() -> __z::Step { __z::Step::Call(#callee) }));
     let lookups = match name.to_string().as_str() {
         "eq" if implementation.methods().any(|other| other.sig.ident == "ne") => compares("Eq"),
         "eq" => [compares("Eq"), compares("Ne")].into_iter().collect(),
         "ne" => compares("Ne"),
         "partial_cmp" => compares("Order"),
         "cmp" => compares("Cmp"),
-        "clone" => implement(quote!(Clones), quote!(fn cloning() -> __z::Cloning { __z::Cloning::Call(#callee) })),
+        "clone" => implement(quote!(Clones), quote!(fn __cloning() -> __z::Cloning { __z::Cloning::Call(#callee) })),
         "deref" => level(quote!(Index)),
         "deref_mut" => level(quote!(IndexMut)),
         "into_iter" => {
-            implement(quote!(IntoIterates), quote!(fn conversion() -> __z::Fact { __z::Fact::Callee(#callee) }))
+            implement(quote!(IntoIterates), quote!(fn __conversion() -> __z::Fact { __z::Fact::Callee(#callee) }))
         }
         "next_back" => implement(quote!(IteratesBack), quote!(fn next_back() -> __z::Describe { #callee })),
         "size_hint" => implement(quote!(HintsItsSize), quote!(fn size_hint() -> __z::Describe { #callee })),
         "len" => implement(quote!(IteratesExactly), quote!(fn length() -> __z::Length { __z::Length::Call(#callee) })),
         "next" => {
             let own = quote! {
-                fn own() -> ::core::option::Option<__z::Own> {
+                fn __own() -> ::core::option::Option<__z::Own> {
                     use __z::fallbacks::*;
                     let __has = || __z::Optional::<Self>([]);
                     __z::Own::new(#callee, __has().next_back(), __has().hint(), __has().length())
@@ -133,7 +133,7 @@ fn lookup(
         }
         _ => implement(
             quote!(Operator<__z::op::#operator, #right>),
-            quote!(fn fact() -> __z::Fact { __z::Fact::Callee(#callee) }),
+            quote!(fn __fact() -> __z::Fact { __z::Fact::Callee(#callee) }),
         ),
     };
     let (declaration, description) = (function.declaration(), function.description());

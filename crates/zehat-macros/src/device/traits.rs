@@ -53,7 +53,7 @@ fn fact_body(implementation: &Implementation<'_>, method: &ImplItemFn, is_checke
     let described = hidden(quote!(#description #unshadowed));
     let arguments =
         generic_names(&function.generics).map(|name| if name == "__Self" { quote!(Self) } else { quote!(#name) });
-    Ok(quote!({ #declaration #described <#marker<#(#arguments),*> as #zehat::__private::DeviceFn>::fact() }))
+    Ok(quote!({ #declaration #described <#marker<#(#arguments),*> as #zehat::__private::DeviceFn>::__fact() }))
 }
 
 fn or_error(body: Result<TokenStream>) -> TokenStream {
@@ -160,7 +160,7 @@ fn dispatcher(
     let (arguments, own) = (generic_arguments(&generics), generic_arguments(&own));
     let implementation = hidden(quote! {
         impl #impl_generics __z::DeviceFn for #marker<#arguments> #bounds {
-            fn fact() -> __z::Fact {
+            fn __fact() -> __z::Fact {
                 <__Self as #implemented>::__zehat_is_marked();
                 <__Self as #implemented>::#tells::<#own>()
             }

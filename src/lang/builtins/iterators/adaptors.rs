@@ -9,7 +9,7 @@ use crate::lang::builtins::hidden::{AnyHint as _, AnyItems as _, AnyValue as _, 
 
 #[builtins(AnyIntoIterator)]
 impl<U: IntoIterator> U {
-    #[fact(<U as __z::IntoIterates>::conversion())]
+    #[fact(<U as __z::IntoIterates>::__conversion())]
     fn into_iter(self) -> U::IntoIter;
 }
 

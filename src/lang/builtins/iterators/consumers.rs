@@ -187,12 +187,12 @@ impl<I: Iterator> I {
 
 #[builtins(Summing)]
 impl<S> S {
-    #[fact(<S as __z::Operator<op::Sum, T>>::fact())]
+    #[fact(<S as __z::Operator<op::Sum, T>>::__fact())]
     fn __sum_of<T>(items: Items<T>) -> S
     where
         S: Sum<T>;
 
-    #[fact(<S as __z::Operator<op::Product, T>>::fact())]
+    #[fact(<S as __z::Operator<op::Product, T>>::__fact())]
     fn __product_of<T>(items: Items<T>) -> S
     where
         S: Product<T>;
