@@ -6,7 +6,7 @@ use crate::Texts;
 use crate::nested::Package;
 use crate::source::{Function, Source};
 
-pub fn write_module(package: &Package, source: &Source, texts: &Texts) -> Result<(), String> {
+pub fn write_module(package: &Package, source: &Source, texts: &Texts, cfgs: &[String]) -> Result<(), String> {
     let (folder, mut functions) = (package.out.join(&source.name), Vec::new());
     for (name, text) in texts {
         let path = folder.join(format!("{name}.zehat"));
@@ -18,6 +18,7 @@ pub fn write_module(package: &Package, source: &Source, texts: &Texts) -> Result
     }
     functions.dedup_by_key(|function| function.to_string());
     let (zehat, structs) = (format_ident!("{}", package.name_of_zehat()), &source.structs);
-    let items = quote!(::#zehat::__private::imported! { #(#structs)* #(#functions)* });
+    let checks = source.settings.checks(cfgs);
+    let items = quote!(#checks ::#zehat::__private::imported! { #(#structs)* #(#functions)* });
     crate::write(&folder.with_extension("rs"), &source.module_with(&items.to_string()))
 }

@@ -14,6 +14,7 @@ mod checked_in;
 mod host;
 mod llvm;
 mod nested;
+mod settings;
 mod shape;
 mod source;
 mod translate;
@@ -108,7 +109,7 @@ impl Import {
             }
             None => self.translate(&package, &source)?,
         };
-        host::write_module(&package, &source, &texts)
+        host::write_module(&package, &source, &texts, &self.cfgs)
     }
 
     fn translate(&self, package: &Package, source: &Source) -> Result<Texts, String> {

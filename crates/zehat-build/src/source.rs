@@ -10,6 +10,8 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Attribute, FnArg, Item, ItemFn, ItemStruct, Member, ReturnType, Type, Visibility};
 
+use crate::settings::Settings;
+
 /// How deeply a type may nest, and modules.
 const DEEPEST: usize = 32;
 /// Types that are surely no plain data.
@@ -28,6 +30,7 @@ pub struct Source {
     pub files: Vec<PathBuf>,
     /// Every identifier in those.
     pub words: BTreeSet<String>,
+    pub settings: Settings,
 }
 
 pub struct Function {
@@ -89,9 +92,18 @@ impl Source {
         });
         let functions = functions.collect::<Result<_, _>>()?;
         let (has_inner_attributes, structs) = (!file.attrs.is_empty(), reader.structs);
-        let (files, words) = (vec![path.to_owned()], BTreeSet::new());
-        let mut source =
-            Self { path: path.to_owned(), name, text, has_inner_attributes, functions, structs, files, words };
+        let (files, words, settings) = (vec![path.to_owned()], BTreeSet::new(), Settings::default());
+        let mut source = Self {
+            path: path.to_owned(),
+            name,
+            text,
+            has_inner_attributes,
+            functions,
+            structs,
+            files,
+            words,
+            settings,
+        };
         source.scan(source.text.parse().unwrap_or_default(), path.parent().unwrap_or(path), DEEPEST);
         Ok(source)
     }
@@ -103,6 +115,13 @@ impl Source {
             let module = (last[0] == "mod" && depth > 0).then(|| folder.join(&last[1]));
             match (&token, module) {
                 (TokenTree::Group(group), module) => {
+                    // A macro's `!` leaves an empty word.
+                    match last.each_ref().map(String::as_str) {
+                        [name @ ("cfg" | "env" | "option_env"), ""] | [_, name @ ("cfg" | "cfg_attr")] => {
+                            self.settings.note(name, group.stream());
+                        }
+                        _ => {}
+                    }
                     self.scan(group.stream(), module.as_deref().unwrap_or(folder), depth)
                 }
                 (TokenTree::Punct(_), Some(module)) => {

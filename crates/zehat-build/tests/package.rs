@@ -100,6 +100,7 @@ fn refusals_name_the_calls_and_a_remedy() {
             "talk(n: u32) { println!(\"{n}\") }",
             vec!["input or output", "in imported_work::work::talk, at user/src/work.rs:3"],
         ),
+        ("same(a: &[u8], b: &[u8]) -> bool { std::ptr::eq(a, b) }", vec!["addresses of two arguments"]),
         ("fork() { std::thread::yield_now() }", vec!["threads"]),
         (
             "keep() -> u32 { static mut N: u32 = 0; unsafe { N += 1; N } }",
@@ -177,4 +178,28 @@ fn the_text_has_the_packages_features_and_can_be_checked_in() {
     assert!(without_cargo().unwrap_err().contains("`f` is damaged"));
     workspace.write("user/src/inner.rs", "pub const ALL: u32 = renamed::FEATURES + 1;");
     assert!(without_cargo().unwrap_err().contains("cargo cannot be started"));
+}
+
+#[test]
+fn a_setting_is_the_hosts_or_the_host_does_not_build() {
+    let workspace = Workspace::new("settings");
+    workspace.write(
+        "user/src/work.rs",
+        r#"use renamed;
+        pub fn name() -> usize { 777_000 + env!("CARGO_PKG_NAME").len() }
+        pub fn asks() -> bool { cfg!(not(any(test, printed))) && option_env!("PRINTED").is_none() }"#,
+    );
+    workspace.import(&[]).unwrap();
+    let out = workspace.0.join("target/out/zehat");
+    assert!(fs::read_to_string(out.join("work/name.zehat")).unwrap().contains("777004"));
+
+    let errors = |flags: &[&str]| {
+        let mut rustc = Command::new("rustc");
+        rustc.args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--out-dir"]).arg(&out);
+        let output = rustc.arg(out.join("work.rs")).args(flags).output();
+        String::from_utf8(output.unwrap().stderr).unwrap()
+    };
+    let complaint = "error: the host has the cfg `printed`";
+    assert!(errors(&["--cfg=printed"]).contains(complaint));
+    assert!(!errors(&[]).contains(complaint));
 }

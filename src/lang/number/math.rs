@@ -19,7 +19,7 @@ macro_rules! with_constants {
         /// A bound of yours that has one of these names comes first.
         ///
         /// ```
-        /// use zehat::prelude::*;
+        /// use zehat::{FloatMath, prelude::*};
         ///
         /// #[device]
         /// fn gelu<T: Float>(x: T) -> T {

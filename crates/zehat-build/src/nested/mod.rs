@@ -36,6 +36,10 @@ pub fn compile(package: &Package, source: &Source, import: &Import) -> Result<Co
     let (root, ir, target) = (folder.join("lib.rs"), folder.join("module.ll"), package.out.join("nested-target"));
     crate::write(&root, &wrappers::crate_root(source))?;
     crate::write(&folder.join("Cargo.toml"), &manifest::text(package, source, &import.features)?)?;
+    match source.settings.nested_script() {
+        Some(script) => crate::write(&folder.join("build.rs"), &script)?,
+        None => _ = std::fs::remove_file(folder.join("build.rs")),
+    }
     package.manifests.iter().chain(&package.lock).for_each(|file| crate::rerun_if_changed(file));
     if let Some(lock) = &package.lock {
         crate::write(&folder.join("Cargo.lock"), &crate::read(lock)?)?;

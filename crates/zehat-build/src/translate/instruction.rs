@@ -109,12 +109,23 @@ impl<'e, 'm> Translator<'e, 'm> {
         Ok(match &instruction.kind {
             Kind::Binary(opcode, flags, operands) => {
                 let values = self.values(frame, operands)?;
+                let is_address = |operand: &Typed<'m>| {
+                    let Operand::Local(local) = operand.value else { return false };
+                    let definition = frame.function.definition(local).map(|it| &it.kind);
+                    matches!(definition, Some(Kind::Unary("ptrtoint" | "ptrtoaddr", _)))
+                };
+                if *opcode == "sub" && operands.iter().all(is_address) {
+                    self.require_related([&values[0], &values[1]])?;
+                }
                 let results = lanes(ty, &values[0]).zip(lanes(ty, &values[1]));
                 let results = results.map(|(a, b)| lanes::binary(opcode, *flags, ty.lane(), a, b));
                 results.map(|it| it.unwrap_or_else(|| unsuited(self, opcode))).collect::<Flow<Vec<_>>>()?.concat()
             }
             Kind::Compare(predicate, operands) => {
                 let (values, ty) = (self.values(frame, operands)?, &operands[0].ty);
+                if *ty.lane() == Ty::Pointer {
+                    self.require_related([&values[0], &values[1]])?;
+                }
                 let results = lanes(ty, &values[0]).zip(lanes(ty, &values[1]));
                 let results = results.map(|(a, b)| lanes::compare(predicate, ty.lane(), a, b));
                 results.collect::<Option<_>>().map_or_else(|| unsuited(self, predicate), Ok)?

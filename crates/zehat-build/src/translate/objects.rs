@@ -86,6 +86,17 @@ impl<'e, 'm> Translator<'e, 'm> {
         self.e.origins.borrow().members(origins).to_vec()
     }
 
+    /// Each argument has addresses of its own here, though two that are only read may be the same memory.
+    pub(super) fn require_related(&self, [a, b]: [&[Term<'e>]; 2]) -> Flow<()> {
+        let is_shared =
+            |object: &ObjectId| matches!(&self.facts.objects[*object], Object::Argument(it) if !it.is_writable);
+        let are_apart = a.iter().zip(b).any(|(a, b)| {
+            let [a, b] = [a, b].map(|term| self.members(term.origins));
+            a.iter().any(is_shared) && b.iter().any(is_shared) && !a.iter().any(|object| b.contains(object))
+        });
+        if are_apart { self.refuse(Cause::Aliases) } else { Ok(()) }
+    }
+
     /// Runs `action` on the one of `objects` that the pointer turns out to point into.
     pub(super) fn resolve(
         &mut self,

@@ -113,6 +113,9 @@ impl<'e, 'm> Translator<'e, 'm> {
             };
             return Message(text.split(['{', '}']).filter(|part| !part.is_empty()).map(piece).collect());
         }
+        if name.contains("str::slice_error_fail") {
+            return Message::text("a `str` was sliced out of its range, or inside a character");
+        }
         let given = constants.iter().find_map(|constant| self.as_text(constant));
         if name.contains("panicking::assert_failed") {
             let kind = self.own_kind(symbol).or_else(|| numbers.first()?.bits().map(i128::from));

@@ -14,6 +14,7 @@ pub enum Cause {
     System,
     Detection,
     Size,
+    Aliases,
     /// Each of these has its symbol or its text.
     Static(String),
     External(String),
@@ -58,6 +59,10 @@ impl Cause {
             ),
             Self::Detection => (plain("asks at run time which processor it has"), PORTABLE),
             Self::Size => (plain("is too large with every call written out"), "split it among kernels"),
+            Self::Aliases => (
+                plain("compares or subtracts the addresses of two arguments, which a kernel cannot relate"),
+                "pass one slice, and positions in it",
+            ),
             Self::Static(name) => (
                 format!("uses the mutable static `{}`", demangle(name)),
                 "make that a constant, or pass it as an argument",
