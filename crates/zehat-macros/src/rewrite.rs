@@ -14,9 +14,7 @@ pub fn replace_self(tokens: TokenStream, self_type: &Type, associated: &[(Ident,
         rest = after;
         match token {
             TokenTree::Group(group) => {
-                let mut copy = Group::new(group.delimiter(), replace_self(group.stream(), self_type, associated));
-                copy.set_span(group.span());
-                copy.to_tokens(&mut output);
+                regrouped(group, replace_self(group.stream(), self_type, associated)).to_tokens(&mut output);
             }
             TokenTree::Ident(ident) if ident == "Self" => {
                 let is_colon = |token: &TokenTree| matches!(token, TokenTree::Punct(colon) if colon.as_char() == ':');
